@@ -1,0 +1,1 @@
+"""Handrail's client for agents that can say more than clicks."""

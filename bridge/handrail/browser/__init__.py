@@ -1,0 +1,1 @@
+"""The supervised browser: launcher, pipe, gate, gateway and the extension's link."""

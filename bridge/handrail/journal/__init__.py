@@ -1,0 +1,1 @@
+"""What happened, kept on the person's computer."""

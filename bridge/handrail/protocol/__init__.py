@@ -1,0 +1,1 @@
+"""The messages that cross Handrail's sockets."""

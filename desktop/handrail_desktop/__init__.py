@@ -1,0 +1,1 @@
+"""The window, the terminal front end and the command line."""

@@ -1,0 +1,1 @@
+"""The companion extension. This folder is what the browser loads."""

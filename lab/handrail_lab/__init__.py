@@ -1,0 +1,1 @@
+"""Practice sites, scripted agents, evaluation and the page audit."""

@@ -1,0 +1,110 @@
+"""What the rules are shown, and what they answer."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import StrEnum
+from typing import Literal
+
+from handrail_policies.wording import Wording
+
+
+class Risk(StrEnum):
+    LOW = "low"
+    MEDIUM = "medium"
+    HIGH = "high"
+
+
+class Kind(StrEnum):
+    """What an action does. The policy file names these."""
+
+    READ = "read"
+    BACKGROUND = "background"
+    BASKET = "basket"
+    SIGN_IN = "sign_in"
+    PREVIEW = "preview"
+    SHIPPING_ADDRESS = "shipping_address"
+    MESSAGE = "message"
+    EDIT = "edit"
+    OTHER = "other"
+    PAYMENT = "payment"
+    DELETE = "delete"
+    SECURITY = "security"
+    BULK = "bulk"
+    UNREADABLE = "unreadable"
+
+
+class Channel(StrEnum):
+    WEB = "web"
+    API = "api"
+    CUSTOMER_SERVICE = "customer_service"
+    OUTSIDE = "outside"
+
+
+class State(StrEnum):
+    """How an action ended, or stands."""
+
+    PROCESSING = "processing"
+    CONFIRMED = "confirmed"
+    UNCERTAIN = "uncertain"
+    FAILED = "failed"
+    REFUSED = "refused"
+    EXPIRED = "expired"
+    WITHDRAWN = "withdrawn"
+    UNDONE = "undone"
+
+
+@dataclass(frozen=True, slots=True)
+class Control:
+    role: str = ""
+    label: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """A form field. A checkbox or radio has its value when ticked, else "". Several choices are joined by newlines."""
+
+    name: str = ""
+    label: str = ""
+    type: str = "text"
+    value: str = ""
+    initial: str | None = None  # what it showed before the agent edited it; None if unknown
+    id: str = ""
+    autocomplete: str = ""
+    placeholder: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    """A request, with what the page showed around it. A socket message has the method `SEND`."""
+
+    method: str
+    url: str
+    content_type: str = ""
+    body: bytes = b""
+    body_whole: bool = True  # False when the browser could not show all of it
+    resource_type: str = ""  # Chromium's, in lower case: document, xhr, fetch, ping, image, websocket...
+    page_url: str = ""
+    page_title: str = ""
+    headings: tuple[str, ...] = ()
+    dialog: str = ""
+    control: Control | None = None  # the last thing clicked, at any age
+    ms_since_click: float | None = None
+    fields: tuple[Field, ...] = ()
+    page_total: str = ""  # the text that shows the total, as the page wrote it
+    unwatched: bool = False  # the extension is down, so the lack of a click proves nothing
+
+
+@dataclass(frozen=True, slots=True)
+class Amount:
+    value: Decimal
+    currency: str  # an ISO 4217 code, the page's symbol where that is ambiguous, or ""
+    source: Literal["request", "page"]
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    risk: Risk
+    kind: Kind
+    reason: Wording
+    amount: Amount | None = None
+    caused: bool = True  # False for traffic that the page made by itself
