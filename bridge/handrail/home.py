@@ -1,0 +1,49 @@
+"""Where Handrail keeps the person's data."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from handrail.faults import Fault
+
+
+@dataclass(frozen=True, slots=True)
+class Home:
+    folder: Path
+
+    @classmethod
+    def find(cls) -> "Home":
+        chosen = os.environ.get("HANDRAIL_HOME", "").strip()
+        folder = Path(chosen).expanduser() if chosen else platformdirs.user_data_path("handrail", appauthor=False)
+        return cls(folder.absolute())
+
+    def create(self) -> None:
+        try:
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.folder.chmod(0o700)
+        except OSError as error:
+            raise Fault(
+                f"Handrail cannot keep its data in {self.folder}: {error.strerror}. Set HANDRAIL_HOME to another folder."
+            ) from error
+
+    @property
+    def journal_file(self) -> Path:
+        return self.folder / "journal.sqlite3"
+
+    @property
+    def policy_file(self) -> Path:
+        return self.folder / "policy.toml"
+
+    @property
+    def browser_folder(self) -> Path:
+        return self.folder / "browser"
+
+    @property
+    def downloads_folder(self) -> Path:
+        return self.folder / "downloads"
+
+    @property
+    def manifests_folder(self) -> Path:
+        return self.folder / "sites"

@@ -1,0 +1,146 @@
+"""Messages between the extension and the app. What the extension says is evidence, never authority."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+
+VERSION = 1
+MAX_MESSAGE_BYTES = 2 * 1024 * 1024
+
+
+class Message(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class SeenControl(Message):
+    role: str = ""
+    label: str = ""  # the accessible name
+
+
+class SeenField(Message):
+    """A checkbox or radio has its value when ticked, else "". Several choices are joined by newlines."""
+
+    name: str = ""
+    label: str = ""
+    type: str = "text"  # stays "password" once it has been one; "select" and "textarea" are types too
+    value: str = ""
+    initial: str | None = None  # what it showed before it was first edited for this action
+    id: str = ""
+    autocomplete: str = ""
+    placeholder: str = ""
+    shown: str = ""  # the text of the chosen option
+
+
+class Scene(Message):
+    """What surrounded a control at the moment it was used."""
+
+    page_url: str = ""
+    page_title: str = ""
+    headings: tuple[str, ...] = ()
+    dialog: str = ""
+    fields: tuple[SeenField, ...] = ()  # of its form, or else of the region around it
+    page_total: str = ""
+    text: str = ""  # the page's visible text, cut at 20,000 characters
+
+
+class Opened(Message):
+    kind: Literal["opened"] = "opened"
+    url: str
+    title: str
+    fields: tuple[SeenField, ...] = ()  # those that came filled in, so that their values are masked from the start
+
+
+class Clicked(Message):
+    """A click, or Enter in a field."""
+
+    kind: Literal["clicked"] = "clicked"
+    control: SeenControl
+    scene: Scene
+
+
+class Filled(Message):
+    """One for each run of typing, sent before anything that follows it."""
+
+    kind: Literal["filled"] = "filled"
+    field: SeenField
+
+
+class Chosen(Message):
+    kind: Literal["chosen"] = "chosen"
+    field: SeenField
+
+
+class Submitted(Message):
+    kind: Literal["submitted"] = "submitted"
+    control: SeenControl
+    scene: Scene
+
+
+class Noticed(Message):
+    """A toast, an alert or a live region's new text."""
+
+    kind: Literal["noticed"] = "noticed"
+    text: str
+
+
+class Challenge(Message):
+    """The tab shows a check that needs a person; `vendor` is None once it is solved or gone."""
+
+    kind: Literal["challenge"] = "challenge"
+    vendor: str | None
+
+
+PageEvent = Annotated[
+    Opened | Clicked | Filled | Chosen | Submitted | Noticed | Challenge, Field(discriminator="kind")
+]
+
+
+class Reading(Message):
+    """A tab as it stands, without Handrail's banner."""
+
+    kind: Literal["reading"] = "reading"
+    url: str
+    title: str
+    text: str
+    invalid_fields: int = 0
+    challenge: str | None = None
+
+
+class Hello(Message):
+    type: Literal["hello"] = "hello"
+    version: int
+    token: str
+
+
+class Report(Message):
+    """Sent again until it is acknowledged; the app takes each `id` once."""
+
+    type: Literal["report"] = "report"
+    id: str
+    tab: str  # the tab's CDP target id
+    at: float  # milliseconds since the epoch
+    event: PageEvent
+
+
+class Press(Message):
+    """A button in the popup. Resuming and stopping are the person's, so the app checks who can have sent them."""
+
+    type: Literal["press"] = "press"
+    button: Literal["pause", "take_over", "resume", "stop", "open_timeline"]
+    tab: str = ""
+
+
+class TabState(Message):
+    mode: Literal["watching", "waiting", "paused"] = "watching"  # nothing is recorded while paused
+    notice: str = ""  # the banner's text; "" for no banner
+
+
+class Watch(Message):
+    """All supervised tabs, by target id. Nothing is read from any other tab."""
+
+    type: Literal["watch"] = "watch"
+    tabs: dict[str, TabState]
+
+
+FromExtension = Annotated[Hello | Report | Press, Field(discriminator="type")]
+FROM_EXTENSION: TypeAdapter[FromExtension] = TypeAdapter(FromExtension)
