@@ -1,0 +1,17 @@
+"""Challenges that a response announces in its headers."""
+
+import tomllib
+from collections.abc import Mapping
+from importlib.resources import files
+
+_ROWS = tomllib.loads(files(__package__).joinpath("challenge_headers.toml").read_text("utf-8"))["row"]
+
+
+def challenge_in_headers(status: int, headers: Mapping[str, str]) -> str | None:
+    """The vendor, when the response is a challenge that needs a person."""
+    lowered = {name.strip().lower(): value.lower() for name, value in headers.items()}
+    for row in _ROWS:
+        value = lowered.get(row["header"])
+        if value is not None and row.get("contains", "") in value and status in row.get("statuses", [status]):
+            return str(row["vendor"])
+    return None

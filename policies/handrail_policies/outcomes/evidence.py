@@ -1,0 +1,52 @@
+"""What is known after an action was sent, and what it amounts to."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from handrail_policies.actions import State
+from handrail_policies.wording import Wording
+
+MAX_BODY_BYTES = 1_000_000
+"""Only this much of a body is read. Longer JSON cannot be parsed, so it proves nothing."""
+MAX_TEXT = 100_000
+"""Characters read of each text: the page before, the page after, the messages, what was typed."""
+MAX_QUOTE = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    status: int
+    url: str
+    headers: Mapping[str, str]  # names in lower case
+    body: bytes = b""
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    replies: tuple[Reply, ...] = ()  # the redirect chain, in order
+    lost: str = ""  # the network error or timeout, if the answer never came
+    messages: tuple[str, ...] = ()  # toasts, live regions and alerts that appeared after sending
+    page_text: str = ""  # the visible text of the page after
+    before_text: str = ""  # and before: what stood there already is no evidence
+    typed: tuple[str, ...] = ()  # what the agent typed: an echo of it is no evidence
+    invalid_fields: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """`reason` is Handrail's own sentence. `quote` and `reference` are the site's text: redact them before storing."""
+
+    state: State
+    reason: Wording
+    reference: str | None = None
+    quote: str = ""
+    lost: bool = False
+
+
+def shorten(text: str) -> str:
+    """Cut at a space where there is one, since half a card number would slip past redaction."""
+    text = " ".join(text[: MAX_QUOTE * 4].split())
+    if len(text) <= MAX_QUOTE:
+        return text
+    head = text[: MAX_QUOTE - 1]
+    return (head.rpartition(" ")[0] or head).rstrip("0123456789 -") + "…"

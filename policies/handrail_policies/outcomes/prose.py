@@ -1,0 +1,191 @@
+"""What a page's new sentences say about an action."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from handrail_policies.actions import State
+from handrail_policies.outcomes import reasons
+from handrail_policies.outcomes.evidence import MAX_TEXT, Finding, shorten
+from handrail_policies.outcomes.markup import Line, Place
+from handrail_policies.outcomes.references import reference_in
+from handrail_policies.outcomes.words import key, lower, phrases, plain
+
+_MAX_SENTENCE = 400
+_MAX_SENTENCES = 2000
+_MAX_TYPED = 200
+_DISTINCTIVE = 12  # a shorter text turns up inside a longer one by chance
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!\b[Nn][or]\.)(?<!\b[Rr][eé]f\.) (?![a-z0-9])|(?<=。)|(?<=[!?])(?=[\u3040-\u9fff])"
+)
+_CLAUSE_END = re.compile(r"[,;:、] ?| - | (?:and|but|und|aber|et|mais|y|pero) ")
+_NOTICES = (Place.MESSAGE, Place.SUCCESS, Place.ERROR)
+
+
+class Says(Enum):
+    DONE = auto()
+    FAILED = auto()
+    IN_PROGRESS = auto()
+    FURTHER_STEP = auto()
+    UNSURE = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    text: str
+    place: Place
+    says: Says | None
+    reference: str | None
+
+
+class Known:
+    """Text that is no evidence, because it stood on the page before or the agent typed it."""
+
+    def __init__(self, before: str = "", typed: tuple[str, ...] = ()) -> None:
+        before = before[:MAX_TEXT]
+        values = [value[: MAX_TEXT // _MAX_TYPED * 10] for value in typed[:_MAX_TYPED]]
+        self._before = _Corpus([before])
+        self._typed = _Corpus(values)
+        self._phrases = [phrase for value in values if " " in (phrase := plain(value)) or not phrase.isascii()]
+        self._codes = set(re.findall(r"[a-z0-9][a-z0-9_/-]*", lower(plain(" ".join([before, *values])))))
+
+    def stood_before(self, sentence: str) -> bool:
+        return sentence in self._before
+
+    def without_echo(self, sentence: str) -> str:
+        if sentence in self._typed:
+            return ""
+        for phrase in self._phrases:
+            if len(phrase) >= 4:
+                sentence = sentence.replace(phrase, "…")
+        return sentence
+
+    def has_code(self, code: str) -> bool:
+        return code.lower() in self._codes
+
+
+class _Corpus:
+    def __init__(self, texts: list[str]) -> None:
+        keys = [key(sentence) for text in texts for line in text.splitlines() for sentence in _sentences(line)]
+        self._whole = set(keys)
+        self._joined = "".join(keys)[:MAX_TEXT]
+
+    def __contains__(self, sentence: str) -> bool:
+        wanted = key(sentence)
+        return wanted in self._whole or (len(wanted) >= _DISTINCTIVE and wanted in self._joined)
+
+
+def _sentences(line: str) -> list[str]:
+    return [sentence for sentence in _SENTENCE_END.split(plain(line)) if sentence]
+
+
+def _asserted(kind: str, sentence: str) -> bool:
+    """Whether the sentence has such a phrase as a fact: not as a condition, a promise or a denial."""
+    for found in phrases(kind).finditer(sentence):
+        lead = sentence[: found.start()]
+        clause = _CLAUSE_END.split(lead)[-1]
+        if phrases("hedge_before").search(lead) or phrases("hedge_after").match(sentence, found.end()):
+            continue
+        if kind == "done_brief" and phrases("hedge_before").search(found[0]):
+            continue
+        if not (kind.startswith("done") and phrases("negation").search(clause[-40:] + found[0])):
+            return True
+    return False
+
+
+def _says(sentence: str, place: Place) -> Says | None:
+    # A name in quotes is the object's: "The product “Payment failed” was changed".
+    sentence = re.sub(r'[“„«「"][^“”„«»「」"]{1,120}[”“»」"]', "…", lower(sentence))
+    if _asserted("further_step", sentence) and place is not Place.ERROR and not _asserted("failed", sentence):
+        return Says.FURTHER_STEP
+    if sentence.endswith("?") or phrases("beside").search(sentence):
+        return None
+    if _asserted("unsure", sentence):
+        return Says.UNSURE
+    prominent = place is not Place.BODY
+    done = _asserted("done", sentence)
+    if _asserted("failed", sentence):
+        return Says.UNSURE if done else Says.FAILED
+    if done:
+        return Says.DONE
+    if _asserted("in_progress", sentence):
+        return Says.IN_PROGRESS
+    if prominent and place is not Place.SUCCESS and _asserted("failed_brief", sentence):
+        return Says.FAILED
+    if prominent and place is not Place.ERROR and _asserted("done_brief", sentence):
+        return Says.DONE
+    return Says.FAILED if place is Place.ERROR and len(key(sentence)) > 2 else None
+
+
+def statements(lines: Iterable[Line], known: Known, *, fresh: bool = False) -> Iterator[Statement]:
+    """Read each new sentence. `fresh` lines are known to have appeared after sending, even if they repeat."""
+    room, count, label = MAX_TEXT, 0, ""
+    for line in lines:
+        for whole in _sentences(line.text[:room]):
+            count += 1
+            if count > _MAX_SENTENCES:
+                return
+            sentence = known.without_echo(whole[:_MAX_SENTENCE])
+            # A table or a list gives the label and its value a line each.
+            labelled, label = (f"{label} {sentence}" if " " not in sentence else sentence), sentence[-40:]
+            if (
+                not sentence
+                or line.place is Place.FURNITURE
+                or (not fresh and known.stood_before(whole[:_MAX_SENTENCE]))
+            ):
+                continue
+            reference = reference_in(labelled)
+            if reference and (known.has_code(reference) or reference not in sentence):
+                reference = None
+            yield Statement(sentence, line.place, _says(sentence, line.place), reference)
+        room -= len(line.text)
+        if room <= 0:
+            return
+
+
+def conclude(said: list[Statement], known: Known) -> Finding | None:
+    """Messages and headings speak first; the rest of the page counts when they are silent."""
+    speaking = [statement for statement in said if statement.says]
+    voices = [statement for statement in speaking if statement.place is not Place.BODY] or speaking
+    first = {statement.says: statement for statement in reversed(voices)}
+    anywhere = {statement.says: statement for statement in reversed(speaking)}
+    references = list(dict.fromkeys(statement.reference for statement in said if statement.reference))
+    done = first.get(Says.DONE)
+    reference = _receipt(done, said, references, known)
+
+    if (failed := first.get(Says.FAILED)) and Says.UNSURE not in first:
+        if done or (failed.place is Place.BODY and references):
+            return Finding(State.UNCERTAIN, reasons.MIXED, reference, shorten(failed.text))
+        detail = " ".join(dict.fromkeys(voice.text for voice in voices if voice.says is Says.FAILED))
+        return Finding(State.FAILED, reasons.SAID_FAILED, quote=shorten(detail))
+    if unsure := first.get(Says.UNSURE):
+        return Finding(State.UNCERTAIN, reasons.MIXED if done else reasons.NOTHING, quote=shorten(unsure.text))
+    if done and done.place is Place.HEADING and (failed := anywhere.get(Says.FAILED)):
+        return Finding(State.UNCERTAIN, reasons.MIXED, reference, shorten(failed.text))
+    if step := (first if done and done.place in _NOTICES else anywhere).get(Says.FURTHER_STEP):
+        return Finding(State.UNCERTAIN, reasons.FURTHER_STEP, reference, shorten(step.text))
+    if done:
+        return Finding(State.CONFIRMED, reasons.SAID_DONE, reference, shorten(done.text))
+    if waiting := first.get(Says.IN_PROGRESS):
+        return Finding(
+            State.PROCESSING, reasons.IN_PROGRESS, _receipt(waiting, said, references, known), shorten(waiting.text)
+        )
+    if len(references) == 1:  # several are a list of earlier ones
+        quote = next(statement.text for statement in said if statement.reference)
+        return Finding(State.CONFIRMED, reasons.GAVE_REFERENCE, references[0], shorten(quote))
+    return None
+
+
+def _receipt(speaker: Statement | None, said: list[Statement], references: list[str], known: Known) -> str | None:
+    if speaker is None:
+        return references[0] if len(references) == 1 else None
+    if speaker.reference:
+        return speaker.reference
+    near = said[said.index(speaker) :][:6]
+    if labelled := next((statement.reference for statement in near if statement.reference), None):
+        return labelled
+    for statement in [speaker, *(statement for statement in said if statement.place is Place.HEADING)]:
+        if (code := reference_in(statement.text, "subject")) and not known.has_code(code):
+            return code
+    return references[0] if len(references) == 1 else None
