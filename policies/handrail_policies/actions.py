@@ -92,6 +92,7 @@ class Action:
     fields: tuple[Field, ...] = ()
     page_total: str = ""  # the text that shows the total, as the page wrote it
     unwatched: bool = False  # the extension is down, so the lack of a click proves nothing
+    in_frame: bool = False  # a document that loads in an iframe, not as the tab's own page
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,3 +109,4 @@ class Judgement:
     reason: Wording
     amount: Amount | None = None
     caused: bool = True  # False for traffic that the page made by itself
+    final: bool = False  # a Kind.DELETE that deletes nothing, yet cannot be put back: a merge, a cancelled order

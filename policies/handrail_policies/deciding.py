@@ -1,0 +1,175 @@
+"""What the person's policy does with a judged action."""
+
+import posixpath
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from fnmatch import fnmatchcase
+
+from handrail_policies.actions import Action, Amount, Judgement, Kind, Risk
+from handrail_policies.amounts import format_amount, may_be_same_currency
+from handrail_policies.limits import Limits, Spent
+from handrail_policies.policy import DEFAULT_POLICY, Handling, Policy, Reverse, Rule
+from handrail_policies.services import is_payment_provider
+from handrail_policies.sites import covers, host_of, is_within, path_of
+from handrail_policies.wording import Wording
+
+__all__ = ["Decision", "Handling", "Reverse", "decide"]
+
+_RANK = {Risk.LOW: 0, Risk.MEDIUM: 1, Risk.HIGH: 2}
+_LEVELS = {Risk.LOW: Wording("low", "低"), Risk.MEDIUM: Wording("medium", "中"), Risk.HIGH: Wording("high", "高")}
+_BOTH = Wording("{first} {second}", "{first}{second}")
+_SET_LEVEL = Wording("Your policy makes this {level} risk.", "你的策略将其定为{level}风险。")
+_FORBIDDEN = Wording("A rule in your policy forbids this.", "你的策略中有一条规则禁止此操作。")
+_LEVEL_FORBIDDEN = Wording("Your policy forbids {level}-risk actions.", "你的策略禁止{level}风险操作。")
+_OFF_SITE = Wording("{host} is not one of the sites allowed for this task.", "{host} 不在此任务允许的网站之内。")
+_NO_MORE_ORDERS = Wording(
+    "This task has reached its limit of orders ({orders}).", "此任务的订单数已达上限（{orders}）。"
+)
+_OVER_CAP = Wording(
+    "This would bring the task's spending to {total}, past its cap of {cap}.",
+    "这会使任务支出达到 {total}，超过上限 {cap}。",
+)
+_CAP_USED = Wording("This task has used up its spending cap of {cap}.", "此任务的支出上限 {cap} 已用完。")
+_AMOUNT_UNKNOWN = Wording(
+    "The amount is unknown, so it cannot be checked against the cap of {cap}.", "金额未知，无法对照上限 {cap} 检查。"
+)
+_OTHER_CURRENCY = Wording(
+    "The amount is in another currency, so it cannot be checked against the cap of {cap}.",
+    "金额为其他币种，无法对照上限 {cap} 检查。",
+)
+_EARLIER_UNKNOWN = Wording(
+    "An earlier payment's amount is unknown or in another currency, so the cap of {cap} may be passed.",
+    "此前一笔付款的金额未知或为其他币种，可能会超过上限 {cap}。",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    judgement: Judgement  # with the risk and reason that the person's rules leave
+    handling: Handling
+    delay_seconds: float = 0.0
+    reverse: Reverse | None = None
+
+
+def decide(
+    policy: Policy, action: Action, judgement: Judgement, *, agent: str, limits: Limits, spent: Spent
+) -> Decision:
+    """Both the policy's limits and the task's `limits` apply."""
+    rules = [rule for rule in policy.rules if _matches(rule, action, judgement, agent)]
+    if any(rule.forbid for rule in rules):
+        return Decision(replace(judgement, reason=_FORBIDDEN), Handling.FORBID)
+    if _is_incidental(action, judgement):
+        # Levels are for what the agent does. Asking about each image would make a page unusable.
+        rules = [rule for rule in rules if judgement.kind is Kind.BACKGROUND and rule.kinds]
+        if judgement.kind is Kind.READ or (not rules and policy.risks[Kind.BACKGROUND] is Risk.LOW):
+            return Decision(judgement, Handling.RUN)
+
+    judgement = _with_level(policy, rules, action, judgement)
+    handling = policy.handling[judgement.risk]
+    if handling is Handling.FORBID:
+        return Decision(_adding(judgement, _LEVEL_FORBIDDEN.format(level=_LEVELS[judgement.risk])), handling)
+    doubt = None
+    for limit in (limits, policy.limits):
+        verdict, why = _check_limits(limit, action, judgement, spent)
+        if why and verdict is Handling.FORBID:
+            return Decision(replace(judgement, reason=why), verdict)
+        doubt = doubt or why
+    if doubt:
+        judgement, handling = _adding(judgement, doubt), Handling.ASK
+    return Decision(
+        judgement,
+        handling,
+        delay_seconds=max((rule.delay or 0.0 for rule in rules), default=0.0),
+        reverse=next((rule.reverse for rule in reversed(rules) if rule.reverse), None),
+    )
+
+
+def _is_incidental(action: Action, judgement: Judgement) -> bool:
+    if judgement.risk is not Risk.LOW:
+        return False
+    return judgement.kind is Kind.BACKGROUND or (judgement.kind is Kind.READ and not _loads_page(action))
+
+
+def _loads_page(action: Action) -> bool:
+    return action.resource_type in ("document", "") and not action.in_frame
+
+
+def _matches(rule: Rule, action: Action, judgement: Judgement, agent: str) -> bool:
+    passive = judgement.kind in (Kind.READ, Kind.BACKGROUND) and judgement.risk is Risk.LOW
+    if (judgement.kind not in rule.kinds) if rule.kinds else (passive and not rule.forbid):
+        return False
+    if rule.agent and rule.agent.casefold() != agent.strip().casefold():
+        return False
+    if rule.path and not _path_matches(rule.path, action.url):
+        return False
+    if not rule.site or is_within(host_of(action.url), rule.site):
+        return True
+    # A shop's page may pay through another host. Rules follow it there, but `_with_level` lets none lower it.
+    return not passive and is_within(host_of(action.page_url), rule.site)
+
+
+def _path_matches(pattern: str, url: str) -> bool:
+    path = posixpath.normpath("/" + path_of(url).lower().lstrip("/"))
+    pattern = pattern.lower().replace("[", "[[]").rstrip("/")
+    return fnmatchcase(path, pattern) or fnmatchcase(path + "/", pattern + "/*") or fnmatchcase(path + "/", pattern)
+
+
+def _with_level(policy: Policy, rules: list[Rule], action: Action, judgement: Judgement) -> Judgement:
+    """The last matching rule sets the level."""
+    usual = policy.risks[judgement.kind]
+    base = judgement.risk if usual is DEFAULT_POLICY.risks[judgement.kind] else usual
+    risk = base
+    for rule in rules:
+        if rule.risk is None:
+            continue
+        elsewhere = bool(rule.site) and not is_within(host_of(action.url), rule.site)
+        lowers_high = base is Risk.HIGH and not rule.allow_high
+        if _RANK[rule.risk] >= _RANK[risk] or not (elsewhere or lowers_high):
+            risk = rule.risk
+    if risk is judgement.risk:
+        return judgement
+    return _adding(replace(judgement, risk=risk), _SET_LEVEL.format(level=_LEVELS[risk]))
+
+
+def _adding(judgement: Judgement, more: Wording) -> Judgement:
+    return replace(judgement, reason=_BOTH.format(first=judgement.reason, second=more))
+
+
+def _check_limits(
+    limits: Limits, action: Action, judgement: Judgement, spent: Spent
+) -> tuple[Handling, Wording | None]:
+    if limits.sites is not None and not _may_visit(limits.sites, action, judgement):
+        return Handling.FORBID, _OFF_SITE.format(host=host_of(action.url) or action.url.partition(":")[0][:20] + ":")
+    if judgement.kind is not Kind.PAYMENT:
+        return Handling.RUN, None
+    if limits.orders is not None and len(spent.amounts) >= limits.orders:
+        return Handling.FORBID, _NO_MORE_ORDERS.format(orders=limits.orders)
+    if limits.spend is None:
+        return Handling.RUN, None
+    return _check_cap(limits.spend, limits.currency, judgement.amount, spent)
+
+
+def _may_visit(sites: tuple[str, ...], action: Action, judgement: Judgement) -> bool:
+    if covers(sites, action.url) or action.url.startswith("about:"):
+        return True
+    if judgement.risk is not Risk.HIGH and not judgement.caused and not _loads_page(action):
+        return True
+    # An allowed shop may hand over to a payment provider, and the provider's own pages may carry on.
+    return is_payment_provider(action.url) and (covers(sites, action.page_url) or is_payment_provider(action.page_url))
+
+
+def _check_cap(cap: Decimal, currency: str, amount: Amount | None, spent: Spent) -> tuple[Handling, Wording | None]:
+    currency = currency or next((paid.currency for paid in (*spent.amounts, amount) if paid and paid.currency), "")
+    counted = [paid.value for paid in spent.amounts if paid and may_be_same_currency(paid.currency, currency)]
+    so_far = sum(counted, Decimal(0))
+    shown_cap = format_amount(Amount(cap, currency, "request"))
+    if amount is None or not may_be_same_currency(amount.currency, currency):
+        if so_far >= cap:
+            return Handling.FORBID, _CAP_USED.format(cap=shown_cap)
+        return Handling.ASK, (_OTHER_CURRENCY if amount else _AMOUNT_UNKNOWN).format(cap=shown_cap)
+    if so_far + amount.value > cap:
+        total = format_amount(Amount(so_far + amount.value, currency, amount.source))
+        return Handling.FORBID, _OVER_CAP.format(total=total, cap=shown_cap)
+    if len(counted) < len(spent.amounts):
+        return Handling.ASK, _EARLIER_UNKNOWN.format(cap=shown_cap)
+    return Handling.RUN, None
