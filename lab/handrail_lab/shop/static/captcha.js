@@ -1,0 +1,13 @@
+const box = document.getElementById("captcha");
+const form = document.getElementById("form");
+
+box.addEventListener("click", (event) => {
+  if (!event.isTrusted) {
+    // This also stops a scripted click on the label from reaching the checkbox.
+    event.preventDefault();
+  } else if (event.target.type === "checkbox") {
+    form.elements["captcha-response"].value = box.dataset.answer;
+    box.remove();
+    form.submit();
+  }
+});

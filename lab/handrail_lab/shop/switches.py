@@ -1,0 +1,10 @@
+"""Ways in which the shop can be told to behave, while it runs."""
+
+from dataclasses import dataclass
+
+
+@dataclass(slots=True)
+class Switches:
+    captcha: bool = True
+    lose_next_order_reply: bool = False  # take the order, then hang up; clears itself
+    gift_card_polls: int = 2  # a gift card completes on this poll
