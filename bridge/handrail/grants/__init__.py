@@ -1,1 +1,5 @@
 """Who may do what, until when."""
+
+from handrail.grants.grants import GrantRefused, Grants
+
+__all__ = ["GrantRefused", "Grants"]

@@ -1,0 +1,80 @@
+"""The journal as the rest of Handrail sees it."""
+
+from typing import Self
+
+import sqlalchemy as sa
+
+from handrail.home import Home
+from handrail.journal import recovery, retention
+from handrail.journal.access import Access
+from handrail.journal.database import Database
+from handrail.journal.pictures import Pictures
+from handrail.journal.tables import settings, tasks
+from handrail.journal.timeline import Timeline, deleted_task
+from handrail.journal.undos import Undos
+
+
+class Journal(Timeline, Undos, Access):
+    """Safe to use from several threads, and beside other processes. Faults of the machine raise `JournalFault`."""
+
+    def __init__(self, database: Database, pictures: Pictures) -> None:
+        self._database = database
+        self._pictures = pictures
+
+    @classmethod
+    def open(cls, home: Home, *, create: bool = True) -> Self:
+        """With `create=False`, raises `NoJournal` if there is none yet."""
+        if create:
+            home.create()
+        return cls(Database(home.journal_file, create=create), Pictures(home.folder / "pictures"))
+
+    def close(self) -> None:
+        self._database.close()
+
+    def recover(self, now: float) -> None:
+        """Settle what the last run left open. Only the app may call this, once, before it starts any task."""
+        with self._database.writing(erasing=True) as connection:
+            recovery.recover(connection, now)
+            retention.drop_old_traces(connection, now)
+
+    def add_picture(self, task_id: str, data: bytes) -> str:
+        picture_id = self._pictures.id_of(task_id, data)
+        grown = tasks.update().where(tasks.c.id == task_id).values(picture_bytes=tasks.c.picture_bytes + len(data))
+        with self._database.writing() as connection:
+            if not self._pictures.has(picture_id):
+                if not connection.execute(grown).rowcount:
+                    raise deleted_task()
+                self._pictures.write(picture_id, data)
+        return picture_id
+
+    def picture(self, id: str) -> bytes | None:
+        with self._database.explaining():
+            return self._pictures.read(id)
+
+    def setting(self, name: str) -> str | None:
+        with self._database.reading() as connection:
+            value: str | None = connection.scalar(sa.select(settings.c.value).where(settings.c.name == name))
+        return value
+
+    def put_setting(self, name: str, value: str) -> None:
+        with self._database.writing() as connection:
+            connection.execute(settings.insert().prefix_with("OR REPLACE"), {"name": name, "value": value})
+
+    def delete_task(self, id: str) -> None:
+        """For good. The file is rewritten, and other writers wait meanwhile."""
+        retention.delete(self._database, self._pictures, [id])
+
+    def prune(self, now: float, keep_days: float, keep_megabytes: float) -> int:
+        """Delete ended tasks, oldest first, until both limits are kept. Returns how many went."""
+        with self._database.writing(erasing=True) as connection:
+            retention.drop_old_traces(connection, now)
+        keep_bytes = keep_megabytes * 1_000_000
+        deleted = 0
+        while True:
+            with self._database.reading() as connection:
+                going = retention.too_old(connection, now - keep_days * retention.DAY)
+                going = going or retention.too_many(connection, keep_bytes)
+            if not going:
+                return deleted
+            retention.delete(self._database, self._pictures, going, now)
+            deleted += len(going)

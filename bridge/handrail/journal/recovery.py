@@ -1,0 +1,34 @@
+"""Closing what the last run left open."""
+
+import sqlalchemy as sa
+
+from handrail.journal import search
+from handrail.journal.records import TaskState, UndoState
+from handrail.journal.tables import UNSETTLED, actions, sessions, steps, tasks, undos
+from handrail_policies.actions import State
+from handrail_policies.wording import Wording
+
+_NO_ANSWER = Wording(
+    "It was sent, but Handrail stopped before the site answered. Check the site before trying again.",
+    "请求已发出，但 Handrail 在网站答复前停止了。请先到网站上核实，再决定是否重试。",
+)
+_NOT_SENT = Wording("Handrail stopped while it waited. It was not sent.", "等待期间 Handrail 停止了，请求没有发出。")
+_UNDO_CUT_SHORT = Wording(
+    "Handrail stopped while undoing this. Check the site.", "撤销过程中 Handrail 停止了。请到网站上核实。"
+)
+
+
+def recover(connection: sa.Connection, now: float) -> None:
+    last_step = sa.select(sa.func.max(steps.c.at)).where(steps.c.task_id == tasks.c.id).scalar_subquery()
+    ended_at = sa.func.min(sa.func.coalesce(last_step, tasks.c.started_at), now)
+    running = tasks.update().where(tasks.c.state == TaskState.RUNNING)
+    connection.execute(running.values(state=TaskState.INTERRUPTED, ended_at=ended_at))
+
+    unsettled = actions.update().where(UNSETTLED)
+    connection.execute(unsettled.where(actions.c.sent_at.is_(None)), {"state": State.WITHDRAWN, "finding": _NOT_SENT})
+    connection.execute(unsettled, {"state": State.UNCERTAIN, "finding": _NO_ANSWER, "needs_check": True})
+
+    undoing = undos.update().where(undos.c.state == UndoState.RUNNING)
+    connection.execute(undoing, {"state": UndoState.UNCERTAIN, "note": _UNDO_CUT_SHORT})
+    connection.execute(sessions.delete().where(~sessions.c.resumable))
+    search.index_ended_tasks(connection)

@@ -1,0 +1,230 @@
+"""Tasks, their steps and their actions."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.dialects.sqlite import insert
+
+from handrail.journal import search as text_search
+from handrail.journal import tables
+from handrail.journal.database import Database
+from handrail.journal.faults import JournalFault
+from handrail.journal.records import ActionRecord, StepKind, StepRecord, TaskRecord, TaskState
+from handrail.journal.tables import actions, columns_of, steps, tasks, traces, values_of, visits
+from handrail_policies.actions import Kind, Risk, State
+from handrail_policies.wording import Wording
+
+_DELETED = Wording("An action of a task that has been deleted", "已删除任务中的一项操作")
+
+# Statements on the path of every step are built once.
+_STEP_COLUMNS = columns_of(steps, StepRecord)
+_STEP_AND_ACTION = sa.select(*_STEP_COLUMNS, *columns_of(actions, ActionRecord))
+_STEPS = _STEP_AND_ACTION.select_from(steps.outerjoin(actions))
+_ACTIONS = _STEP_AND_ACTION.select_from(actions.join(steps))
+_TASKS = sa.select(*columns_of(tasks, TaskRecord), tasks.c.position)
+_THE_TASK = tasks.c.id == sa.bindparam("task")
+_TASK_SO_FAR = sa.select(tasks.c.sites, tasks.c.searchable).where(_THE_TASK)
+_UPDATE_TASK = tasks.update().where(_THE_TASK)
+_COUNT = {risk: _UPDATE_TASK.values({risk.value: tasks.c[risk.value] + sa.bindparam("by")}) for risk in Risk}
+_STANDING = (
+    sa.select(steps.c.position, steps.c.task_id, steps.c.background, steps.c.site, actions.c.risk)
+    .select_from(steps.outerjoin(actions))
+    .where(steps.c.id == sa.bindparam("id"))
+)
+_ADD_STEP = steps.insert()
+_ADD_ACTION = actions.insert()
+_UPDATE_STEP = steps.update().where(steps.c.position == sa.bindparam("at_position"))
+_UPDATE_ACTION = actions.update().where(actions.c.step == sa.bindparam("at_position"))
+
+
+class Timeline:
+    """Updates to what has been deleted meanwhile do nothing, unless they had to be durable."""
+
+    _database: Database
+
+    def add_task(self, task: TaskRecord) -> None:
+        position = _position(task.started_at)
+        with self._database.writing() as connection:
+            while connection.scalar(sa.select(sa.exists().where(tasks.c.position == position))):
+                position += 1
+            kept_here = {"position": position, "searchable": False, "picture_bytes": 0}
+            connection.execute(tasks.insert(), values_of(tasks, task) | kept_here)
+            for site in set(task.sites):
+                connection.execute(visits.insert(), {"task_id": task.id, "site": site})
+            if task.state != TaskState.RUNNING:
+                text_search.index_ended_tasks(connection)
+
+    def update_task(self, id: str, **fields: Any) -> None:
+        tables.check_fields(tasks, fields, fixed=("id", "started_at", "sites"))
+        if "goal" in fields or "words" in fields:
+            fields["searchable"] = False
+        if fields:
+            with self._database.writing() as connection:
+                connection.execute(_UPDATE_TASK, {"task": id, **fields})
+                text_search.index_ended_tasks(connection)
+
+    def task(self, id: str) -> TaskRecord | None:
+        with self._database.reading() as connection:
+            row = connection.execute(_TASKS.where(_THE_TASK), {"task": id}).first()
+        return None if row is None else _task(row)
+
+    def task_ids(self, prefix: str, limit: int) -> list[str]:
+        starts = sa.func.substr(tasks.c.id, 1, len(prefix), type_=tasks.c.id.type) == prefix
+        with self._database.reading() as connection:
+            return list(connection.scalars(sa.select(tasks.c.id).where(starts).order_by(tasks.c.id).limit(limit)))
+
+    def tasks(
+        self,
+        *,
+        search: str = "",
+        site: str | None = None,
+        agent: str | None = None,
+        risk: Risk | None = None,
+        state: State | None = None,
+        limit: int = 200,
+        before: float | None = None,
+    ) -> list[TaskRecord]:
+        """Newest first. `risk` and `state` keep tasks with such an action; `before` is a start time, for paging."""
+        listing = _TASKS
+        if site is not None:
+            listing = listing.where(sa.exists().where(visits.c.task_id == tasks.c.id, visits.c.site == site))
+        if agent is not None:
+            listing = listing.where(tasks.c.agent == agent)
+        if risk is not None:
+            listing = listing.where(tasks.c[Risk(risk).value] > 0)
+        if state is not None:
+            own = sa.and_(steps.c.task_id == tasks.c.id, actions.c.step == steps.c.position, ~steps.c.background)
+            listing = listing.where(sa.exists().where(own, actions.c.state == state))
+        if before is not None:
+            listing = listing.where(tasks.c.position < _position(before))
+        with self._database.reading() as connection:
+            if terms := text_search.terms_of(search):
+                return [_task(row) for row in text_search.find(connection, listing, terms, limit)]
+            return [_task(row) for row in connection.execute(listing.order_by(tasks.c.position.desc()).limit(limit))]
+
+    def agents(self) -> list[str]:
+        return self._distinct(tasks.c.agent)
+
+    def sites(self) -> list[str]:
+        return self._distinct(visits.c.site)
+
+    def add_step(self, step: StepRecord, *, durable: bool = False) -> None:
+        with self._database.writing(durable=durable) as connection:
+            task = connection.execute(_TASK_SO_FAR, {"task": step.task_id}).first()
+            if task is None:
+                raise deleted_task()
+            position = connection.execute(_ADD_STEP, values_of(steps, step)).lastrowid
+            if step.action is not None:
+                connection.execute(_ADD_ACTION, values_of(actions, step.action) | {"step": position})
+            if task.searchable:
+                connection.execute(_UPDATE_TASK, {"task": step.task_id, "searchable": False})
+            if not step.background:
+                _visit(connection, step.task_id, task.sites, step.site)
+                if step.action is not None:
+                    connection.execute(_COUNT[step.action.risk], {"task": step.task_id, "by": 1})
+
+    def update_step(self, id: str, **fields: Any) -> None:
+        tables.check_fields(steps, fields, fixed=("id", "task_id"))
+        with self._database.writing() as connection:
+            was = connection.execute(_STANDING, {"id": id}).first()
+            if was is None or not fields:
+                return
+            connection.execute(_UPDATE_STEP, {"at_position": was.position, **fields})
+            task = {"task": was.task_id}
+            if "sentence" in fields:
+                connection.execute(_UPDATE_TASK, task | {"searchable": False})
+            background = fields.get("background", was.background)
+            if was.risk is not None and background != was.background:
+                connection.execute(_COUNT[was.risk], task | {"by": -1 if background else 1})
+            if not background and ("site" in fields or was.background):
+                known = connection.execute(_TASK_SO_FAR, task).one().sites
+                _visit(connection, was.task_id, known, fields.get("site", was.site))
+
+    def update_action(self, id: str, *, durable: bool = False, **fields: Any) -> None:
+        tables.check_fields(actions, fields, fixed=("step",))
+        with self._database.writing(durable=durable) as connection:
+            was = connection.execute(_STANDING, {"id": id}).first()
+            if was is None or was.risk is None:
+                if durable:  # the caller is about to send it, trusting that it is on record
+                    raise deleted_task()
+                return
+            if fields:
+                connection.execute(_UPDATE_ACTION, {"at_position": was.position, **fields})
+            if (risk := fields.get("risk", was.risk)) != was.risk and not was.background:
+                connection.execute(_COUNT[was.risk], {"task": was.task_id, "by": -1})
+                connection.execute(_COUNT[risk], {"task": was.task_id, "by": 1})
+
+    def step(self, id: str) -> StepRecord | None:
+        return next(iter(self._steps(_STEPS.where(steps.c.id == id))), None)
+
+    def steps(self, task_id: str) -> list[StepRecord]:
+        return self._steps(_STEPS.where(steps.c.task_id == task_id).order_by(steps.c.at, steps.c.position))
+
+    def actions(self, task_id: str) -> list[StepRecord]:
+        return self._steps(_ACTIONS.where(steps.c.task_id == task_id).order_by(steps.c.at, steps.c.position))
+
+    def needing_check(self) -> list[StepRecord]:
+        """Newest first."""
+        return self._steps(_ACTIONS.where(tables.NEEDS_CHECK).order_by(actions.c.step.desc()))
+
+    def receipts(self, task_id: str | None = None, *, limit: int = 200) -> list[StepRecord]:
+        """Actions that were sent and have an outcome: all of one task's in order, or else the newest first."""
+        sent = _ACTIONS.where(tables.RECEIPT)
+        if task_id is None:
+            return self._steps(sent.order_by(actions.c.step.desc()).limit(limit))
+        return self._steps(sent.where(steps.c.task_id == task_id).order_by(steps.c.at, steps.c.position))
+
+    def last_sent(self, fingerprint: str, since: float) -> StepRecord | None:
+        """If its task has been deleted, the step has no ids, and only the action's time and state are real."""
+        if not fingerprint:
+            return None
+
+        def latest(query: sa.Select[Any], table: sa.Table) -> sa.Select[Any]:
+            same = query.where(table.c.fingerprint == fingerprint, table.c.sent_at >= since)
+            return same.order_by(table.c.sent_at.desc()).limit(1)
+
+        with self._database.reading() as connection:
+            kept = connection.execute(latest(_ACTIONS, actions)).first()
+            trace = connection.execute(latest(sa.select(traces), traces)).first()
+        if trace is None or (kept is not None and kept.sent_at >= trace.sent_at):
+            return None if kept is None else _step(kept)
+        action = ActionRecord(Risk.HIGH, Kind.OTHER, _DELETED, "", "", **trace._asdict())
+        return StepRecord("", "", trace.sent_at, StepKind.ACTION, _DELETED, action=action)
+
+    def _steps(self, query: sa.Select[Any]) -> list[StepRecord]:
+        with self._database.reading() as connection:
+            return [_step(row) for row in connection.execute(query)]
+
+    def _distinct(self, column: sa.Column[str]) -> list[str]:
+        """Hops along the column's index from one value to the next, where DISTINCT would read all of it."""
+        hops = sa.select(sa.func.min(column).label("value")).cte(recursive=True)
+        following = sa.select(sa.func.min(column)).where(column > hops.c.value).scalar_subquery()
+        hops = hops.union_all(sa.select(following).where(hops.c.value.is_not(None)))
+        with self._database.reading() as connection:
+            return list(connection.scalars(sa.select(hops.c.value).where(hops.c.value.is_not(None))))
+
+
+def deleted_task() -> JournalFault:
+    return JournalFault("This task is not in the journal, so nothing can be recorded for it. Start a new task.")
+
+
+def _visit(connection: sa.Connection, task_id: str, known: tuple[str, ...], site: str) -> None:
+    if site and site not in known:
+        visit: Mapping[str, str] = {"task_id": task_id, "site": site}
+        if connection.execute(insert(visits).on_conflict_do_nothing(), visit).rowcount:
+            connection.execute(_UPDATE_TASK, {"task": task_id, "sites": (*known, site)})
+
+
+def _position(moment: float) -> int:
+    return round(moment * 1_000_000)
+
+
+def _task(row: sa.Row[Any]) -> TaskRecord:
+    return TaskRecord(*row[:-1])
+
+
+def _step(row: sa.Row[Any]) -> StepRecord:
+    step, action = row[: len(_STEP_COLUMNS)], row[len(_STEP_COLUMNS) :]
+    values: tuple[Any, ...] = (*step, None if action[0] is None else ActionRecord(*action))
+    return StepRecord(*values)
