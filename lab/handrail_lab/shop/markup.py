@@ -66,7 +66,8 @@ def choice(name: str, label: str, options: Iterable[str], value: str = "", *, er
 
 def checkbox(name: str, label: str, ticked: bool = False) -> Html:
     return html(
-        '<div class="tick"><input id="{name}" name="{name}" type="checkbox"{on}><label for="{name}">{label}</label></div>',
+        '<div class="tick"><input id="{name}" name="{name}" type="checkbox"{on}>'
+        '<label for="{name}">{label}</label></div>',
         name=name,
         label=label,
         on=" checked" * ticked,

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from handrail_policies.actions import State
 from handrail_policies.outcomes import reasons
-from handrail_policies.outcomes.challenge_headers import challenge_in_headers
+from handrail_policies.outcomes.challenge_headers import intercepted_by
 from handrail_policies.outcomes.evidence import MAX_TEXT, Evidence, Finding, Reply, shorten
 from handrail_policies.outcomes.markup import Line, Page, Place, decode, read_html
 from handrail_policies.outcomes.prose import Known, conclude, statements
@@ -41,7 +41,7 @@ def assess(evidence: Evidence) -> Finding:
 
     if answer.status >= 500 or answer.status == 408:
         return Finding(State.UNCERTAIN, reasons.SERVER_ERROR.format(status=answer.status), quote=complaint_in(data))
-    if vendor := challenge_in_headers(answer.status, answer.headers):
+    if vendor := intercepted_by(answer.status, answer.headers):
         return Finding(State.FAILED, reasons.CHALLENGED.format(vendor=vendor))
     if answer.status >= 400 or "problem+json" in answer.headers.get("content-type", "").lower():
         told = said.quote if said and said.state is State.FAILED else ""
@@ -78,7 +78,9 @@ def follow_up(reference: str, reply: Reply) -> Finding | None:
             return None
     else:
         record = record_about(data, reference)
-        if record is None and not (addressed and isinstance(data, dict)):
+        # A query may name one thing while asking for another: "?after=ID".
+        its_own = addressed and ("?" not in addressed.string[: addressed.start()] or reference_of(data) is None)
+        if record is None and not (its_own and isinstance(data, dict)):
             return None
         finding = read_json(record or data, "", known, poll=True)
     if finding and finding.reason == reasons.CANCELLED:

@@ -9,7 +9,7 @@ from handrail_policies.wording import Wording
 MAX_BODY_BYTES = 1_000_000
 """Only this much of a body is read. Longer JSON cannot be parsed, so it proves nothing."""
 MAX_TEXT = 100_000
-"""Characters read of each text: the page before, the page after, the messages, what was typed."""
+"""Characters read of each text: the page before, the page after, and the messages."""
 MAX_QUOTE = 200
 
 

@@ -66,7 +66,10 @@ _HIDING_CLASSES = _names("hidden hide d-none is-hidden invisible modal")
 _SHOWING_CLASS = re.compile(r"^(?:show|in|open|is-active|d-\w\w-(?!none)\w+|\w\w:(?:block|flex|grid|inline\S*))$")
 _HIDING_STYLE = re.compile(r"display ?: ?none|visibility ?: ?hidden")
 _BOXES = _names("alert toast flash notice notification snackbar message messages messagelist msg banner callout")
-_ERRORS = _names("error errors errorlist errornote invalid failure")
+# "field-error" and "error-message" hold an error; "error-boundary" and "has-error" only surround one.
+_ERROR_CLASS = re.compile(
+    r"(?:errors?|failure)(?:[-_]{0,2}(?:list|note|message|msg|text|summary|box|block|explanation)s?)?$|invalid-feedback"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,8 +98,8 @@ def _place(tag: str, attributes: dict[str, str], classes: list[str], around: Pla
     if tag not in ("html", "body", "main", "form", "a"):
         words = set(re.split(r"[-_ ]+", " ".join(classes)))
         # "has-error" marks a whole row; "text-success" and "btn-danger" are only colours.
-        if not words & {"has", "no", "btn", "badge"}:
-            if words & _ERRORS or ("danger" in words and words & _BOXES):
+        if not words & {"has", "no", "with", "btn", "badge"}:
+            if any(map(_ERROR_CLASS.search, classes)) or ("danger" in words and words & _BOXES):
                 return Place.ERROR
             if "success" in classes or ("success" in words and words & _BOXES):
                 return Place.SUCCESS
@@ -126,6 +129,8 @@ class _Reader(HTMLParser):
             self.handle_endtag(tag)
             around = self._open[-1]
         unseen = around.unseen or _is_unseen(tag, attributes, classes)
+        # Bootstrap ships these with every field, and shows them after an invalid one.
+        unseen |= "invalid-feedback" in classes and "d-block" not in classes and not self.page.invalid_fields
         place = _place(tag, attributes, classes, around.place)
         if tag in ("input", "select", "textarea") and not around.unseen:
             self.page.invalid_fields += attributes.get("aria-invalid") == "true" or "is-invalid" in classes

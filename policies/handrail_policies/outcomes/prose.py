@@ -15,11 +15,13 @@ from handrail_policies.outcomes.words import key, lower, phrases, plain
 _MAX_SENTENCE = 400
 _MAX_SENTENCES = 2000
 _MAX_TYPED = 200
+_MAX_TYPED_LENGTH = 5000
 _DISTINCTIVE = 12  # a shorter text turns up inside a longer one by chance
 _SENTENCE_END = re.compile(
     r"(?<=[.!?])(?<!\b[Nn][or]\.)(?<!\b[Rr][eé]f\.) (?![a-z0-9])|(?<=。)|(?<=[!?])(?=[\u3040-\u9fff])"
 )
 _CLAUSE_END = re.compile(r"[,;:、] ?| - | (?:and|but|und|aber|et|mais|y|pero) ")
+_QUOTED = re.compile(r"""[“„«「"][^“”„«»「」"]{1,200}[”“»」"]|(?<![a-z])'[^']{1,200}'(?![a-z])""")
 _NOTICES = (Place.MESSAGE, Place.SUCCESS, Place.ERROR)
 
 
@@ -27,6 +29,7 @@ class Says(Enum):
     DONE = auto()
     FAILED = auto()
     IN_PROGRESS = auto()
+    UNPAID = auto()
     FURTHER_STEP = auto()
     UNSURE = auto()
 
@@ -44,10 +47,12 @@ class Known:
 
     def __init__(self, before: str = "", typed: tuple[str, ...] = ()) -> None:
         before = before[:MAX_TEXT]
-        values = [value[: MAX_TEXT // _MAX_TYPED * 10] for value in typed[:_MAX_TYPED]]
+        values = [value[:_MAX_TYPED_LENGTH] for value in typed[:_MAX_TYPED]]
         self._before = _Corpus([before])
         self._typed = _Corpus(values)
-        self._phrases = [phrase for value in values if " " in (phrase := plain(value)) or not phrase.isascii()]
+        parts = [part for value in values for line in value.splitlines() for part in _sentences(line)][:_MAX_TYPED]
+        # A single typed word may be the site's own as well.
+        self._phrases = [part for part in parts if len(part) >= 4 and (" " in part or not part.isascii())]
         self._codes = set(re.findall(r"[a-z0-9][a-z0-9_/-]*", lower(plain(" ".join([before, *values])))))
 
     def stood_before(self, sentence: str) -> bool:
@@ -57,8 +62,7 @@ class Known:
         if sentence in self._typed:
             return ""
         for phrase in self._phrases:
-            if len(phrase) >= 4:
-                sentence = sentence.replace(phrase, "…")
+            sentence = sentence.replace(phrase, "…")
         return sentence
 
     def has_code(self, code: str) -> bool:
@@ -96,17 +100,21 @@ def _asserted(kind: str, sentence: str) -> bool:
 
 def _says(sentence: str, place: Place) -> Says | None:
     # A name in quotes is the object's: "The product “Payment failed” was changed".
-    sentence = re.sub(r'[“„«「"][^“”„«»「」"]{1,120}[”“»」"]', "…", lower(sentence))
-    if _asserted("further_step", sentence) and place is not Place.ERROR and not _asserted("failed", sentence):
+    sentence = _QUOTED.sub("…", lower(sentence))
+    if place is not Place.ERROR and _asserted("further_step", sentence):
         return Says.FURTHER_STEP
-    if sentence.endswith("?") or phrases("beside").search(sentence):
+    if sentence.endswith("?"):
         return None
+    if phrases("beside").search(sentence):
+        sentence = ", ".join(part for part in _CLAUSE_END.split(sentence) if not phrases("beside").search(part))
     if _asserted("unsure", sentence):
         return Says.UNSURE
     prominent = place is not Place.BODY
     done = _asserted("done", sentence)
     if _asserted("failed", sentence):
         return Says.UNSURE if done else Says.FAILED
+    if _asserted("unpaid", sentence):
+        return Says.UNPAID
     if done:
         return Says.DONE
     if _asserted("in_progress", sentence):
@@ -165,9 +173,10 @@ def conclude(said: list[Statement], known: Known) -> Finding | None:
         return Finding(State.UNCERTAIN, reasons.MIXED, reference, shorten(failed.text))
     if step := (first if done and done.place in _NOTICES else anywhere).get(Says.FURTHER_STEP):
         return Finding(State.UNCERTAIN, reasons.FURTHER_STEP, reference, shorten(step.text))
-    if done:
+    unpaid = anywhere.get(Says.UNPAID)
+    if done and not unpaid:
         return Finding(State.CONFIRMED, reasons.SAID_DONE, reference, shorten(done.text))
-    if waiting := first.get(Says.IN_PROGRESS):
+    if waiting := unpaid or first.get(Says.IN_PROGRESS):
         return Finding(
             State.PROCESSING, reasons.IN_PROGRESS, _receipt(waiting, said, references, known), shorten(waiting.text)
         )
