@@ -18,3 +18,14 @@ def is_whole_card(digits: str) -> bool:
 def is_iban(compact: str) -> bool:
     turned = compact[4:] + compact[:4]
     return 15 <= len(compact) <= 34 and int("".join(str(int(char, 36)) for char in turned)) % 97 == 1
+
+
+def is_chinese_id(compact: str) -> bool:
+    """ISO 7064 mod 11-2."""
+    values = [10 if char in "xX" else int(char) for char in compact]
+    return sum(value * pow(2, power, 11) for power, value in enumerate(reversed(values))) % 11 == 1
+
+
+def is_spanish_id(compact: str) -> bool:
+    number = int(compact[:-1].translate(str.maketrans("XYZ", "012")))
+    return "TRWAGMYFPDXBNJZSQVHLCKE"[number % 23] == compact[-1]

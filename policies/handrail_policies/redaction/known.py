@@ -3,20 +3,21 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from os.path import commonprefix
 
 from handrail_policies.redaction.findings import Finding, Sort
 from handrail_policies.redaction.readings import Reading, readings
+from handrail_policies.redaction.words import UNSPACED
 
 MAX_VALUE_LENGTH = 4096
 
 _SPACES = str.maketrans("+\t\n\r\f\vİıς", "      iiσ")
 _SEPARATORS = re.compile(r"[ ()./,_-]+")
 _LONG_GAP = re.compile("  +")
-_UNSPACED_SCRIPT = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_UNSPACED_SCRIPT = re.compile(f"[{UNSPACED}]")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _IN_A_NUMBER_BEFORE = re.compile(r"(?:\d[.,:/-]|[$€£¥￥#] ?)\Z")
 _IN_A_NUMBER_AFTER = re.compile(r"[.,:/-]\d| ?[€%元円]")
+_UNREMEMBERED_TAIL = re.compile(r"[^\s\"'&<>]+")
 _WORDS_ONLY = re.compile(r"(?:[^\W\d]| )*")
 
 
@@ -106,7 +107,11 @@ def find_known(reading: Reading, wanted: Iterable[Needle]) -> Iterator[Finding]:
 def _occurrences(needle: Needle, text: str) -> Iterator[tuple[int, int]]:
     start = text.find(needle.stem)
     while start >= 0:
-        end = start + len(commonprefix([needle.whole, text[start : start + len(needle.whole)]]))
+        end = start + len(needle.stem)
+        while end - start < len(needle.whole) and text[end : end + 1] == needle.whole[end - start]:
+            end += 1
+        if end - start >= MAX_VALUE_LENGTH - 1 and (tail := _UNREMEMBERED_TAIL.match(text, end)):
+            end = tail.end()
         yield start, end
         start = text.find(needle.stem, end)
 
