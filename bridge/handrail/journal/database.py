@@ -15,6 +15,7 @@ from handrail.journal.columns import PAGE_BYTES
 from handrail.journal.faults import DamagedJournal, JournalFault, NoJournal, explain
 
 _LOCK_WAIT_MS = 1000
+_READER_WAIT_MS = 100
 _OLDEST_SQLITE = (3, 35)  # for the trigram index and RETURNING
 # A larger file is too slow to check at every start. Its damage is reported when met, and stops all writing.
 _FULL_CHECK_BYTES = 16 * 2**20
@@ -88,7 +89,7 @@ class Database:
                 if durable:
                     driver.execute("PRAGMA synchronous=NORMAL")
             if erasing and driver.total_changes != changes:
-                self._empty_log(driver, _LOCK_WAIT_MS)
+                self._empty_log(driver, _READER_WAIT_MS)
             elif self._log_holds_erased:
                 self._empty_log(driver, 0)
 

@@ -81,7 +81,7 @@ steps = sa.Table(
 )
 
 # SQLite uses a partial index only for a query that repeats its condition to the letter.
-UNSETTLED = sa.text("actions.state IS NULL AND (actions.risk != 'low' OR actions.sent_at IS NULL)")
+UNSETTLED = sa.text("actions.state IS NULL AND actions.risk != 'low'")
 NEEDS_CHECK = sa.text("actions.needs_check = 1")
 RECEIPT = sa.text("actions.sent_at IS NOT NULL AND actions.state IS NOT NULL")
 

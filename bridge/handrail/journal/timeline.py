@@ -1,6 +1,6 @@
 """Tasks, their steps and their actions."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import Any
 
 import sqlalchemy as sa
@@ -211,7 +211,7 @@ def deleted_task() -> JournalFault:
 
 def _visit(connection: sa.Connection, task_id: str, known: tuple[str, ...], site: str) -> None:
     if site and site not in known:
-        visit: Mapping[str, str] = {"task_id": task_id, "site": site}
+        visit = {"task_id": task_id, "site": site}
         if connection.execute(insert(visits).on_conflict_do_nothing(), visit).rowcount:
             connection.execute(_UPDATE_TASK, {"task": task_id, "sites": (*known, site)})
 
@@ -220,11 +220,11 @@ def _position(moment: float) -> int:
     return round(moment * 1_000_000)
 
 
-def _task(row: sa.Row[Any]) -> TaskRecord:
+def _task(row: Sequence[Any]) -> TaskRecord:
     return TaskRecord(*row[:-1])
 
 
-def _step(row: sa.Row[Any]) -> StepRecord:
+def _step(row: Sequence[Any]) -> StepRecord:
     step, action = row[: len(_STEP_COLUMNS)], row[len(_STEP_COLUMNS) :]
     values: tuple[Any, ...] = (*step, None if action[0] is None else ActionRecord(*action))
     return StepRecord(*values)

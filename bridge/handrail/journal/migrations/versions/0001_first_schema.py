@@ -55,7 +55,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("id"),
         sa.Index("steps_by_task", "task_id", "at"),
     )
-    unsettled = "state IS NULL AND (risk != 'low' OR sent_at IS NULL)"
+    unsettled = "state IS NULL AND risk != 'low'"
     op.create_table(
         "actions",
         sa.Column("step", sa.Integer, sa.ForeignKey("steps.position", ondelete="CASCADE"), primary_key=True),

@@ -1,0 +1,48 @@
+"""One task as a file that is safe to share."""
+
+import json
+import os
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from handrail.faults import Fault
+from handrail.journal.export.as_json import step_json, task_json
+from handrail.journal.journal import Journal
+
+__all__ = ["export_task", "step_json", "task_json"]
+
+_JSON_FORMAT = 1
+
+
+def export_task(journal: Journal, task_id: str, path: Path, language: str = "en") -> None:
+    """Write HTML or JSON, by the path's suffix. The language is the HTML's; JSON is in English."""
+    suffix = path.suffix.lower()
+    if suffix not in (".html", ".htm", ".json"):
+        raise Fault(f"Handrail cannot tell what to write in {path.name!r}. End the name with .html or .json.")
+    task = journal.task(task_id)
+    if task is None:
+        raise Fault(f"There is no task {task_id!r}. It may have been deleted.")
+    steps = journal.steps(task_id)
+    if suffix == ".json":
+        whole = {"format": _JSON_FORMAT, "task": task_json(task), "steps": [step_json(step) for step in steps]}
+        _write(path, json.dumps(whole, ensure_ascii=False, indent=2) + "\n")
+    else:
+        from handrail.journal.export.as_html import task_html  # it brings in Pillow
+
+        _write(path, task_html(task, steps, journal.picture, language))
+
+
+def _write(path: Path, text: str) -> None:
+    """Readable by its owner alone. An earlier file is replaced only by a whole new one."""
+    try:
+        handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".handrail-")
+        try:
+            with open(handle, "w", encoding="utf-8", newline="\n") as stream:
+                stream.write(text)
+            os.replace(draft, path)
+        finally:
+            with suppress(FileNotFoundError):
+                os.unlink(draft)
+    except OSError as error:
+        raise Fault(f"Handrail cannot write {path}: {error.strerror}.") from error

@@ -1,0 +1,223 @@
+"""A task as one page that has no script, and that loads and links to nothing."""
+
+import base64
+import hashlib
+import io
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from importlib import resources
+from itertools import groupby
+
+from PIL import Image
+
+from handrail.journal import names
+from handrail.journal.export.markup import Markup, joined, tag
+from handrail.journal.records import ActionRecord, StepRecord, TaskRecord
+from handrail_policies.actions import Channel, Risk
+from handrail_policies.wording import Wording
+
+_RISK_SHAPES = {Risk.LOW: "●", Risk.MEDIUM: "◆", Risk.HIGH: "▲"}
+
+_Fact = tuple[Wording, str | Wording | None]
+
+
+@dataclass(frozen=True, slots=True)
+class _Picture:
+    anchor: str
+    width: int
+    height: int
+    address: str
+
+
+def task_html(task: TaskRecord, steps: list[StepRecord], read: Callable[[str], bytes | None], language: str) -> str:
+    return _Page(task, steps, read, language).html()
+
+
+class _Page:
+    def __init__(
+        self, task: TaskRecord, steps: list[StepRecord], read: Callable[[str], bytes | None], language: str
+    ) -> None:
+        self._task = task
+        self._steps = steps
+        self._language = language
+        self._pictures: dict[str, _Picture] = {}
+        for picture_id in dict.fromkeys(step.picture for step in steps):
+            if picture_id and (picture := _picture(f"p{len(self._pictures)}", read(picture_id))):
+                self._pictures[picture_id] = picture
+        self._latest: _Picture | None = None
+
+    def html(self) -> str:
+        style = resources.files("handrail.journal.export").joinpath("page.css").read_text(encoding="utf-8")
+        style_hash = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
+        policy = (
+            f"default-src 'none'; img-src data:; style-src 'sha256-{style_hash}'; base-uri 'none'; form-action 'none'"
+        )
+        title = self._task.goal or self._say(
+            Wording("Task of {agent}", "{agent} 的任务").format(agent=self._task.agent)
+        )
+        head = tag(
+            "head",
+            Markup('<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'),
+            Markup(f'<meta http-equiv="Content-Security-Policy" content="{policy}">'),
+            tag("title", f"{title} · Handrail"),
+            tag("style", Markup(style)),
+        )
+        note = Wording(
+            "Recorded by Handrail, which masks the secrets and personal details that it recognises. "
+            "Look it over before sharing.",
+            "由 Handrail 记录，其中能识别出的机密和个人信息已遮盖。分享前请先检查一遍。",
+        )
+        entries = joined(*self._timeline())
+        empty = tag("p", self._say(Wording("No steps were recorded.", "没有记录到任何步骤。")), class_="quiet")
+        timeline = tag("ol", entries, class_="timeline") if entries else empty
+        main = tag("main", self._header(title), timeline, tag("footer", self._say(note)))
+        language = "zh-Hans" if self._language.startswith("zh") else "en"
+        return f"<!doctype html>\n{tag('html', head, tag('body', main, self._stock()), lang=language)}\n"
+
+    def _header(self, title: str) -> Markup:
+        task = self._task
+        counts = zip(Risk, (task.low, task.medium, task.high), strict=True)
+        badges = [self._risk(risk, f" × {count}") for risk, count in counts if count]
+        dispute = Wording("The agent reported success, but the evidence disagrees.", "智能体报告已成功，但与证据不符。")
+        plan = tag("ol", *(tag("li", item) for item in task.plan)) if task.plan else None
+        verdicts = {True: Wording("Accepted", "已接受"), False: Wording("Not accepted", "未接受"), None: None}
+        facts: list[_Fact] = [
+            (Wording("Agent", "智能体"), task.agent),
+            (Wording("Started", "开始时间"), _local(task.started_at).strftime("%Y-%m-%d %H:%M (UTC%z)")),
+            (Wording("Took", "用时"), None if task.ended_at is None else _duration(task.ended_at - task.started_at)),
+            (Wording("Sites", "网站"), ", ".join(task.sites)),
+            (Wording("The person's words", "本人原话"), task.words),
+            (Wording("The agent's plan", "智能体的计划"), plan),
+            (Wording("The agent's report", "智能体的报告"), task.report),
+            (Wording("The person's verdict", "本人的结论"), verdicts[task.accepted]),
+        ]
+        return tag(
+            "header",
+            tag("p", "Handrail", class_="brand"),
+            tag("h1", title),
+            tag("p", tag("span", self._say(names.TASK_STATES[task.state]), class_="badge"), *badges, class_="badges"),
+            tag("p", self._say(dispute), class_="alert") if task.disputed else None,
+            self._facts(facts),
+        )
+
+    def _timeline(self) -> Iterator[Markup]:
+        for background, run in groupby(self._steps, key=lambda step: step.background):
+            entries = [self._step(step) for step in run]
+            if background:
+                label = Wording("Background activity ({count})", "后台活动（{count}）").format(count=len(entries))
+                yield tag("li", tag("details", tag("summary", self._say(label)), tag("ol", *entries)), class_="folded")
+            else:
+                yield from entries
+
+    def _step(self, step: StepRecord) -> Markup:
+        facts: list[_Fact] = [
+            (Wording("Channel", "渠道"), None if step.channel == Channel.WEB else names.CHANNELS[step.channel]),
+            (Wording("Input", "输入"), step.input),
+            (Wording("Result", "结果"), step.result),
+            (Wording("The agent's why", "智能体的理由"), step.why),
+        ]
+        body = tag(
+            "article",
+            tag("h2", self._say(step.sentence)),
+            tag("p", step.url or step.site, class_="quiet") if step.url or step.site else None,
+            self._facts(facts) if step.action is None else self._action(step.action, facts),
+            self._figures(step),
+        )
+        look = "step" if step.action is None else f"step action {step.action.risk}"
+        return tag("li", tag("time", _local(step.at).strftime("%H:%M:%S")), body, class_=look)
+
+    def _action(self, action: ActionRecord, step_facts: list[_Fact]) -> Markup:
+        decider = names.DECIDERS[action.decided_by]
+        if action.waited >= 1:
+            after = Wording("{decider}, after {wait}", "{decider}（等待了 {wait}）")
+            decider = after.format(decider=decider, wait=_duration(action.waited))
+        changes = [
+            tag("li", f"{change.label}: ", change.old and joined(tag("del", change.old), " → "), tag("ins", change.new))
+            for change in action.changes
+        ]
+        facts: list[_Fact] = [
+            (Wording("Amount", "金额"), action.amount),
+            (Wording("Receipt", "凭据"), action.reference),
+            (Wording("Reason", "原因"), action.reason),
+            (Wording("Decided by", "决定者"), decider),
+            (Wording("Changes", "更改"), tag("ul", *changes) if changes else None),
+            (Wording("Outcome", "结局"), action.finding),
+            (Wording("Evidence", "证据"), action.evidence),
+            *step_facts,
+        ]
+        request = tag(
+            "details",
+            tag("summary", self._say(Wording("The request", "请求详情"))),
+            tag("pre", f"{action.method} {action.url}", *(f"\n{name}: {value}" for name, value in action.request)),
+        )
+        outcome = tag("span", self._say(names.standing(action)), class_=f"badge {action.state or 'open'}")
+        check = Wording("Check this on the site.", "请到网站上核实。")
+        return joined(
+            tag("p", self._risk(action.risk), outcome, class_="badges"),
+            tag("p", self._say(check), class_="alert") if action.needs_check else None,
+            self._facts(facts),
+            request,
+        )
+
+    def _figures(self, step: StepRecord) -> Markup | None:
+        """The control is outlined on the earlier picture, since using it may have led to another page."""
+        before, after = self._latest, self._pictures.get(step.picture or "")
+        self._latest = after or before
+        figures = []
+        if step.outline and before:
+            figures.append(self._figure(before, Wording("Before", "之前"), step.outline))
+        if after and not (figures and after is before):
+            figures.append(self._figure(after, Wording("After", "之后"), None if before else step.outline))
+        return tag("div", *figures, class_="figures") if figures else None
+
+    def _figure(self, picture: _Picture, caption: Wording, outline: tuple[float, ...] | None) -> Markup:
+        box = None
+        if outline:
+            x, y, width, height = (f"{share:.2%}" for share in outline)
+            box = tag("rect", x=x, y=y, width=width, height=height, rx=4, class_="outline")
+        frame = f"0 0 {picture.width} {picture.height}"
+        shown = tag("use", href=f"#{picture.anchor}")
+        drawing = tag("svg", shown, box, viewBox=frame, role="img", aria_label=self._say(caption))
+        # Focus enlarges it, without a script.
+        return tag("figure", drawing, tag("figcaption", self._say(caption)), tabindex=0)
+
+    def _stock(self) -> Markup:
+        """Each picture is embedded once, however often it is shown."""
+        images = (
+            tag("image", id=picture.anchor, width=picture.width, height=picture.height, href=picture.address)
+            for picture in self._pictures.values()
+        )
+        return tag("svg", tag("defs", *images), class_="stock", aria_hidden="true")
+
+    def _facts(self, facts: Iterable[_Fact]) -> Markup:
+        rows = [joined(tag("dt", self._say(name)), tag("dd", self._say(value))) for name, value in facts if value]
+        return tag("dl", *rows) if rows else Markup()
+
+    def _risk(self, risk: Risk, suffix: str = "") -> Markup:
+        return tag("span", f"{_RISK_SHAPES[risk]} {self._say(names.RISKS[risk])}{suffix}", class_=f"badge {risk}")
+
+    def _say(self, text: str | Wording) -> str:
+        return text.say(self._language) if isinstance(text, Wording) else text
+
+
+def _picture(anchor: str, data: bytes | None) -> _Picture | None:
+    if data is None:
+        return None
+    try:
+        with Image.open(io.BytesIO(data), formats=("WEBP", "JPEG", "PNG")) as image:
+            address = f"data:{image.get_format_mimetype()};base64,{base64.b64encode(data).decode()}"
+            return _Picture(anchor, image.width, image.height, address)
+    except (OSError, Image.DecompressionBombError):
+        return None
+
+
+def _local(moment: float) -> datetime:
+    return datetime.fromtimestamp(moment).astimezone()
+
+
+def _duration(seconds: float) -> Wording:
+    minutes, rest = divmod(round(max(seconds, 0)), 60)
+    return (
+        Wording(f"{minutes} min {rest} s", f"{minutes} 分 {rest} 秒") if minutes else Wording(f"{rest} s", f"{rest} 秒")
+    )
