@@ -6,6 +6,8 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 VERSION = 1
 MAX_MESSAGE_BYTES = 2 * 1024 * 1024
+MAX_MESSAGES_A_SECOND = 1000
+MAX_BURST = 3000
 
 
 class Message(BaseModel):
@@ -90,9 +92,7 @@ class Challenge(Message):
     vendor: str | None
 
 
-PageEvent = Annotated[
-    Opened | Clicked | Filled | Chosen | Submitted | Noticed | Challenge, Field(discriminator="kind")
-]
+PageEvent = Annotated[Opened | Clicked | Filled | Chosen | Submitted | Noticed | Challenge, Field(discriminator="kind")]
 
 
 class Reading(Message):
@@ -106,6 +106,32 @@ class Reading(Message):
     challenge: str | None = None
 
 
+Box = tuple[float, float, float, float]  # x, y, width and height, in CSS pixels from the view's corner
+
+
+class PlacedField(Message):
+    field: SeenField
+    box: Box
+
+
+class Layout(Message):
+    """Where everything legible is, in the part of a tab that a screenshot shows."""
+
+    kind: Literal["layout"] = "layout"
+    mark: str  # names this layout in a later `verify`
+    width: float = Field(gt=0)
+    height: float = Field(gt=0)
+    text: str
+    words: tuple[tuple[int, int, Box], ...]  # each one's start and end in `text`, in code points
+    fields: tuple[PlacedField, ...]
+    covered: tuple[Box, ...]  # always masked: frames that cannot be read, and what the person typed
+    control: Box | None = None  # the one last used
+
+
+class Done(Message):
+    kind: Literal["done"] = "done"
+
+
 class Hello(Message):
     type: Literal["hello"] = "hello"
     version: int
@@ -116,7 +142,7 @@ class Report(Message):
     """Sent again until it is acknowledged; the app takes each `id` once."""
 
     type: Literal["report"] = "report"
-    id: str
+    id: str = Field(max_length=200)
     tab: str  # the tab's CDP target id
     at: float  # milliseconds since the epoch
     event: PageEvent
@@ -142,5 +168,50 @@ class Watch(Message):
     tabs: dict[str, TabState]
 
 
-FromExtension = Annotated[Hello | Report | Press, Field(discriminator="type")]
+class Welcome(Message):
+    type: Literal["welcome"] = "welcome"
+
+
+class Ack(Message):
+    type: Literal["ack"] = "ack"
+    id: str
+
+
+class Call(Message):
+    """`settle` sends on all that a tab has seen. `verify` is done only if the layout `mark` has stood still."""
+
+    type: Literal["call"] = "call"
+    id: int
+    tab: str
+    what: Literal["settle", "read", "layout", "verify"]
+    mark: str = ""
+
+
+Result = Annotated[Done | Reading | Layout, Field(discriminator="kind")]
+
+
+class Reply(Message):
+    type: Literal["reply"] = "reply"
+    id: int
+    result: Result | None
+
+
+class Ping(Message):
+    """Echoed by the app. It keeps the worker alive, and its echo shows that every earlier `Watch` has arrived."""
+
+    type: Literal["ping"] = "ping"
+    id: int
+
+
+ProblemCode = Literal["token", "update_extension", "update_app", "malformed", "too_fast"]
+
+
+class Problem(Message):
+    type: Literal["problem"] = "problem"
+    code: ProblemCode
+    message: str
+
+
+FromExtension = Annotated[Hello | Report | Press | Reply | Ping, Field(discriminator="type")]
 FROM_EXTENSION: TypeAdapter[FromExtension] = TypeAdapter(FromExtension)
+ToExtension = Annotated[Welcome | Watch | Ack | Call | Ping | Problem, Field(discriminator="type")]

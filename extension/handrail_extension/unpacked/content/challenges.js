@@ -1,0 +1,184 @@
+// Notices checks that need a person, by what is visible. It only ever looks.
+
+// A vendor's script gets this long to show that its widget is of the invisible kind.
+const MOUNT_GRACE_MS = 1500;
+const CODE_FIELDS = "input:is(:not([type]), [type=text], [type=tel], [type=number], [type=password]):read-write";
+
+class Challenges {
+  /** Whether something could change without any mutation to announce it: a token, a fade, a grace period. */
+  isUnsettled = false;
+  /** @type {WeakMap<Element, number>} */
+  #firstSeen = new WeakMap();
+  /** @type {WeakSet<Element>} code fields that were sent */
+  #answered = new WeakSet();
+  /** @type {WeakSet<Element>} */
+  #seenEmpty = new WeakSet();
+  #roots;
+
+  /** @param {Roots} roots */
+  constructor(roots) {
+    this.#roots = roots;
+  }
+
+  /** @returns {Sight} */
+  look() {
+    this.isUnsettled = false;
+    const frames = /** @type {HTMLIFrameElement[]} */ (this.#roots.query("iframe, frame"));
+    const shown = frames.filter((frame) => isInSight(frame, 30));
+    // Inside a vendor's own frame, the page that embeds it knows better whether it is solved.
+    const isVendors = window !== top && CHALLENGE_ROWS.some((row) => row.frame?.test(location.href));
+    return {
+      vendor: isVendors ? null : (this.#vendor(frames) ?? this.#codePrompt() ?? this.#box()),
+      depth: location.ancestorOrigins.length,
+      size: [innerWidth, innerHeight],
+      frames: isVendors ? [] : shown.map(innerSizeOf),
+    };
+  }
+
+  /**
+   * A code has no token to show that it was accepted, so sending it counts as the answer.
+   * @param {HTMLElement[]} fields those around the control that was used
+   */
+  noteSent(fields) {
+    for (const field of fields) if (valueOfField(field)) this.#answered.add(field);
+  }
+
+  /** @param {HTMLIFrameElement[]} frames */
+  #vendor(frames) {
+    for (const row of CHALLENGE_ROWS) {
+      const own = frames.filter(({ src }) => row.frame?.test(src) && !row.quietFrame?.test(src));
+      const widgets = [...own, ...(row.widget ? this.#roots.query(row.widget) : [])];
+      const mounts = row.mount ? this.#roots.query(row.mount) : [];
+      if (!widgets.length && !mounts.length) continue;
+      this.isUnsettled = true;
+      const showing = [
+        ...widgets.filter((widget) => isInSight(widget, own.some((frame) => frame === widget) ? 30 : 10)),
+        ...mounts.filter((mount) => this.#staysEmpty(mount)),
+      ];
+      if (showing.some((widget) => !this.#isSolved(widget, row))) return row.vendor;
+    }
+    return null;
+  }
+
+  /** @param {HTMLElement} mount */
+  #staysEmpty(mount) {
+    if (mount.childElementCount || shadowOf(mount) || !isRendered(mount)) return false;
+    if (!this.#firstSeen.has(mount)) this.#firstSeen.set(mount, performance.now());
+    return performance.now() - (this.#firstSeen.get(mount) ?? 0) >= MOUNT_GRACE_MS;
+  }
+
+  /**
+   * @param {HTMLElement} widget
+   * @param {ChallengeRow} row
+   */
+  #isSolved(widget, { token, solved }) {
+    if (solved && this.#roots.query(solved).some(isRendered)) return true;
+    if (!token) return false;
+    // A page may have several widgets: the nearest token is this one's.
+    for (const around of ancestry(widget)) {
+      const tokens = /** @type {HTMLInputElement[]} */ ([...around.querySelectorAll(token)]);
+      if (tokens.length) return tokens.some(({ value }) => value);
+    }
+    return false;
+  }
+
+  #codePrompt() {
+    for (const field of this.#roots.query(CODE_FIELDS).slice(0, MAX_FIELDS)) {
+      const kind = kindOfCode(field);
+      if (!kind) continue;
+      this.isUnsettled = true;
+      if (isInSight(field, 10) && !this.#isAnswered(field)) return kind;
+    }
+    return null;
+  }
+
+  /**
+   * A page that refuses a code empties the field or marks it, and then it is a prompt again.
+   * @param {HTMLElement} field
+   */
+  #isAnswered(field) {
+    if (!valueOfField(field) || field.matches("[aria-invalid=true]")) this.#answered.delete(field);
+    return this.#answered.has(field);
+  }
+
+  #box() {
+    const vendors = CHALLENGE_ROWS.flatMap(({ widget, mount }) => [widget ?? [], mount ?? []].flat()).join();
+    for (const box of this.#roots.query(CHALLENGE_SIGNS.box).slice(0, 50)) {
+      if (closestTo(box, CHALLENGE_SIGNS.quietBox)) continue;
+      if (box.matches(vendors) || box.querySelector(vendors) || (box.innerText ?? "").length > 400) continue;
+      const shown = (/** @type {string} */ selector) =>
+        /** @type {HTMLElement[]} */ ([...box.querySelectorAll(selector)]).filter((part) => isInSight(part, 8));
+      const ticks = shown("input[type=checkbox], [role=checkbox]");
+      const codes = shown(CHALLENGE_SIGNS.picture).length ? shown(CODE_FIELDS) : [];
+      const hasSlider = shown(CHALLENGE_SIGNS.slider).length > 0;
+      if (!(ticks.length || codes.length || hasSlider) || !isInSight(box, 10)) continue;
+      this.isUnsettled = true;
+      const verdict = this.#tokenVerdict(box);
+      if (verdict) continue;
+      if (ticks.length && (verdict === false || !ticks.every(valueOfField))) return "checkbox";
+      if (codes.length && !codes.some((code) => this.#isAnswered(code))) return "image";
+      if (hasSlider && !box.matches(SOLVED_BOX) && !shown(SOLVED_BOX).length) return "slider";
+    }
+    return null;
+  }
+
+  /**
+   * Whether a box's token has been filled; undefined if it has none. One that came filled in only names the puzzle.
+   * @param {HTMLElement} box
+   */
+  #tokenVerdict(box) {
+    const around = [box, ...(formOf(box)?.querySelectorAll(CHALLENGE_SIGNS.box) ?? [])];
+    const named = formOf(box)?.querySelectorAll("input[type=hidden][name*=captcha i]") ?? [];
+    const inside = around.flatMap((part) => [...part.querySelectorAll(CHALLENGE_SIGNS.token)]);
+    const fields = /** @type {HTMLInputElement[]} */ ([...inside, ...named]);
+    for (const field of fields) if (!field.value) this.#seenEmpty.add(field);
+    const tokens = fields.filter((field) => this.#seenEmpty.has(field));
+    return tokens.length ? tokens.some(({ value }) => value) : undefined;
+  }
+}
+
+const SOLVED_BOX = "[class*=success i], [class*=solved i]:not([class*=unsolved i]), [class*=passed i], .verified";
+
+/** @param {HTMLElement} field */
+function kindOfCode(field) {
+  const { pictureCode, anyCode, oneTimeCode, otherCode, picture } = CHALLENGE_SIGNS;
+  if (field.matches("[autocomplete~=one-time-code i]") && !otherCode.test(field.getAttribute("name") ?? "")) {
+    return "one_time_code";
+  }
+  const { labels } = /** @type {HTMLInputElement} */ (field);
+  const attributes = ["name", "id", "placeholder", "aria-label"].map((name) => field.getAttribute(name) ?? "");
+  const words = [...attributes, tidy(labels?.[0]?.textContent, 100)].join(" ");
+  if (otherCode.test(words)) return null;
+  if (oneTimeCode.test(words)) return "one_time_code";
+  if (!pictureCode.test(words) && !anyCode.test(words)) return null;
+  const near = ancestry(field)[2] ?? field;
+  const hasPicture = [...near.querySelectorAll(picture)].some((image) => isInSight(image, 16));
+  return hasPicture || pictureCode.test(words) ? "image" : "one_time_code";
+}
+
+/**
+ * Whether a person could see an element, scrolling if need be.
+ * @param {Element} element
+ * @param {number} least its smallest side, in pixels
+ */
+function isInSight(element, least) {
+  if (!element.checkVisibility({ visibilityProperty: true, opacityProperty: true })) return false;
+  const { width, height, right, bottom } = element.getBoundingClientRect();
+  if (width < least || height < least) return false;
+  const around = ancestry(element).slice(1);
+  const scrolled = (/** @type {"scrollLeft" | "scrollTop"} */ side) =>
+    around.reduce((sum, parent) => sum + Math.abs(parent[side]), 0);
+  if (right + scrolled("scrollLeft") <= 0 || bottom + scrolled("scrollTop") <= 0) return false;
+  const isShut = (/** @type {HTMLElement} */ parent) =>
+    Math.min(parent.offsetWidth, parent.offsetHeight) < 2 && /hidden|clip/.test(styleOf(parent, "overflow"));
+  return styleOf(element, "position") === "fixed" || !around.slice(0, -2).some(isShut);
+}
+
+/**
+ * @param {HTMLElement} frame
+ * @returns {[number, number]}
+ */
+function innerSizeOf(frame) {
+  const padding = (/** @type {string} */ side) => Number.parseFloat(styleOf(frame, `padding-${side}`)) || 0;
+  return [frame.clientWidth - padding("left") - padding("right"), frame.clientHeight - padding("top") - padding("bottom")];
+}

@@ -1,0 +1,138 @@
+// Remembers what each field showed before the agent edited it.
+//
+// A script can set a value without any event, so values are looked at often: when an edit is announced only
+// afterwards, the last look is its earlier value.
+
+const SAVING_REQUESTS = ["fetch", "xmlhttprequest"];
+
+class Edits {
+  /** @type {HTMLElement[]} */
+  fields = [];
+  /** @type {WeakMap<Element, string>} */
+  #seen = new WeakMap();
+  /** @type {WeakMap<Element, string>} */
+  #initial = new WeakMap();
+  /** @type {Set<HTMLElement>} changed with no event, at a time when the page had no cause to */
+  #unannounced = new Set();
+  /** @type {WeakSet<Element>} */
+  #typedByPerson = new WeakSet();
+  /** @type {{at: number, values: Map<Element, string>, isSaved: boolean} | undefined} */
+  #attempt;
+  #editedAt = 0;
+
+  /**
+   * Note every field's value.
+   * @param {boolean} blameAgent whether a change since the last look is the agent's rather than the page's
+   */
+  look(blameAgent = false) {
+    for (const field of this.fields) {
+      const [before, now] = [this.#seen.get(field), valueOfField(field)];
+      const isEdit = blameAgent && before !== undefined && before !== now && typeOfField(field) !== "hidden";
+      if (isEdit && !this.#initial.has(field)) {
+        this.begin(field, before);
+        this.#unannounced.add(field);
+      }
+      if (before === undefined) typeOfField(field); // it may be a password only for now
+      this.#seen.set(field, now);
+    }
+  }
+
+  /** The fields that were edited with no event, each given once. */
+  takeUnannounced() {
+    const fields = [...this.#unannounced];
+    this.#unannounced.clear();
+    return fields;
+  }
+
+  /** @param {HTMLElement} field */
+  lastSeen(field) {
+    return this.#seen.get(field) ?? defaultOf(field);
+  }
+
+  /**
+   * The agent is editing a field that showed `before`.
+   * @param {HTMLElement} field
+   * @param {string} before
+   */
+  begin(field, before) {
+    if (this.#attempt?.isSaved) {
+      for (const sent of this.#attempt.values.keys()) this.#initial.delete(sent);
+      this.#attempt = undefined;
+    }
+    // A field that now gets a real edit was, after all, filled by the page.
+    if (this.#unannounced.delete(field) || !this.#initial.has(field)) this.#initial.set(field, before);
+    this.#typedByPerson.delete(field);
+    this.#editedAt = performance.now();
+  }
+
+  /** @param {HTMLElement} field */
+  end(field) {
+    this.#seen.set(field, valueOfField(field));
+  }
+
+  /** @param {HTMLElement} field */
+  leaveToPerson(field) {
+    this.#typedByPerson.add(field);
+    this.#initial.delete(field);
+    this.end(field);
+  }
+
+  /** @param {Element} field */
+  isPrivate(field) {
+    return this.#typedByPerson.has(field);
+  }
+
+  /** @param {HTMLElement} field */
+  describe(field) {
+    return describeField(field, this.#initial.get(field) ?? valueOfField(field));
+  }
+
+  /**
+   * A script may be about to send these fields.
+   * @param {HTMLElement[]} fields
+   */
+  attempt(fields) {
+    const earlier = this.#attempt?.isSaved ? this.#attempt : undefined;
+    const values = new Map([...(earlier?.values ?? []), ...fields.map((field) => entryOf(field))]);
+    this.#attempt = { at: performance.now(), values, isSaved: !!earlier };
+  }
+
+  /**
+   * A request that succeeded after an attempt makes its values the earlier ones, from the next edit on.
+   * @param {PerformanceEntry[]} entries
+   */
+  noteRequests(entries) {
+    const attempt = this.#attempt;
+    if (!attempt || attempt.isSaved) return;
+    attempt.isSaved = /** @type {PerformanceResourceTiming[]} */ (entries).some(
+      ({ initiatorType, startTime, responseStatus }) =>
+        SAVING_REQUESTS.includes(initiatorType) &&
+        startTime >= attempt.at - 1 &&
+        responseStatus >= 200 &&
+        responseStatus < 400,
+    );
+    if (attempt.isSaved && this.#editedAt > attempt.at) {
+      for (const [field, sent] of attempt.values) if (this.#initial.has(field)) this.#initial.set(field, sent);
+      this.#attempt = undefined;
+    }
+  }
+}
+
+/**
+ * @param {HTMLElement} field
+ * @returns {[HTMLElement, string]}
+ */
+function entryOf(field) {
+  return [field, valueOfField(field)];
+}
+
+/** @param {HTMLElement} field */
+function defaultOf(field) {
+  if (field instanceof HTMLSelectElement) {
+    const marked = [...field.options].filter((option) => option.defaultSelected);
+    const chosen = marked.length || field.multiple ? marked : [...field.options].slice(0, 1);
+    return chosen.map((option) => option.value).join("\n");
+  }
+  const { defaultValue, defaultChecked, value } = /** @type {HTMLInputElement} */ (field);
+  return isToggle(field) ? (defaultChecked ? value : "") : (defaultValue ?? "");
+}

@@ -1,0 +1,102 @@
+// What counts as a field, and what it holds.
+
+const ARIA_TOGGLES = ":is([role=checkbox], [role=switch], [role=radio]):not(input)";
+const EDITABLE = "[contenteditable]:not([contenteditable=false])";
+const FIELDS = `input:not([type=submit], [type=button], [type=reset], [type=image]), select, textarea, ${EDITABLE},
+  ${ARIA_TOGGLES}`;
+const MAX_VALUE = 20_000;
+
+/** @type {WeakSet<Element>} */
+const oncePasswords = new WeakSet();
+
+/** @param {Element} element */
+function isField(element) {
+  return element.matches(FIELDS);
+}
+
+/** @param {Element} field */
+function isToggle(field) {
+  return field.matches(`input[type=checkbox], input[type=radio], ${ARIA_TOGGLES}`);
+}
+
+/** @param {Element} field */
+function isChoice(field) {
+  return field.localName === "select" || isToggle(field);
+}
+
+/** @param {Element} field */
+function typeOfField(field) {
+  if (field.localName === "select") return "select";
+  if (field.matches(ARIA_TOGGLES)) return field.getAttribute("role") === "radio" ? "radio" : "checkbox";
+  if (field.localName !== "input") return "textarea";
+  const { type } = /** @type {HTMLInputElement} */ (field);
+  if (type === "password") oncePasswords.add(field);
+  return oncePasswords.has(field) ? "password" : type;
+}
+
+/** @param {HTMLElement} field */
+function valueOfField(field) {
+  if (field.localName === "select") return chosenOptions(field, (option) => option.value);
+  if (field.matches(ARIA_TOGGLES)) return field.getAttribute("aria-checked") === "true" ? "on" : "";
+  if (field.localName !== "input" && field.localName !== "textarea") return (field.innerText ?? "").replace(/\n$/, "");
+  const { type, value, checked, files } = /** @type {HTMLInputElement} */ (field);
+  if (type === "checkbox" || type === "radio") return checked ? value : "";
+  return files ? [...files].map((file) => file.name).join("\n") : value;
+}
+
+/**
+ * @param {Element} select
+ * @param {(option: HTMLOptionElement) => string} part
+ */
+function chosenOptions(select, part) {
+  return [.../** @type {HTMLSelectElement} */ (select).selectedOptions].map(part).join("\n");
+}
+
+/**
+ * @param {HTMLElement} field
+ * @param {string | null} initial
+ * @returns {SeenField}
+ */
+function describeField(field, initial) {
+  const attribute = (/** @type {string} */ name) => (field.getAttribute(name) ?? "").slice(0, 300);
+  const type = typeOfField(field);
+  const isMasked = type === "text" && /disc|circle|square/.test(styleOf(field, "-webkit-text-security"));
+  return {
+    name: attribute("name"),
+    label: type === "hidden" ? "" : nameOf(field),
+    type: isMasked ? "password" : type,
+    value: valueOfField(field).slice(0, MAX_VALUE),
+    // Restoring a value that was cut would damage it.
+    initial: initial !== null && initial.length <= MAX_VALUE ? initial : null,
+    id: attribute("id"),
+    autocomplete: attribute("autocomplete"),
+    placeholder: attribute("placeholder"),
+    shown: type === "select" ? chosenOptions(field, (option) => option.label).slice(0, MAX_VALUE) : "",
+  };
+}
+
+/**
+ * @param {Element} element
+ * @param {string} property
+ */
+function styleOf(element, property) {
+  return getComputedStyle(element).getPropertyValue(property);
+}
+
+/**
+ * The field that an event on `target` edits.
+ * @param {HTMLElement} target
+ */
+function fieldAt(target) {
+  if (isField(target)) return target;
+  return target.isContentEditable ? closestTo(target, EDITABLE) : null;
+}
+
+/**
+ * @param {Element} element
+ * @returns {HTMLFormElement | null}
+ */
+function formOf(element) {
+  const owner = /** @type {HTMLInputElement} */ (element).form;
+  return owner?.localName === "form" ? owner : /** @type {HTMLFormElement | null} */ (closestTo(element, "form"));
+}

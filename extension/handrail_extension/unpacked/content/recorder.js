@@ -1,0 +1,292 @@
+// Turns DOM events into steps. Events made by scripts count too: agents click and fill that way.
+
+const WHOLE_VALUE_MS = 300;
+const SAME_GESTURE_MS = 500;
+
+class Recorder {
+  /** @type {HTMLElement | undefined} */
+  lastControl;
+  /** @type {{field: HTMLElement, before: string, at: number} | undefined} */
+  #typing;
+  #typingTimer = 0;
+  /** @type {(() => void) | undefined} */
+  #afterEnter;
+  /** @type {{form: HTMLFormElement, at: number} | undefined} */
+  #collected;
+  /** @type {{form: HTMLFormElement, at: number} | undefined} */
+  #submitted;
+  #openedUrl = "";
+  #roots;
+  #edits;
+  #report;
+
+  /**
+   * @param {Roots} roots
+   * @param {Edits} edits
+   * @param {(event: PageEvent, at?: number) => void} report
+   */
+  constructor(roots, edits, report) {
+    this.#roots = roots;
+    this.#edits = edits;
+    this.#report = report;
+  }
+
+  /**
+   * @param {Event} event
+   * @param {HTMLElement} target
+   */
+  take(event, target) {
+    const field = fieldAt(target);
+    if (event.type === "click") this.#click(event, target);
+    else if (event.type === "submit") this.#submit(target, /** @type {SubmitEvent} */ (event).submitter);
+    else if (event.type === "formdata") this.#collect(/** @type {HTMLFormElement} */ (target));
+    else if (event.type === "pointerdown") this.#edits.look();
+    else if (!field) return;
+    else if (event.type === "keydown") this.#key(/** @type {KeyboardEvent} */ (event), field);
+    else if (event.type === "beforeinput") this.#type(field, valueOfField(field));
+    else if (event.type === "focusout") this.flush();
+    else this.#change(event, field);
+  }
+
+  /** Report the page, if its address is new. */
+  open() {
+    const url = location.href.slice(0, 8000);
+    if (window !== top || url === this.#openedUrl) return;
+    this.#openedUrl = url;
+    this.#scan();
+    const filled = this.#edits.fields.filter((field) => !isToggle(field) && field !== this.#typing?.field);
+    const fields = describeFields(filled.filter(valueOfField), this.#edits);
+    this.#report({ kind: "opened", url, title: tidy(document.title), fields });
+  }
+
+  isTyping() {
+    return !!this.#typing;
+  }
+
+  /** Report the run of typing that is under way. */
+  flush() {
+    this.#finishEnter();
+    clearTimeout(this.#typingTimer);
+    const typing = this.#typing;
+    if (!typing) return;
+    if (!this.#openedUrl) this.open();
+    this.#typing = undefined;
+    this.#edits.end(typing.field);
+    if (valueOfField(typing.field) !== typing.before) this.#reportField(typing.field, typing.at);
+  }
+
+  /** `form.submit()` fires no submit event. It collects the form's data and then navigates. */
+  navigating() {
+    this.flush();
+    const collected = this.#collected;
+    this.#collected = undefined;
+    if (collected && performance.now() - collected.at < SAME_GESTURE_MS) this.#submit(collected.form, null);
+  }
+
+  /**
+   * @param {Event} event
+   * @param {HTMLElement} target
+   */
+  #click(event, target) {
+    const control = controlAt(target);
+    const label = /** @type {HTMLLabelElement | null} */ (closestTo(target, "label"));
+    // The browser passes a label's click on to its control.
+    if (label?.control && label.control !== control && !control.matches(CONTROLS)) return;
+    if (control.matches("input:is([type=checkbox], [type=radio])")) {
+      this.#beginChoice(control, true);
+    } else if (control.matches(ARIA_TOGGLES)) {
+      this.#edits.begin(control, valueOfField(control));
+    } else if (fieldAt(control) || control.localName === "option") {
+      return; // entering a field is no step
+    }
+    this.#use("clicked", control, !event.isTrusted);
+  }
+
+  /**
+   * @param {HTMLElement} form
+   * @param {HTMLElement | null} submitter
+   */
+  #submit(form, submitter) {
+    this.#submitted = { form: /** @type {HTMLFormElement} */ (form), at: performance.now() };
+    this.#collected = undefined;
+    this.#use("submitted", submitter ?? form, !submitter);
+  }
+
+  /** @param {HTMLFormElement} form */
+  #collect(form) {
+    const at = performance.now();
+    if (this.#submitted?.form === form && at - this.#submitted.at < SAME_GESTURE_MS) return;
+    // A form that opens elsewhere does not navigate this document.
+    if (/^(?!_self$)./i.test(form.getAttribute("target") ?? "")) this.#submit(form, null);
+    else this.#collected = { form, at };
+    this.#edits.look(true);
+  }
+
+  /**
+   * @param {"clicked" | "submitted"} kind
+   * @param {HTMLElement} control
+   * @param {boolean} isByScript whether the same script may just have set values
+   */
+  #use(kind, control, isByScript) {
+    this.flush();
+    this.open();
+    this.#scan();
+    if (!isToggle(control)) this.#edits.look(isByScript);
+    for (const field of this.#edits.takeUnannounced()) this.#reportField(field);
+    const scene = describeScene(control, this.#roots, this.#edits);
+    const isForm = control.localName === "form";
+    const described = isForm ? describeForm(control) : describeControl(control);
+    if (!isForm) this.lastControl = control;
+    this.#report({ kind, control: described, scene });
+    if (!isToggle(control) || !formOf(control)) this.#edits.attempt(fieldsAround(control, this.#edits.fields));
+  }
+
+  /**
+   * @param {KeyboardEvent} event
+   * @param {HTMLElement} field
+   */
+  #key(event, field) {
+    if (isChoice(field)) {
+      this.#edits.look();
+    } else if (event.key !== "Enter" || event.isComposing) {
+      // Input masks cancel the key and set the value themselves, with no further event.
+      if (event.isTrusted) this.#type(field, valueOfField(field));
+    } else if (field.localName === "input" || event.ctrlKey || event.metaKey) {
+      // Where Enter clicks the form's button, that click is the step.
+      if (!event.isTrusted || field.localName !== "input" || !defaultButton(formOf(field))) {
+        this.#use("clicked", field, !event.isTrusted);
+      } else {
+        this.flush();
+        this.#sendsOnEnter(event, field);
+      }
+    } else if (!event.shiftKey) {
+      // In a message box Enter sends, and the page empties the box; elsewhere it is only a new line.
+      this.#sendsOnEnter(event, field);
+    }
+  }
+
+  /**
+   * Report Enter as a step if the page takes the key for itself, which shows only once its handlers have run.
+   * @param {KeyboardEvent} event
+   * @param {HTMLElement} field
+   */
+  #sendsOnEnter(event, field) {
+    this.#scan();
+    const [typed, scene] = [this.#edits.describe(field), describeScene(field, this.#roots, this.#edits)];
+    const at = Date.now();
+    this.#afterEnter = () => {
+      if (!event.defaultPrevented || valueOfField(field).length > typed.value.length) return;
+      if (this.#typing?.field === field) {
+        this.#typing = undefined;
+        this.#report({ kind: "filled", field: typed }, at);
+      }
+      this.#report({ kind: "clicked", control: describeControl(field), scene }, at);
+      this.#edits.attempt([field]);
+    };
+    setTimeout(() => this.#finishEnter());
+  }
+
+  #finishEnter() {
+    const finish = this.#afterEnter;
+    this.#afterEnter = undefined;
+    finish?.();
+  }
+
+  /**
+   * @param {HTMLElement} field
+   * @param {string} before
+   */
+  #type(field, before) {
+    clearTimeout(this.#typingTimer);
+    if (this.#typing?.field !== field) this.flush();
+    this.#edits.begin(field, before);
+    this.#typing = { field, before: this.#typing?.before ?? before, at: Date.now() };
+    this.lastControl = field;
+  }
+
+  /**
+   * @param {Event} event an input or a change
+   * @param {HTMLElement} field
+   */
+  #change(event, field) {
+    if (typeOfField(field) === "hidden") return;
+    const [before, now] = [this.#edits.lastSeen(field), valueOfField(field)];
+    if (isChoice(field)) {
+      this.#choose(field, before !== now || (event.isTrusted && event.type === "input"));
+      return;
+    }
+    if (before !== now && (this.#typing?.field !== field || !event.isTrusted)) this.#type(field, before);
+    this.#edits.end(field);
+    // A pause between keys ends nothing, as that would report a prefix. A value set in one go is whole.
+    const inserted = /** @type {InputEvent} */ (event).data?.length ?? Math.abs(now.length - before.length);
+    if (event.type === "change" && event.isTrusted) this.flush();
+    else if (inserted > 1 && !(/** @type {InputEvent} */ (event).isComposing)) {
+      clearTimeout(this.#typingTimer);
+      this.#typingTimer = setTimeout(() => this.flush(), WHOLE_VALUE_MS);
+    }
+  }
+
+  /**
+   * @param {HTMLElement} field
+   * @param {boolean} isChanged
+   */
+  #choose(field, isChanged) {
+    if (!isChanged) return;
+    this.flush();
+    this.open();
+    this.#beginChoice(field, false);
+    this.lastControl = field;
+    this.#reportField(field);
+    for (const member of this.#groupOf(field)) this.#edits.end(member);
+    if (!formOf(field)) this.#edits.attempt(this.#groupOf(field));
+  }
+
+  /**
+   * @param {HTMLElement} field
+   * @param {boolean} isClick a checkbox has already flipped when its click is announced
+   */
+  #beginChoice(field, isClick) {
+    const { type, checked, value } = /** @type {HTMLInputElement} */ (field);
+    if (isClick && type === "checkbox") this.#edits.begin(field, checked ? "" : value);
+    else for (const member of this.#groupOf(field)) this.#edits.begin(member, this.#edits.lastSeen(member));
+  }
+
+  /** @param {HTMLElement} field */
+  #groupOf(field) {
+    const name = field.getAttribute("name");
+    if (!name || !field.matches("[type=radio]")) return [field];
+    const radios = this.#roots.query("input[type=radio]");
+    return radios.filter((radio) => radio.getAttribute("name") === name && formOf(radio) === formOf(field));
+  }
+
+  /**
+   * @param {HTMLElement} field
+   * @param {number} [at]
+   */
+  #reportField(field, at) {
+    this.#report({ kind: isChoice(field) ? "chosen" : "filled", field: this.#edits.describe(field) }, at);
+  }
+
+  #scan() {
+    this.#roots.discover();
+    this.#edits.fields = this.#roots.query(FIELDS);
+  }
+}
+
+/**
+ * A form sent without a button goes by the name of the button that would have sent it.
+ * @param {HTMLElement} form
+ * @returns {SeenControl}
+ */
+function describeForm(form) {
+  const button = defaultButton(form);
+  return { role: "form", label: button ? nameOf(button) : declaredName(form) };
+}
+
+/**
+ * @param {HTMLElement | null} form
+ * @returns {HTMLElement | null}
+ */
+function defaultButton(form) {
+  return form?.querySelector("button:not([type=button], [type=reset]), input:is([type=submit], [type=image])") ?? null;
+}

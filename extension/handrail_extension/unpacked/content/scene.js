@@ -1,0 +1,100 @@
+// What surrounds a control, and what a page says as a whole.
+
+const DIALOGS = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
+const LOOKS_LIKE_DIALOG = /modal|dialog|popup|popover|popconfirm|overlay|drawer|lightbox|message-?box|confirm/i;
+const INVALID_FIELDS = "[aria-invalid=true], :user-invalid, .is-invalid, .invalid, .error, .field-error, .input-error";
+const ERROR_WRAPPERS = ".has-error, .is-error, .has-danger, .field_with_errors, .errors, .error";
+const MAX_FIELDS = 300;
+const MAX_FIELD_CHARACTERS = 400_000;
+
+/**
+ * @param {HTMLElement} control
+ * @param {Roots} roots
+ * @param {Edits} edits
+ * @returns {Scene}
+ */
+function describeScene(control, roots, edits) {
+  const dialog = dialogAround(control);
+  const text = roots.text(document.body, 200_000);
+  const dialogText = roots.text(dialog, 2000);
+  const headings = roots.query("h1, h2, h3, [role=heading]").filter(isRendered).slice(0, 20);
+  return {
+    page_url: location.href.slice(0, 8000),
+    page_title: tidy(document.title),
+    headings: headings.map((heading) => tidy(contentOf(heading), 200)).filter(Boolean),
+    dialog: dialogText,
+    fields: describeFields(fieldsAround(control, edits.fields), edits),
+    page_total: findTotal(dialogText) || findTotal(text),
+    text: text.slice(0, 20_000),
+  };
+}
+
+/**
+ * @param {HTMLElement[]} fields
+ * @param {Edits} edits
+ */
+function describeFields(fields, edits) {
+  let room = MAX_FIELD_CHARACTERS;
+  return fields
+    .filter((field) => !edits.isPrivate(field))
+    .slice(0, MAX_FIELDS)
+    .map((field) => edits.describe(field))
+    .filter((field) => {
+      const size = JSON.stringify(field).length;
+      if (size > room) return false;
+      room -= size;
+      return true;
+    });
+}
+
+/** @param {HTMLElement} control */
+function dialogAround(control) {
+  const floats = (/** @type {HTMLElement} */ element) => /fixed|absolute/.test(styleOf(element, "position"));
+  const isNamedSo = (/** @type {HTMLElement} */ element) =>
+    LOOKS_LIKE_DIALOG.test(`${element.getAttribute("id")} ${element.getAttribute("class")}`);
+  const around = ancestry(control).slice(1, -2);
+  return closestTo(control, DIALOGS) ?? around.find((element) => isNamedSo(element) && floats(element)) ?? null;
+}
+
+/**
+ * The fields of a control's form, or else of the nearest region that has any.
+ * @param {HTMLElement} control
+ * @param {HTMLElement[]} fields
+ */
+function fieldsAround(control, fields) {
+  const form = formOf(control);
+  if (form) return fields.filter((field) => formOf(field) === form);
+  if (control.matches("a[href]:not([href^='#'], [href^='javascript:' i], [href=''], [role=button])")) return [];
+  const loose = fields.filter((field) => field !== control && (!formOf(field) || dialogAround(field)));
+  const lines = loose.map((field) => new Set(ancestry(field)));
+  const dialog = dialogAround(control);
+  for (const region of ancestry(control)) {
+    const inside = loose.filter((_, at) => lines[at].has(region));
+    if (inside.length || region === dialog) return isField(control) ? [control, ...inside] : inside;
+    // A button may stand just outside the form that its script sends.
+    const forms = region === document.body ? [] : region.querySelectorAll("form");
+    if (forms.length === 1) return fields.filter((field) => formOf(field) === forms[0]);
+  }
+  return isField(control) ? [control] : [];
+}
+
+/**
+ * @param {Roots} roots
+ * @returns {Reading}
+ */
+function readPage(roots) {
+  const isInvalid = (/** @type {HTMLElement} */ field) =>
+    // A form that was emptied after it was sent is not one with errors.
+    (field.matches(INVALID_FIELDS) && (!field.matches(":user-invalid") || field.matches(":focus, [aria-invalid=true]"))) ||
+    ancestry(field)
+      .slice(1, 4)
+      .some((around) => around.matches(ERROR_WRAPPERS));
+  return {
+    kind: "reading",
+    url: location.href.slice(0, 8000),
+    title: tidy(document.title),
+    text: roots.text(document.body),
+    invalid_fields: roots.query(FIELDS).filter((field) => isRendered(field) && isInvalid(field)).length,
+    challenge: null,
+  };
+}

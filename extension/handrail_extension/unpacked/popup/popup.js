@@ -1,0 +1,44 @@
+const REFRESH_MS = 300;
+
+/** @type {Partial<Record<Status, Press["button"][]>>} */
+const BUTTONS = {
+  unsupervised: ["open_timeline"],
+  watching: ["pause", "take_over", "stop", "open_timeline"],
+  waiting: ["pause", "take_over", "stop", "open_timeline"],
+  paused: ["resume", "stop", "open_timeline"],
+};
+
+const say = chrome.i18n.getMessage;
+const buttons = [...document.querySelectorAll("button")];
+
+/** @param {Press["button"]} [button] */
+async function refresh(button) {
+  const [tab] = await chrome.tabs.query({ active: true, currentWindow: true }).catch(() => []);
+  /** @type {FromPopup} */
+  const message = { tabId: tab?.id ?? chrome.tabs.TAB_ID_NONE, button };
+  /** @type {PopupView | null} */
+  const view = await chrome.runtime.sendMessage(message).catch(() => ({ status: "offline" }));
+  const status = view?.status ?? "elsewhere";
+  document.body.dataset.status = status;
+  write("status", say(`status_${status}`));
+  write("detail", say(`detail_${status}`));
+  for (const each of buttons) each.hidden = !BUTTONS[status]?.some((name) => name === each.id);
+}
+
+/**
+ * @param {string} id
+ * @param {string} text
+ */
+function write(id, text) {
+  const element = document.getElementById(id);
+  // Writing the same text again would make a screen reader repeat it.
+  if (element && element.textContent !== text) element.textContent = text;
+}
+
+document.documentElement.lang = say("language");
+for (const button of buttons) {
+  button.textContent = say(`button_${button.id}`);
+  button.addEventListener("click", () => refresh(/** @type {Press["button"]} */ (button.id)));
+}
+refresh();
+setInterval(refresh, REFRESH_MS);

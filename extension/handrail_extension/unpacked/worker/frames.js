@@ -1,0 +1,184 @@
+// The content scripts of supervised tabs, one for each live document.
+
+const MAX_TEXT = 20_000;
+const WAKE_MS = 300;
+const MAX_EVENTS_A_SECOND = 100;
+const MAX_BURST = 500;
+
+export class Frame {
+  /** @type {Sight | undefined} */
+  sight;
+  isGone = false;
+  #port;
+  #calls = 0;
+  /** @type {Map<number, (result: FrameResult) => void>} */
+  #awaited = new Map();
+  #allowance = MAX_BURST;
+  #countedAt = performance.now();
+
+  /**
+   * @param {chrome.runtime.Port} port
+   * @param {number} tabId
+   */
+  constructor(port, tabId) {
+    this.#port = port;
+    this.tabId = tabId;
+    this.isTop = port.sender?.frameId === 0;
+  }
+
+  /** @param {ToFrame} message */
+  post(message) {
+    try {
+      this.#port.postMessage(message);
+    } catch {
+      this.end(); // its document went before the news of that came
+    }
+  }
+
+  /**
+   * @param {Call["what"]} what
+   * @returns {Promise<FrameResult>} null if the document goes first
+   */
+  ask(what, mark = "") {
+    const id = ++this.#calls;
+    return new Promise((resolve) => {
+      this.#awaited.set(id, resolve);
+      this.post({ type: "call", id, what, mark });
+    });
+  }
+
+  /**
+   * @param {number} id
+   * @param {FrameResult} result
+   */
+  answer(id, result) {
+    this.#awaited.get(id)?.(result);
+    this.#awaited.delete(id);
+  }
+
+  /** A page that clicks in a loop must not use up the link that all tabs share. */
+  isWithinRate() {
+    const now = performance.now();
+    this.#allowance = Math.min(MAX_BURST, this.#allowance + ((now - this.#countedAt) / 1000) * MAX_EVENTS_A_SECOND);
+    this.#countedAt = now;
+    if (this.#allowance < 1) return false;
+    this.#allowance -= 1;
+    return true;
+  }
+
+  end() {
+    this.isGone = true;
+    for (const id of this.#awaited.keys()) this.answer(id, null);
+  }
+}
+
+export class Frames {
+  /** @type {Set<Frame>} */
+  all = new Set();
+
+  /** @param {number} tabId */
+  of(tabId) {
+    return [...this.all].filter((frame) => frame.tabId === tabId && !frame.isGone);
+  }
+
+  /** @param {number} tabId */
+  top(tabId) {
+    return this.of(tabId).findLast((frame) => frame.isTop);
+  }
+
+  /**
+   * @param {number} tabId
+   * @param {Call} call
+   * @returns {Promise<Reply["result"]>}
+   */
+  async answer(tabId, { what, mark }) {
+    // A document's connection may still be on its way. Its answer to this comes after it.
+    if (!this.top(tabId)) await Promise.race([wake(tabId), new Promise((resolve) => setTimeout(resolve, WAKE_MS))]);
+    if (what === "settle") {
+      await Promise.all(this.of(tabId).map((frame) => frame.ask(what)));
+      return { kind: "done" };
+    }
+    if (what === "read") return this.#read(tabId);
+    return (await this.top(tabId)?.ask(what, mark)) ?? null;
+  }
+
+  /**
+   * The check that the tab shows. A frame's counts only if its parent shows a frame of that size.
+   * @param {number} tabId
+   */
+  challenge(tabId) {
+    return this.#shown(tabId).find((frame) => frame.sight?.vendor)?.sight?.vendor ?? null;
+  }
+
+  /** @param {number} tabId */
+  #shown(tabId) {
+    const top = this.top(tabId);
+    const shown = top ? [top] : [];
+    const others = new Set(this.of(tabId).filter((frame) => !frame.isTop));
+    for (const { sight } of shown) {
+      for (const frame of others) {
+        if (sight && frame.sight && isInside(frame.sight, sight)) {
+          shown.push(frame);
+          others.delete(frame);
+        }
+      }
+    }
+    return shown;
+  }
+
+  /**
+   * @param {number} tabId
+   * @returns {Promise<Reading | null>}
+   */
+  async #read(tabId) {
+    const top = await this.top(tabId)?.ask("read");
+    if (top?.kind !== "reading") return null;
+    const reading = { ...top };
+    const late = new Promise((resolve) => setTimeout(resolve, WAKE_MS, null));
+    const inner = this.#shown(tabId).slice(1);
+    /** @type {FrameResult[]} */
+    const parts = await Promise.all(inner.map((frame) => Promise.race([frame.ask("read"), late])));
+    for (const part of parts) {
+      if (part?.kind !== "reading") continue;
+      reading.text = `${reading.text}\n${part.text}`.trim().slice(0, MAX_TEXT);
+      reading.invalid_fields += part.invalid_fields;
+    }
+    return { ...reading, challenge: this.challenge(tabId) };
+  }
+}
+
+/**
+ * @param {Sight} child
+ * @param {Sight} parent
+ */
+function isInside({ depth, size }, parent) {
+  const fits = (/** @type {number[]} */ other) => other.every((side, at) => Math.abs(side - size[at]) <= 2);
+  return depth === parent.depth + 1 && Array.isArray(parent.frames) && parent.frames.some(fits);
+}
+
+/**
+ * Have a tab's content scripts connect. False if it has none.
+ * @param {number} tabId
+ */
+export function wake(tabId) {
+  return chrome.tabs.sendMessage(tabId, "wake").then(
+    () => true,
+    () => false,
+  );
+}
+
+/**
+ * Give the content script to documents that were open before the extension was loaded.
+ * @param {number} tabId
+ */
+export async function inject(tabId) {
+  const files = chrome.runtime.getManifest().content_scripts?.[0].js ?? [];
+  try {
+    const target = { tabId, allFrames: true };
+    const probes = await chrome.scripting.executeScript({ target, func: () => "startWatcher" in globalThis });
+    const documentIds = probes.filter(({ result }) => result === false).map(({ documentId }) => documentId);
+    if (documentIds.length) await chrome.scripting.executeScript({ target: { tabId, documentIds }, files });
+  } catch {
+    // A blank tab, or one of the browser's own pages: no extension may run there.
+  }
+}

@@ -1,0 +1,181 @@
+// Carries messages between the app and the content scripts of supervised tabs.
+
+import { Frame, Frames, inject, wake } from "./frames.js";
+import { Outbox, sizeOf } from "./outbox.js";
+import { MAX_MESSAGE_BYTES } from "./protocol.js";
+import { AppSocket } from "./socket.js";
+import { clearBadge, showBadge, statusOf } from "./status.js";
+import { Tabs } from "./tabs.js";
+
+// How long a restarted worker gives a tab's frames to reconnect, before it believes that a check has gone.
+const REJOIN_MS = 500;
+
+export class Relay {
+  socket = new AppSocket(
+    (message) => this.#inTurn(() => this.#fromApp(message)),
+    () => this.#inTurn(() => this.#linkChanged()),
+  );
+  tabs = new Tabs();
+  #frames = new Frames();
+  #outbox = new Outbox(this.socket);
+  /** @type {Record<string, string>} the check that each target was last reported to show */
+  #challenges = {};
+  #isRejoining = false;
+  /** @type {Promise<unknown>} */
+  #turn = this.#restore();
+
+  /** @param {Address} address */
+  linkTo(address) {
+    this.#inTurn(() => {
+      chrome.storage.session.set({ address });
+      if (!this.socket.connected) this.socket.open(address);
+    });
+  }
+
+  /** Resolves when the worker knows what it knew before it was stopped. */
+  ready() {
+    return this.#turn;
+  }
+
+  /** @param {chrome.runtime.Port} port */
+  admit(port) {
+    const tabId = port.sender?.tab?.id;
+    if (tabId === undefined) return;
+    const frame = new Frame(port, tabId);
+    // A prerendered page is not what the tab shows; it connects again when it is.
+    if (port.sender?.documentLifecycle === "prerender") {
+      frame.post({ type: "state", state: null });
+      return;
+    }
+    this.#frames.all.add(frame);
+    let turn = this.#greet(frame).catch(console.error);
+    /** @param {() => void} work */
+    const inOrder = (work) => {
+      turn = turn.then(work).catch(console.error);
+    };
+    port.onMessage.addListener((message) => inOrder(() => this.#fromFrame(frame, message)));
+    port.onDisconnect.addListener(() => {
+      void chrome.runtime.lastError;
+      inOrder(() => {
+        frame.end();
+        this.#frames.all.delete(frame);
+        if (!frame.isTop) this.#reportChallenge(tabId);
+      });
+    });
+  }
+
+  /**
+   * A navigation resets a tab's badge.
+   * @param {number} tabId
+   */
+  showBadge(tabId) {
+    const state = this.tabs.stateOf(tabId);
+    if (state) showBadge(statusOf(this.socket, state), tabId);
+  }
+
+  /** @param {() => unknown} work */
+  #inTurn(work) {
+    this.#turn = this.#turn.then(work).catch(console.error);
+    return this.#turn;
+  }
+
+  async #restore() {
+    const stored = /** @type {Stored} */ (await chrome.storage.session.get(null));
+    this.#challenges = stored.challenges ?? {};
+    for (const report of stored.reports ?? []) this.#outbox.add(report);
+    await this.tabs.replace(stored.states ?? {});
+    if (stored.address) this.socket.open(stored.address);
+    showBadge("offline");
+    this.#isRejoining = Object.keys(this.#challenges).length > 0;
+    setTimeout(() => {
+      this.#isRejoining = false;
+      for (const tabId of this.tabs.ids()) this.#reportChallenge(tabId);
+    }, REJOIN_MS);
+  }
+
+  #linkChanged() {
+    showBadge(statusOf(this.socket, null));
+    for (const tabId of this.tabs.ids()) this.showBadge(tabId);
+    this.#outbox.resend();
+  }
+
+  /** @param {Frame} frame */
+  async #greet(frame) {
+    await this.#turn;
+    if (!this.tabs.stateOf(frame.tabId)) {
+      // A new tab's document can get here before the app's word that the tab is supervised.
+      await this.socket.roundTrip();
+      await this.#inTurn(() => this.tabs.locate());
+    }
+    frame.post({ type: "state", state: this.tabs.stateOf(frame.tabId) });
+    if (frame.isTop) this.showBadge(frame.tabId);
+  }
+
+  /** @param {Watch | Ack | Call} message */
+  async #fromApp(message) {
+    if (message.type === "ack") this.#outbox.remove(message.id);
+    else if (message.type === "watch") await this.#watch(message.tabs);
+    else this.#answer(message).catch(console.error); // not awaited: one busy tab must not hold up the others
+  }
+
+  /** @param {Record<string, TabState>} states */
+  async #watch(states) {
+    const before = new Map(this.tabs.ids().map((tabId) => [tabId, JSON.stringify(this.tabs.stateOf(tabId))]));
+    await this.tabs.replace(states);
+    for (const tabId of this.tabs.ids()) {
+      const state = this.tabs.stateOf(tabId);
+      if (JSON.stringify(state) === before.get(tabId)) continue;
+      for (const frame of this.#frames.of(tabId)) frame.post({ type: "state", state });
+      this.showBadge(tabId);
+      if (!before.has(tabId)) wake(tabId).then((woke) => (woke ? undefined : inject(tabId)));
+    }
+    for (const tabId of this.tabs.release()) clearBadge(tabId);
+    this.#challenges = Object.fromEntries(Object.entries(this.#challenges).filter(([target]) => target in states));
+    chrome.storage.session.set({ states, challenges: this.#challenges });
+  }
+
+  /** @param {Call} call */
+  async #answer(call) {
+    if (this.tabs.tabOf(call.tab) === undefined) await this.tabs.locate();
+    const tabId = this.tabs.tabOf(call.tab);
+    /** @type {Reply} */
+    const reply = { type: "reply", id: call.id, result: null };
+    if (tabId !== undefined) reply.result = await this.#frames.answer(tabId, call);
+    else if (call.what === "settle") reply.result = { kind: "done" };
+    this.socket.send(sizeOf(reply) > MAX_MESSAGE_BYTES ? { ...reply, result: null } : reply);
+  }
+
+  /**
+   * @param {Frame} frame
+   * @param {FromFrame} message
+   */
+  #fromFrame(frame, message) {
+    const state = this.tabs.stateOf(frame.tabId);
+    if (message.type === "reply") {
+      frame.answer(message.id, state && message.result);
+    } else if (message.type === "sight") {
+      frame.sight = message.sight;
+      this.#reportChallenge(frame.tabId);
+    } else if (message.type === "event") {
+      const { at, event, isEarly } = message;
+      const id = String(message.id);
+      const taken = () => frame.post({ type: "ack", id });
+      if (!state || (isEarly && state.mode === "paused") || !frame.isWithinRate()) taken();
+      else this.#outbox.add({ type: "report", id, tab: this.tabs.targetOf(frame.tabId), at, event }, taken);
+    }
+  }
+
+  /** @param {number} tabId */
+  #reportChallenge(tabId) {
+    const tab = this.tabs.targetOf(tabId);
+    // Between two documents nothing is known: the next may show the same check.
+    if (!tab || this.#isRejoining || !this.#frames.top(tabId)?.sight) return;
+    const vendor = this.#frames.challenge(tabId);
+    if (vendor === (this.#challenges[tab] ?? null)) return;
+    if (vendor) this.#challenges[tab] = vendor;
+    else delete this.#challenges[tab];
+    chrome.storage.session.set({ challenges: this.#challenges });
+    const event = /** @type {const} */ ({ kind: "challenge", vendor });
+    this.#outbox.add({ type: "report", id: crypto.randomUUID(), tab, at: Date.now(), event });
+  }
+}

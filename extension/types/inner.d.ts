@@ -1,0 +1,52 @@
+// Messages that stay inside the extension.
+
+interface Address {
+  port: number;
+  token: string;
+}
+
+/** What outlives the worker, in session storage. */
+interface Stored {
+  address?: Address;
+  states?: Record<string, TabState>;
+  challenges?: Record<string, string>;
+  reports?: StepReport[];
+}
+
+/** The check that one frame shows, and enough to tell whether the frame itself can be seen. */
+interface Sight {
+  vendor: string | null;
+  depth: number;
+  size: [number, number];
+  frames: [number, number][];
+}
+
+interface FrameEvent {
+  type: "event";
+  id: string;
+  at: number;
+  event: PageEvent;
+  /** It happened before the frame knew the tab's state. */
+  isEarly: boolean;
+}
+
+type FrameResult = Reply["result"];
+type FromFrame = FrameEvent | { type: "sight"; sight: Sight } | { type: "reply"; id: number; result: FrameResult };
+type ToFrame = { type: "state"; state: TabState | null } | Ack | Omit<Call, "tab">;
+
+/** What a frame's content script offers to that of a same-origin parent. */
+interface FrameGlobals {
+  /** Null for a field that must be masked unseen. */
+  pictureField(field: HTMLElement): SeenField | null;
+}
+
+type Status = TabState["mode"] | "unsupervised" | "offline" | "update_app" | "update_extension" | "elsewhere";
+
+interface FromPopup {
+  tabId: number;
+  button?: Press["button"];
+}
+
+interface PopupView {
+  status: Status;
+}
