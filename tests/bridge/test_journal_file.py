@@ -1,9 +1,11 @@
 import os
+import shutil
 import signal
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
@@ -11,6 +13,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from handrail.journal import Journal, JournalFault, NoJournal
+from handrail.journal.migrations import revisions
 from handrail.journal.tables import metadata
 from handrail_policies.actions import State
 from tests.support import journals
@@ -38,6 +41,17 @@ def test_migrations_build_the_schema_that_the_code_expects(journal, home):
         options = {"compare_type": False, "include_name": lambda name, *_: name not in SEARCH_TABLES}
         assert compare_metadata(MigrationContext.configure(connection, opts=options), metadata) == []
     engine.dispose()
+
+
+@pytest.mark.parametrize("revision", revisions())
+def test_a_journal_written_by_any_version_opens_whole(home, revision):
+    shutil.unpack_archive(Path(__file__).parent / "journals" / f"{revision}.zip", home.folder)
+    with closing(Journal.open(home)) as old:
+        assert [(found.plan, found.high) for found in old.tasks(search="tea 付款")] == [(("find", "pay"), 1)]
+        assert old.picture(old.step("s").picture).startswith(b"RIFF")
+        assert old.last_sent("f", since=0).action.reference == "10042"
+        assert (old.undo("a").sealed, old.session("k"), old.grant("g").sites) == (b"sealed", b"state", ("shop.test",))
+        old.add_step(step())
 
 
 def test_files_are_readable_by_their_owner_alone(journal, home):

@@ -142,7 +142,7 @@ class _Page:
             (Wording("Reason", "原因"), action.reason),
             (Wording("Decided by", "决定者"), decider),
             (Wording("Changes", "更改"), tag("ul", *changes) if changes else None),
-            (Wording("Outcome", "结局"), action.finding),
+            (Wording("Outcome", "处理结果"), action.finding),
             (Wording("Evidence", "证据"), action.evidence),
             *step_facts,
         ]
