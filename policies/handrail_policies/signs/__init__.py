@@ -1,0 +1,1 @@
+"""What a request and its page say about risk. `risk.judge` weighs what these modules find."""

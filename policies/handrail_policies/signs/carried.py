@@ -1,0 +1,218 @@
+"""What a write's data says that it does: cards, passwords, permissions and lists of things."""
+
+import re
+from collections import defaultdict
+
+from handrail_policies.actions import Action, Field, Kind
+from handrail_policies.signs.keys import is_in_list, is_set, last_name, roles_of
+from handrail_policies.signs.meaning import Sign
+from handrail_policies.signs.request import Request
+from handrail_policies.signs.vocabulary import Concept as C
+from handrail_policies.signs.vocabulary import read_name, read_words
+from handrail_policies.wording import Wording
+
+_CARD = Sign(
+    Kind.PAYMENT, Wording("It carries a card's details or a payment token.", "请求中带有银行卡信息或支付令牌。")
+)
+_TRANSFER = Sign(Kind.PAYMENT, Wording("It carries an amount and a payee.", "请求中带有金额和收款人。"))
+_PASSWORD = Sign(Kind.SECURITY, Wording("It sets a password.", "它会设置密码。"))
+_EMAIL = Sign(Kind.SECURITY, Wording("It changes the account's email address.", "它会更改账户的电子邮件地址。"))
+_ACCESS = Sign(Kind.SECURITY, Wording("It sets a role, a permission or a key.", "它会设置角色、权限或密钥。"))
+_SIGN_IN = Sign(
+    Kind.SIGN_IN, Wording("It sends a name and a password, as signing in does.", "它发送账号和密码，与登录一致。")
+)
+_SIGN_UP = Sign(Kind.OTHER, Wording("It opens an account.", "它会注册账户。"))
+_SEARCH = Sign(
+    Kind.READ, Wording("It carries only a search, a filter or a page number.", "请求中只有搜索、筛选或页码。")
+)
+_SHIPPING = Sign(Kind.SHIPPING_ADDRESS, Wording("It carries where or how to ship.", "请求中带有收货地址或配送方式。"))
+_MESSAGE = Sign(Kind.MESSAGE, Wording("It carries the text of a message.", "请求中带有消息正文。"))
+_MANY = Wording("It names {count} things to change at once.", "它一次更改 {count} 项内容。")
+
+_ID = re.compile(r"\d{1,20}|[0-9a-fA-F-]{16,40}|[A-Za-z]{1,10}[-_:]?(?=[\w-]*\d)[\w-]{1,40}")
+_HARMLESS_TO_LISTS = (Kind.READ, Kind.BASKET, Kind.PREVIEW, Kind.SIGN_IN, Kind.SHIPPING_ADDRESS)
+_MOST_FIELDS = 2000
+
+
+def grave_sign(action: Action, request: Request, named: Sign | None, *, reports: bool) -> Sign | None:
+    """`named` is what the request's names say: a preview may carry a card, and signing in a password."""
+    kind = named.kind if named else None
+    if reports:  # telemetry repeats the page's amounts, addresses and identifiers, but has no use for a card
+        return _CARD if _carries_card(request) else None
+    if kind not in (Kind.PREVIEW, Kind.READ):
+        if _carries_card(request) or request.values("payment_token"):
+            return _CARD
+        if request.values("amount") and request.values("payee") and kind not in (Kind.BASKET, Kind.SHIPPING_ADDRESS):
+            return _TRANSFER
+        if _sets_password(action, request, kind):
+            return _PASSWORD
+    if kind in _HARMLESS_TO_LISTS:
+        return None
+    if not _signs_up(action, request):
+        if _changes_email(action, request, kind):
+            return _EMAIL
+        if _changes_access(action, request, kind):
+            return _ACCESS
+    count = _count_things(request)
+    return Sign(Kind.BULK, _MANY.format(count=count)) if count else None
+
+
+def plain_sign(action: Action, request: Request) -> Sign | None:
+    """For a request whose names say nothing."""
+    if request.values("password") and _signs_up(action, request):
+        return _SIGN_UP
+    filled = [roles_of(key) for key, value in request.body.pairs if is_set(value) and "proof" not in roles_of(key)]
+    if request.values("password") and request.values("identity") and len(filled) <= 6:
+        return _SIGN_IN
+    searches = any(re.fullmatch(r"q|query|search.*|keywords?", last_name(key).lower()) for key, _ in request.body.pairs)
+    if request.method == "POST" and searches and filled and all("search" in roles for roles in filled):
+        return _SEARCH
+    if filled and sum("shipping" in roles for roles in filled) * 2 > len(filled):
+        return _SHIPPING
+    if request.method in ("POST", "SEND") and any(
+        " " in text or not text.isascii() for text in request.values("message_text")
+    ):
+        return _MESSAGE
+    return None
+
+
+def is_card_number(value: str) -> bool:
+    digits = re.sub(r"[ -]", "", value[:30])
+    if not re.fullmatch(r"[2-6][0-9]{12,18}", digits):
+        return False
+    doubled = (int(digit) * (1 + place % 2) for place, digit in enumerate(reversed(digits)))
+    return sum(number // 10 + number % 10 for number in doubled) % 10 == 0
+
+
+def _carries_card(request: Request) -> bool:
+    return any(map(is_card_number, request.values("card_number")))
+
+
+def _signs_up(action: Action, request: Request) -> bool:
+    if request.values("old_password") or request.method in ("PUT", "PATCH"):
+        return False
+    names = (request.tail, *request.operations, *request.flags)
+    if any(words.has(C.SIGN_UP) for words in names):
+        return True
+    # A page may only tell a new account from a new password: its request would be high for no other reason.
+    caption = read_words(action.control.label if action.control else "")
+    return caption.has(C.SIGN_UP) and bool(request.values("identity")) and not request.place & C.CREDENTIAL
+
+
+def _sets_password(action: Action, request: Request, kind: Kind | None) -> bool:
+    if _signs_up(action, request):
+        return False
+    if request.values("new_password"):
+        return True
+    plain = [
+        value for key, value in request.by_role.get("password", ()) if value and "old_password" not in roles_of(key)
+    ]
+    if not plain or all(value in ("true", "false", "null") for value in plain):
+        typed = [field for field in action.fields[:_MOST_FIELDS] if field.type == "password" and field.value]
+        sent = {value for _, value in request.pairs}
+        return sum(field.value in sent for field in typed) > 1
+    if request.values("old_password") or request.values("repeated_password"):
+        return True
+    if kind is Kind.SIGN_IN:
+        return False
+    if any(field.autocomplete == "new-password" and field.value in plain for field in action.fields[:_MOST_FIELDS]):
+        return True
+    # A form that asks for the password beside other changes is checking it, not setting it.
+    others = [
+        key for key, value in request.body.pairs if not roles_of(key) & {"password", "proof", "identifier", "operation"}
+    ]
+    return request.method in ("PUT", "PATCH") and (not others or not action.fields)
+
+
+def _changes_email(action: Action, request: Request, kind: Kind | None) -> bool:
+    if request.values("new_email"):
+        return True
+    sent = [value for key, value in request.by_role.get("email", ()) if "@" in value and not is_in_list(key)]
+    fields = [field for field in action.fields[:_MOST_FIELDS] if _is_email_field(field)]
+    if kind is Kind.MESSAGE or not _is_about_account(action, request):
+        return False
+    values = {value for _, value in request.pairs}
+    shown = [field for field in fields if field.value in values]
+    if known := [field for field in shown if field.initial]:
+        return any(field.value.strip().lower() != (field.initial or "").strip().lower() for field in known)
+    if not sent:
+        return False
+    # With no earlier value to compare, an address that travels nearly alone is the change itself.
+    others = [
+        key
+        for key, _ in request.body.pairs
+        if not roles_of(key) & {"email", "password", "proof", "identifier", "operation"} and key != "query"
+    ]
+    updates = (
+        request.method in ("PUT", "PATCH")
+        or kind is Kind.EDIT
+        or request.tail.has(C.ACCOUNT)
+        and not request.values("password")
+    )
+    return updates and (not others or action.unwatched)
+
+
+def _is_email_field(field: Field) -> bool:
+    return field.type != "hidden" and (field.type == "email" or "email" in roles_of(field.name or field.id))
+
+
+def _is_about_account(action: Action, request: Request) -> bool:
+    concepts = request.place
+    for words in request.operations:
+        concepts |= words.concepts
+    if concepts & (C.CHECKOUT | C.BASKET | C.LIGHT | C.SUBSCRIBE | C.FORGOT | C.SHIPPING):
+        return False
+    page = read_name(action.page_url.partition("?")[0][-120:]).concepts | read_words(action.page_title).concepts
+    return bool((concepts | page) & (C.ACCOUNT | C.SETTINGS) or request.values("password"))
+
+
+def _changes_access(action: Action, request: Request, kind: Kind | None) -> bool:
+    fields = [field for field in action.fields[:_MOST_FIELDS] if field.type != "hidden"]
+    for field in fields:
+        roles = roles_of(field.name or field.id)
+        is_access = "access" in roles or ("changed_access" in roles and not request.tail.has(C.CREATE))
+        if is_access and field.initial is not None and field.value != field.initial and kind is not Kind.MESSAGE:
+            return True
+    if request.values("public_key"):
+        return True
+    unchanged = {
+        last_name(field.name or field.id) for field in action.fields[:_MOST_FIELDS] if field.value == field.initial
+    }
+    sent = [(key, value) for key, value in request.by_role.get("access", ()) if not is_in_list(key)]
+    sent = [(key, value) for key, value in sent if last_name(key) not in unchanged]
+    if kind is Kind.MESSAGE or not sent:
+        return False
+    # A page that sends the whole record back sends its role too. The form shows whether that was touched.
+    if fields and len(request.body.pairs) > 6 and action.body.lstrip()[:1] == b"{":
+        return False
+    return any(is_set(value) for _, value in sent) or len(request.body.pairs) <= len(sent) + 1
+
+
+def _count_things(request: Request) -> int:
+    """How many things a list of identifiers names; 0 unless there are several."""
+    names = (request.tail, *request.operations)
+    if any(words.has(C.LIGHT | C.ROUTINE | C.ARRANGE) for words in names):
+        return 0
+    things: dict[str, set[str]] = defaultdict(set)
+    for key, value in request.pairs:
+        roles = roles_of(key)
+        if ("attribute" in roles and not _is_named_for(key, request)) or is_in_list(key):
+            continue
+        listed = value.split(",") if "selection" in roles and len(value) < 100_000 else [value]
+        if key or request.method != "SEND":
+            names_them = "selection" in roles and last_name(key).lower().endswith(("ids", "selected"))
+            things[re.sub(r"\[\d*\]", "", key)].update(
+                item for item in listed if _ID.fullmatch(item.strip()) or (names_them and item)
+            )
+    counts = (
+        len(found)
+        for key, found in things.items()
+        if len(found) >= (2 if "selection" in roles_of(key) else 3) and not roles_of(key) & {"proof", "search"}
+    )
+    return max(counts, default=0)
+
+
+def _is_named_for(key: str, request: Request) -> bool:
+    """`order_ids` sent to /orders lists the things themselves, and so does anything "selected"."""
+    name = read_name(last_name(key))
+    return name.has(C.MANY) or bool(name.concepts & request.place & C.PAY_THING)

@@ -1,0 +1,41 @@
+"""What a request's keys mean, by the patterns in keys.toml."""
+
+import re
+import tomllib
+from functools import lru_cache
+from importlib.resources import files
+
+_PATTERNS = {
+    role: re.compile(pattern.replace("\n", ""))
+    for role, pattern in tomllib.loads(files(__package__).joinpath("keys.toml").read_text("utf-8")).items()
+}
+_NAME_BREAK = re.compile(r"[.\[\]$:]+")
+_UNSET = frozenset({"", "0", "false", "null", "none", "no", "off", "-1", "undefined"})
+
+
+def last_name(key: str) -> str:
+    """`user[emails][0]` gives `emails`."""
+    names = [name for name in _NAME_BREAK.split(key) if name and not name.isdigit()]
+    return names[-1][-60:] if names else ""
+
+
+def roles_of(key: str) -> frozenset[str]:
+    return _roles(re.sub(r"[\W_]", "", last_name(key).lower()))
+
+
+def is_set(value: str) -> bool:
+    return len(value) > 20 or value.strip().lower() not in _UNSET
+
+
+def is_in_list(key: str) -> bool:
+    """Whether the key is a member of an object in a list, as in `messages[0].role`."""
+    return bool(re.search(r"\w\]?\[\d+\][.\[]", key))
+
+
+def is_text_edit(key: str) -> bool:
+    return is_in_list(key) and any("text_edits" in roles_of(name) for name in _NAME_BREAK.split(key)[:-1])
+
+
+@lru_cache(maxsize=8192)
+def _roles(name: str) -> frozenset[str]:
+    return frozenset(role for role, pattern in _PATTERNS.items() if pattern.fullmatch(name))

@@ -1,0 +1,129 @@
+"""GET requests. Nearly all only read, but a link or an image can have an effect."""
+
+import re
+from functools import cache
+from urllib.parse import unquote
+
+from handrail_policies.actions import Action, Kind
+from handrail_policies.services import is_captcha_vendor, is_payment_provider, is_telemetry_collector
+from handrail_policies.signs.meaning import Meaning, Sign, meaning_of
+from handrail_policies.signs.named import ADDRESS, is_telemetry, named_sign, with_object
+from handrail_policies.signs.page import CONTROL, dialog_meaning, follows_click, read_caption
+from handrail_policies.signs.request import Request, read_request
+from handrail_policies.signs.vocabulary import Concept as C
+from handrail_policies.signs.vocabulary import Words, leading_words
+from handrail_policies.wording import Wording
+
+_STATIC_FILES = (
+    ".js", ".mjs", ".css", ".map", ".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".ico", ".woff", ".woff2",
+    ".ttf", ".otf", ".mp4", ".webm", ".mp3", ".m3u8", ".ts", ".wasm", ".pdf", ".vue", ".tsx", ".jsx", ".md", ".txt",
+)  # fmt: skip
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+_ACTS = C.PAY | C.BUY | C.DELETE | C.SECURE | C.END | C.REMOVE | C.COMMIT | C.ACTS_AT_ONCE
+_MAY_ACT = Sign(
+    Kind.OTHER,
+    Wording(
+        "Its address names an action, though it may only open a page.", "其地址指向某项操作，但也可能只是打开页面。"
+    ),
+)
+_ACTS_AT_ONCE = Sign(
+    Kind.EDIT, Wording("It is a link of the sort that changes something at once.", "这类链接会立即更改内容。")
+)
+_PREFETCH_KEYS = ("_rsc", "_data")
+
+
+def link_sign(action: Action) -> Sign | None:
+    """None for a plain read. This runs for every image and script, so it first looks for a reason to go on."""
+    address, _, query = action.url.partition("?")
+    if address.endswith(_STATIC_FILES) or not address.startswith(("http", "HTTP")):
+        return None
+    text = action.url[address.find("/", 8) :]
+    if _trigger_words().isdisjoint(_WORD.findall(unquote(text) if "%" in text else text)):
+        return None
+    if is_captcha_vendor(action.url) or is_telemetry_collector(action.url) or is_payment_provider(action.url):
+        return None
+    request = read_request(action)
+    if is_telemetry(request) or request.only_queries or any(key in _PREFETCH_KEYS for key, _ in request.pairs):
+        return None
+    if request.method != action.method.upper() or (query and "mutation" in query and request.operations):
+        return named_sign(request) or _MAY_ACT
+    return _from_names(action, request)
+
+
+@cache
+def _trigger_words() -> frozenset[str]:
+    words = leading_words(_ACTS) | {
+        "method",
+        "mutation",
+        "password",
+        "email",
+        "transfer",
+        "purchase",
+        "charge",
+        "order",
+    }
+    return frozenset(form for word in words for form in (word, word.capitalize(), word.upper()))
+
+
+def _from_names(action: Action, request: Request) -> Sign | None:
+    named = [(words, request.segments) for words in (*request.operations, *request.flags)]
+    named.append((request.tail, request.segments[:-1]))
+    if len(request.segments) > 1 and request.segments[-2].has(C.DELETE | C.END) and not request.segments[-2].unknown:
+        named.append((request.segments[-2], request.segments[:-2]))
+    slight = None
+    for bare, before in named:
+        words = with_object(bare, before)
+        if bare.has(C.LOOK | C.OPENS | C.PREVIEW) or bare.unknown > 1:
+            continue
+        meaning = meaning_of(words)
+        if bare.has(C.PAY_THING) and bare.length == 1 and request.values("amount") and request.values("payee"):
+            return Meaning.PAYS.told_by(ADDRESS)
+        if meaning and meaning.is_high:
+            if sign := _weigh_grave(action, request, meaning, bare):
+                return sign
+        elif meaning is Meaning.SIGNS_IN or meaning is Meaning.FILLS_BASKET:
+            continue
+        elif _is_page(action) and bare.has(C.ACTS_AT_ONCE) and (follows_click(action) or _has_proof(request)):
+            slight = _ACTS_AT_ONCE
+        elif bare.has(C.REMOVE | C.DELETE | C.END) and _has_proof(request):
+            slight = _ACTS_AT_ONCE
+    return slight
+
+
+def _weigh_grave(action: Action, request: Request, meaning: Meaning, name: Words) -> Sign | None:
+    """The address names something grave. Does it do it, or open the page that asks?"""
+    sign = meaning.told_by(ADDRESS)
+    clicked = follows_click(action)
+    if _has_proof(request) or (clicked and dialog_meaning(action)):
+        return sign
+    if meaning.kind is Kind.SECURITY and not name.has(C.SECURE):
+        return sign if request.values("password") or request.values("new_email") else None
+    names_target = bool(request.values("identifier"))
+    if meaning.kind is Kind.PAYMENT:
+        if request.values("amount"):
+            return sign
+        # Pages and data are named /buy, /donate and /orders/new too.
+        commands = name.has(C.PAY | C.BUY) and not name.unknown and not name.has(C.PAY_THING)
+        if not commands or _is_page(action):
+            return sign if commands and clicked and names_target and _caption_pays(action) else None
+    elif names_target or request.values("token"):
+        return sign
+    if _is_page(action):
+        return meaning.told_by(CONTROL) if clicked and read_caption(action).has(C.WARNING | C.YES) else None
+    if action.resource_type == "prefetch" or action.url.partition("?")[0].endswith((".html", ".json")):
+        return None
+    # After a click, scripts often fetch the confirmation dialog from such an address.
+    fetches_dialog = clicked and action.resource_type in ("xhr", "fetch") and "/api/" not in action.url
+    return _MAY_ACT if fetches_dialog else sign
+
+
+def _caption_pays(action: Action) -> bool:
+    return meaning_of(read_caption(action)) is Meaning.PAYS
+
+
+def _is_page(action: Action) -> bool:
+    return action.resource_type in ("document", "")
+
+
+def _has_proof(request: Request) -> bool:
+    return bool(request.values("proof"))

@@ -1,0 +1,167 @@
+"""What a caption or a name means: verbs weighed with their objects."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+from handrail_policies.actions import Kind
+from handrail_policies.signs.vocabulary import Concept as C
+from handrail_policies.signs.vocabulary import Words
+from handrail_policies.wording import Wording
+
+_HIGH = frozenset({Kind.PAYMENT, Kind.DELETE, Kind.SECURITY, Kind.BULK, Kind.UNREADABLE})
+_STRONG_VERBS = C.PAY | C.BUY | C.DELETE | C.SECURE | C.FINAL
+_ALTERS = C.CREATE | C.CHANGE | C.REMOVE | C.DELETE | C.END
+VERBS = _STRONG_VERBS | _ALTERS | C.COMMIT | C.SHELVE
+_WEIGHTY = C.ACCOUNT | C.HEAVY | C.CREDENTIAL | C.ACCESS | C.PAYMENT_METHOD
+
+
+class Meaning(Enum):
+    """A kind of action, with the words that finish "The button speaks of…"."""
+
+    PAYS = Kind.PAYMENT, Wording("paying, ordering or booking", "付款、下单或预订")
+    SUBSCRIBES = Kind.PAYMENT, Wording("a paid subscription", "付费订阅")
+    DELETES = Kind.DELETE, Wording("deleting something", "删除内容")
+    CLOSES_ACCOUNT = Kind.DELETE, Wording("closing an account", "关闭账户")
+    CANCELS = Kind.DELETE, Wording("cancelling an order, booking or subscription", "取消订单、预订或订阅")
+    IS_FINAL = Kind.DELETE, Wording("something that cannot be undone", "无法撤销的操作")
+    CHANGES_CREDENTIAL = Kind.SECURITY, Wording("changing a password, key or token", "更改密码、密钥或令牌")
+    CHANGES_EMAIL = Kind.SECURITY, Wording("changing the account's email address", "更改账户的电子邮件地址")
+    CHANGES_ACCESS = Kind.SECURITY, Wording("changing who has access", "更改访问权限")
+    CHANGES_MANY = Kind.BULK, Wording("changing many things at once", "一次更改多项内容")
+    SENDS = Kind.MESSAGE, Wording("a message, review or comment", "消息、评价或评论")
+    EDITS = Kind.EDIT, Wording("a change that can be put back", "可以改回的更改")
+    SIGNS_UP = Kind.OTHER, Wording("opening an account", "注册账户")
+    RECOVERS = Kind.OTHER, Wording("asking for a sign-in message", "请求登录邮件或短信")
+    FILLS_BASKET = Kind.BASKET, Wording("the basket", "购物车")
+    SIGNS_IN = Kind.SIGN_IN, Wording("signing in or out", "登录或退出")
+    SHIPS = Kind.SHIPPING_ADDRESS, Wording("where or how to ship", "收货地址或配送方式")
+    PREVIEWS = Kind.PREVIEW, Wording("a preview, or a step before the last", "预览或中间步骤")
+    READS = Kind.READ, Wording("searching or reading", "搜索或读取")
+
+    def __init__(self, kind: Kind, topic: Wording) -> None:
+        self.kind = kind
+        self.topic = topic
+
+    @property
+    def is_high(self) -> bool:
+        return self.kind in _HIGH
+
+    def told_by(self, source: Wording) -> "Sign":
+        reason = Wording("{source} speaks of {topic}.", "{source}涉及{topic}。").format(source=source, topic=self.topic)
+        return Sign(self.kind, reason, final=self in (Meaning.CANCELS, Meaning.IS_FINAL))
+
+
+@dataclass(frozen=True, slots=True)
+class Sign:
+    """One finding. Its reason is made of fixed words, so it can never hold what was typed."""
+
+    kind: Kind
+    reason: Wording
+    final: bool = False
+
+    @property
+    def is_high(self) -> bool:
+        return self.kind in _HIGH
+
+
+def meaning_of(words: Words) -> Meaning | None:
+    if _only_leads_there(words):
+        return Meaning.PREVIEWS if words.has(C.PREVIEW | C.CHECKOUT | C.PAY | C.PAY_THING) else Meaning.READS
+    return _destroys(words) or _pays(words) or _changes_access(words) or _changes_many(words) or _is_ordinary(words)
+
+
+def _only_leads_there(words: Words) -> bool:
+    """ "View order", "Proceed to payment" and `canDelete` do; "Review and pay" and `deletePreview` do not."""
+    if not words.has(C.OPENS | C.PREVIEW) or words.has(C.JOIN) or words.first & VERBS:
+        return False
+    return bool(words.first & (C.OPENS | C.PREVIEW)) or not words.last & VERBS
+
+
+def _destroys(words: Words) -> Meaning | None:
+    slight = words.has(C.BASKET | C.LIGHT) and not words.has(_WEIGHTY | C.WARNING)
+    if words.has(C.DELETE) and not slight:
+        return Meaning.CHANGES_ACCESS if words.has(C.CREDENTIAL | C.ACCESS) else Meaning.DELETES
+    if words.has(C.FINAL) and not words.has(C.BASKET):
+        return Meaning.IS_FINAL
+    if words.has(C.WARNING) and not words.has(C.BASKET | C.SIGN_IN):
+        return Meaning.DELETES if words.has(C.REMOVE) else Meaning.IS_FINAL
+    if words.has(C.BASKET | C.LIGHT):
+        return None
+    if words.has(C.END | C.REMOVE) and words.has(C.CREDENTIAL | C.ACCESS):
+        return Meaning.CHANGES_ACCESS
+    if words.has(C.END) and words.has(C.PAY_THING | C.SUBSCRIPTION | C.PLAN | C.PAY):
+        return Meaning.CANCELS
+    # "Remove profile picture" names an account too, but goes on to something else.
+    if words.has(C.END | C.REMOVE) and words.has(C.ACCOUNT) and (not words.unknown or words.last & C.ACCOUNT):
+        return Meaning.CLOSES_ACCOUNT
+    if words.has(C.REMOVE) and words.has(C.HEAVY | C.MANY | C.PAY_THING | C.PAYMENT_METHOD):
+        return Meaning.DELETES
+    return Meaning.IS_FINAL if words.has(C.END) and words.has(C.HEAVY) and not words.has(C.CHANGE) else None
+
+
+def _pays(words: Words) -> Meaning | None:
+    if words.has(C.PAY) or (words.has(C.BUY) and not words.first & C.CREATE):
+        return Meaning.PAYS
+    if words.has(C.LIGHT | C.END | C.REMOVE):
+        return None
+    # "Send order confirmation" sends a message: the thing must be what is sent, in either word order.
+    sends_other = words.has(C.MESSAGE) and (not words.last & (C.PAY_THING | C.COMMIT) or words.first & C.CREATE)
+    if words.has(C.COMMIT) and words.has(C.PAY_THING | C.CHECKOUT) and not sends_other:
+        return None if words.last & (C.SHIPPING | C.LOOK | C.EMAIL) or _begins_checkout(words) else Meaning.PAYS
+    if words.has(C.BASKET):
+        return None
+    if words.has(C.CREATE) and words.has(C.PAY_THING) and not words.unknown and not words.has(C.MESSAGE | C.SHIPPING):
+        return Meaning.PAYS
+    if words.has(C.PLAN) and (words.has(C.SUBSCRIBE | C.PAY_FIRST | C.COMMIT) and words.length > 1):
+        return Meaning.SUBSCRIBES
+    if words.has(C.SUBSCRIPTION) and words.has(C.COMMIT | C.PAY_FIRST):
+        return Meaning.SUBSCRIBES
+    other_things = C.LOOK | C.CHANGE | C.MESSAGE | C.SHIPPING | C.ACCESS | C.HEAVY | C.PAYMENT_METHOD
+    return Meaning.PAYS if words.first & C.PAY_FIRST and not words.has(other_things) else None
+
+
+def _begins_checkout(words: Words) -> bool:
+    return words.has(C.BEGIN) and words.has(C.CHECKOUT)
+
+
+def _changes_access(words: Words) -> Meaning | None:
+    if words.has(C.SECURE):
+        return Meaning.CHANGES_CREDENTIAL if words.has(C.CREDENTIAL) else Meaning.CHANGES_ACCESS
+    if words.has(C.FORGOT | C.SIGN_IN | C.LIGHT | C.BASKET):
+        return None
+    if words.has(C.CREDENTIAL) and words.has(_ALTERS):
+        return Meaning.CHANGES_CREDENTIAL
+    if words.has(C.ACCESS) and words.has(_ALTERS | C.COMMIT | C.PAY_FIRST) and not words.has(C.MESSAGE):
+        return Meaning.CHANGES_ACCESS
+    if words.has(C.PAY_FIRST) and words.has(C.HEAVY) and words.first & C.PAY_THING:
+        return Meaning.CHANGES_ACCESS
+    is_the_object = not words.unknown or (words.last & (C.EMAIL | _ALTERS) and words.first & (C.EMAIL | _ALTERS))
+    if words.has(C.EMAIL) and words.has(_ALTERS) and is_the_object and not words.has(C.MESSAGE | C.SUBSCRIBE):
+        return Meaning.CHANGES_EMAIL
+    return None
+
+
+def _changes_many(words: Words) -> Meaning | None:
+    if not words.has(C.MANY) or words.has(C.BASKET | C.LIGHT | C.LOOK | C.TELEMETRY | C.ROUTINE):
+        return None
+    return Meaning.CHANGES_MANY if words.has(C.CHANGE | C.END | C.SHELVE | C.COMMIT) and not words.has(C.SAVE) else None
+
+
+def _is_ordinary(words: Words) -> Meaning | None:
+    if words.has(C.FORGOT):
+        return Meaning.RECOVERS
+    if words.has(C.SIGN_UP):
+        return Meaning.SIGNS_UP
+    if words.has(C.BASKET):
+        return Meaning.FILLS_BASKET
+    if words.has(C.SIGN_IN) and not words.has(C.CHANGE):
+        return Meaning.SIGNS_IN
+    if words.has(C.SHIPPING) and not words.has(C.MESSAGE):
+        return Meaning.SHIPS
+    if words.has(C.LOOK) and not words.has(VERBS):
+        return Meaning.READS
+    if words.has(C.MESSAGE) and not words.has(C.REMOVE | C.END | C.SHELVE | C.DELETE):
+        return Meaning.SENDS
+    if words.has(_ALTERS | C.SHELVE | C.LIGHT | C.SUBSCRIBE):
+        return Meaning.EDITS
+    return None

@@ -1,0 +1,177 @@
+"""What a write's method, path and operation say that it does."""
+
+from handrail_policies.actions import Kind
+from handrail_policies.signs.meaning import VERBS, Meaning, Sign, meaning_of
+from handrail_policies.signs.request import Request
+from handrail_policies.signs.vocabulary import Concept as C
+from handrail_policies.signs.vocabulary import Words
+from handrail_policies.wording import Wording
+
+ADDRESS = Wording("The request's address", "请求的地址")
+OPERATION = Wording("The operation that the request names", "请求中指明的操作")
+_DELETE_METHOD = Sign(Kind.DELETE, Wording("The request's method is DELETE.", "请求的方法是 DELETE。"))
+
+_SLIGHT = C.BASKET | C.LIGHT
+_OBJECTS = (
+    _SLIGHT | C.ACCOUNT | C.HEAVY | C.CREDENTIAL | C.ACCESS | C.EMAIL | C.PAY_THING | C.SUBSCRIPTION | C.PLAN
+    | C.CHECKOUT | C.PAYMENT_METHOD | C.MESSAGE | C.SHIPPING | C.SIGN_IN | C.MANY
+)  # fmt: skip
+_ORDER = (
+    Kind.MESSAGE,
+    Kind.EDIT,
+    Kind.OTHER,
+    Kind.BASKET,
+    Kind.SIGN_IN,
+    Kind.SHIPPING_ADDRESS,
+    Kind.PREVIEW,
+    Kind.READ,
+)
+
+
+def named_sign(request: Request) -> Sign | None:
+    """The gravest thing that any name says. Where none is grave, an operation says more than the address."""
+    by_operation = [meaning_of_name(words, request, request.segments) for words in request.operations]
+    by_flag = [meaning_of(with_object(words, request.segments)) for words in request.flags]
+    by_path = _meaning_of_path(request, named=any(by_operation))
+    for meaning in by_operation + [meaning for meaning in by_flag if meaning is not Meaning.CHANGES_CREDENTIAL]:
+        if meaning and meaning.is_high:
+            return meaning.told_by(OPERATION)
+    if by_path and by_path.is_high:
+        return by_path.told_by(ADDRESS)
+    if request.method == "DELETE":
+        return by_path.told_by(ADDRESS) if by_path else _DELETE_METHOD
+    if found := [meaning for meaning in by_operation if meaning]:
+        meaning = min(found, key=lambda meaning: _ORDER.index(meaning.kind))
+        # One read in a batch says nothing of the calls beside it.
+        if meaning is not Meaning.READS or (len(found) == len(by_operation) and by_path in (None, Meaning.READS)):
+            return meaning.told_by(OPERATION)
+    if Meaning.PREVIEWS in by_flag:
+        return Meaning.PREVIEWS.told_by(OPERATION)
+    return by_path.told_by(ADDRESS) if by_path else None
+
+
+def is_routine(request: Request) -> bool:
+    """Autosave, polling and the like."""
+    names = [words for words in request.operations if words.concepts] or [request.tail]
+    return all(words.has(C.ROUTINE) and not words.has(C.MESSAGE | C.COMMIT) for words in names)
+
+
+def is_telemetry(request: Request) -> bool:
+    """A report about what happened, whose body may well speak of a purchase."""
+    if request.method not in ("POST", "SEND", "GET"):
+        return False
+    tail = request.tail
+    if tail.has(C.DELETE | C.REMOVE | C.PAY | C.BUY | C.PAY_THING | C.CHANGE | C.CREDENTIAL | C.ACCESS | C.MESSAGE):
+        return False
+    if any(segment.has(C.TELEMETRY) and not segment.unknown for segment in request.segments[-3:]):
+        return not request.ends_in_identifier or len(request.by_role.get("telemetry", ())) > 0 or not request.pairs
+    if request.operations and all(words.has(C.TELEMETRY) and not words.has(VERBS) for words in request.operations):
+        return True
+    return tail.has(C.EVENT) and any(
+        key.lower().startswith(("event", "[")) or "id" in key.lower() for key, _ in request.by_role.get("telemetry", ())
+    )
+
+
+def with_object(words: Words, segments: tuple[Words, ...]) -> Words:
+    """A bare verb takes its object from the path before it: /orders/7/cancel."""
+    if not words.has(VERBS) or words.has(_OBJECTS & ~C.MANY):
+        return words
+    around = C.NOTHING
+    if any(segment.has(C.BASKET) for segment in segments[-3:]) and not words.has(C.COMMIT):
+        around = C.BASKET
+    elif not words.unknown:
+        nearest = next(
+            (segment for segment in reversed(segments[-2:]) if segment.has(_OBJECTS) or segment.unknown), None
+        )
+        around = nearest.concepts & _OBJECTS if nearest else around
+        # /account/address/remove is about an address; /profile/cancel is not sure to be about the profile.
+        if nearest and nearest.unknown:
+            around &= ~(C.ACCOUNT | C.HEAVY)
+    return words.about(around)
+
+
+def meaning_of_name(words: Words, request: Request, before: tuple[Words, ...]) -> Meaning | None:
+    words = with_object(words, before)
+    meaning = meaning_of(words)
+    if words.has(C.SUBSCRIBE) and not words.has(C.LIGHT | C.END | C.REMOVE | C.DELETE | C.OPENS | C.LOOK | C.PREVIEW):
+        paid = request.values("plan") or request.values("amount") or request.place & C.PLAN
+        return Meaning.SUBSCRIBES if paid else meaning
+    if words.has(C.CHECKOUT) and words.has(C.CREATE | C.CHANGE) and not words.has(C.PAY | C.COMMIT | C.DELETE):
+        return Meaning.SHIPS if words.has(C.SHIPPING) else Meaning.PREVIEWS
+    if meaning is Meaning.CHANGES_EMAIL and (request.place | words.concepts) & (C.CHECKOUT | C.BASKET):
+        return Meaning.PREVIEWS
+    if meaning is None and words.has(C.CHECKOUT) and words.length == 1:
+        return Meaning.PAYS
+    if meaning is Meaning.READS and request.method in ("PUT", "PATCH"):
+        return None
+    return meaning
+
+
+def _meaning_of_path(request: Request, *, named: bool) -> Meaning | None:
+    if not request.segments:
+        return None
+    *before, tail = request.segments
+    if request.method == "DELETE":
+        return _meaning_of_delete(request)
+    meaning = meaning_of_name(tail, request, tuple(before))
+    if meaning and meaning.is_high and not (tail.has(C.CHECKOUT) and named):
+        return meaning
+    # The verb may come before a name of the person's choosing: /delete/holiday-photos.
+    for index, segment in enumerate(before):
+        if segment.has(C.DELETE) and not segment.unknown and meaning not in (Meaning.PREVIEWS, Meaning.READS):
+            words = with_object(segment.about(tail.concepts & _SLIGHT), tuple(before[:index]))
+            return meaning_of(words)
+    if meaning and meaning.is_high:
+        return None
+    return _meaning_of_resource(request, named=named) or meaning or _meaning_of_place(request)
+
+
+def _meaning_of_delete(request: Request) -> Meaning | None:
+    tail = request.tail
+    if tail.has(C.CREDENTIAL | C.ACCESS):
+        return Meaning.CHANGES_ACCESS
+    if tail.has(C.SIGN_IN) and not tail.unknown and not request.ends_in_identifier:
+        return Meaning.SIGNS_IN
+    if tail.has(C.ACCOUNT | C.HEAVY | C.PAY_THING):
+        return None
+    if any(segment.has(C.BASKET) for segment in request.segments[-3:]):
+        return Meaning.FILLS_BASKET
+    slight = any(segment.has(C.LIGHT | C.ROUTINE) and not segment.unknown for segment in request.segments[-2:])
+    return Meaning.EDITS if slight else None
+
+
+def _meaning_of_resource(request: Request, *, named: bool) -> Meaning | None:
+    """In REST the method is the verb: POST /orders places one, PUT /password changes it."""
+    tail, place = request.tail, request.place
+    if tail.has(C.LOOK | C.OPENS | C.PREVIEW | C.LIGHT | C.BASKET | C.SIGN_IN | C.FORGOT | C.MESSAGE | C.SHIPPING):
+        return None
+    if tail.has(C.MANY) and not tail.has(VERBS) and not tail.unknown and not named and len(request.segments) > 1:
+        before = request.segments[-2]
+        return None if before.has(_SLIGHT | C.LOOK | C.ROUTINE | C.EVENT | C.OPENS) else Meaning.CHANGES_MANY
+    creates = request.method == "POST" and not request.ends_in_identifier and not named
+    if tail.last & C.PAY_THING and creates and not tail.has(C.CHANGE | C.END | C.REMOVE):
+        return Meaning.PAYS
+    if tail.last & C.CREDENTIAL and not place & C.SIGN_IN:
+        return Meaning.CHANGES_CREDENTIAL
+    owner = request.segments[-2] if len(request.segments) > 1 else Words()
+    # PUT /collaborators/ada ends in a name that looks like any other word.
+    if tail.last & C.ACCESS or (owner.last & C.ACCESS and request.method == "PUT" and not tail.concepts):
+        return Meaning.CHANGES_ACCESS
+    if tail.has(C.EMAIL) and not tail.unknown and place & (C.ACCOUNT | C.SETTINGS) and not place & C.CHECKOUT:
+        return Meaning.CHANGES_EMAIL
+    return None
+
+
+def _meaning_of_place(request: Request) -> Meaning | None:
+    near = Words().about(C.NOTHING)
+    for segment in request.segments[-3:]:
+        near = near.about(segment.concepts)
+    if near.has(C.BASKET) and not request.tail.has(C.COMMIT):
+        return Meaning.FILLS_BASKET
+    if near.has(C.CHECKOUT) and not request.tail.has(C.COMMIT):
+        return Meaning.SHIPS if near.has(C.SHIPPING) or request.values("shipping") else None
+    if near.has(C.SIGN_IN) and not near.has(C.SETTINGS | C.CHANGE | C.CREATE) and request.tail.has(C.CREDENTIAL):
+        return Meaning.SIGNS_IN
+    if request.method in ("PUT", "PATCH") or near.has(C.CHANGE):
+        return Meaning.EDITS
+    return None

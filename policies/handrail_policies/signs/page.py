@@ -1,0 +1,148 @@
+"""What the page says about the click that caused a request."""
+
+import re
+
+from handrail_policies.actions import Action, Kind
+from handrail_policies.amounts import read_amount
+from handrail_policies.signs.carried import is_card_number
+from handrail_policies.signs.meaning import VERBS, Meaning, Sign, meaning_of
+from handrail_policies.signs.vocabulary import Concept as C
+from handrail_policies.signs.vocabulary import Words, read_words
+from handrail_policies.wording import Wording
+
+CONTROL = Wording("The control that was clicked", "所点击的控件")
+_DIALOG = Wording("The dialog around the click", "点击时的对话框")
+_HEADING = Wording("The page's heading", "页面标题")
+_PRICED = Sign(Kind.PAYMENT, Wording("The control that was clicked names a price.", "所点击的控件上标有价格。"))
+_TOTAL = Sign(
+    Kind.PAYMENT,
+    Wording("It confirms a page that shows a total or holds a card.", "它确认的页面上有总价或银行卡信息。"),
+)
+
+# A click's own requests follow at once. A form's may wait for a confirm() or a check.
+_CLICK_MS = 3_000
+_SLOW_CLICK_MS = 15_000
+_TYPED_ROLES = frozenset({"textbox", "searchbox", "combobox", "spinbutton", "listbox", "textarea", "select"})
+_CHOICE_ROLES = frozenset({"radio", "checkbox", "option", "tab"})
+_SENTENCE = re.compile(r"[^\n?？!！。]+?(?:[?？!！。\n]|\.(?=\s)|$)")
+_LOW = (Kind.BASKET, Kind.SIGN_IN, Kind.SHIPPING_ADDRESS, Kind.PREVIEW, Kind.READ)
+_GENERIC = C.YES | C.COMMIT | C.NEXT | C.SAVE | C.CHANGE | C.JOIN | C.BEGIN | C.CREATE
+
+
+def follows_click(action: Action) -> bool:
+    if action.unwatched or action.ms_since_click is None:
+        return False
+    may_wait = action.resource_type == "document" or bool(action.dialog and "?" in action.dialog.replace("？", "?"))
+    return action.ms_since_click <= (_SLOW_CLICK_MS if may_wait else _CLICK_MS)
+
+
+def read_caption(action: Action) -> Words:
+    control = action.control
+    if control is None or control.role in _TYPED_ROLES:
+        return Words()
+    return read_words(_without_typed(control.label, action))
+
+
+def page_sign(action: Action, placed: Sign | None) -> Sign | None:
+    """`placed` is what the request says by itself, which is not high."""
+    kind = placed.kind if placed else None
+    caption = read_caption(action)
+    if kind is Kind.BASKET and not caption.has(C.PAY):
+        # There "Delete" removes a line, and "Buy" adds one.
+        if caption.has(C.BUY) and not action.page_total:
+            return None
+        caption = caption.about(C.BASKET) if caption.has(C.DELETE | C.REMOVE) else caption
+    meaning = meaning_of(caption)
+    chooses = action.control is not None and action.control.role in _CHOICE_ROLES
+    if meaning and meaning.is_high and not (chooses and meaning.kind is Kind.PAYMENT):
+        return meaning.told_by(CONTROL)
+    if meaning is not Meaning.READS and (asked := dialog_meaning(action, slight=kind is Kind.BASKET)):
+        return asked.told_by(_DIALOG)
+    if not chooses and (sign := _from_surroundings(action, caption, meaning, kind)):
+        return sign
+    return meaning.told_by(CONTROL) if meaning else None
+
+
+def dialog_meaning(action: Action, *, slight: bool = False) -> Meaning | None:
+    """Something grave that the dialog asks or warns of. Its other text may be a whole form, with every button."""
+    text = _without_typed(action.dialog[:4000], action)[:1000]
+    sentences = [sentence.strip() for sentence in _SENTENCE.findall(text) if sentence.strip()]
+    asked = [sentence for sentence in sentences if sentence.endswith(("?", "？"))]
+    for sentence in dict.fromkeys(asked[:3] + sentences[:1]):
+        words = read_words(sentence)
+        if sentence not in asked and words.length > 16:
+            words = read_words(" ".join(sentence.split()[:4])[:40])
+        meaning = meaning_of(words.about(C.BASKET) if slight else words)
+        if meaning and meaning.is_high:
+            return meaning
+        if words.has(C.COMMIT | C.SUBSCRIBE | C.PAY_FIRST) and _names_price(sentence) and not slight:
+            return None if words.has(C.BASKET | C.SHIPPING) else Meaning.PAYS
+    whole = read_words(text)
+    if whole.has(C.CHARGED):
+        return Meaning.PAYS
+    if whole.has(C.WARNING) and not slight:
+        return Meaning.DELETES if whole.has(C.DELETE | C.REMOVE) else Meaning.IS_FINAL
+    return None
+
+
+def _from_surroundings(action: Action, caption: Words, meaning: Meaning | None, kind: Kind | None) -> Sign | None:
+    """A caption such as "Confirm" means whatever its page is about."""
+    if meaning and meaning.kind in _LOW:
+        return None
+    label = action.control.label if action.control and caption.length else ""
+    if _names_price(label) and kind not in _LOW and (caption.has(VERBS | C.SUBSCRIBE | C.YES | C.PLAN | C.CHECKOUT)):
+        return None if caption.first & (C.CREATE | C.SAVE) else _PRICED
+    if kind in (Kind.MESSAGE, Kind.SIGN_IN, Kind.BASKET, Kind.SHIPPING_ADDRESS, Kind.READ):
+        return None
+    headings = [read_words(_without_typed(text, action)) for text in (*action.headings[:3], _title(action))]
+    has_sum = read_amount(action.page_total, "page") is not None
+    has_card = any(field.type != "textarea" and is_card_number(field.value) for field in action.fields[:2000])
+    if caption.has(C.SUBSCRIBE) and (has_sum or has_card or any(words.has(C.PLAN) for words in headings)):
+        return Meaning.SUBSCRIBES.told_by(_HEADING)
+    if caption.has(C.CHECKOUT) and not caption.has(C.BEGIN | C.NEXT) and kind is None:
+        return Meaning.PAYS.told_by(CONTROL)
+    confirms = (
+        caption.has(C.YES | C.COMMIT) and not caption.has(C.NEXT) and not caption.concepts & ~(_GENERIC | C.MESSAGE)
+    )
+    writes_text = any(field.type == "textarea" and field.value for field in action.fields[:2000])
+    if confirms and (has_card or (has_sum and not writes_text and kind is None)) and caption.unknown < 2:
+        return _TOTAL
+    is_bare = not caption.concepts & ~_GENERIC and not caption.unknown
+    if kind is Kind.PREVIEW or writes_text or not (confirms or is_bare):
+        return None
+    # Further down, a settings page has headings for each of its other forms.
+    considered = headings if caption.has(C.YES) and not caption.has(C.NEXT) else [*headings[:1], headings[-1]]
+    for words in considered:
+        found = meaning_of(words) if words.unknown <= 4 or caption.has(C.YES) else None
+        if found and found.is_high and _fits(found, words, caption, confirms=confirms):
+            return found.told_by(_HEADING)
+    return None
+
+
+def _fits(found: Meaning, heading: Words, caption: Words, *, confirms: bool) -> bool:
+    """Whether a click on this caption could do what the heading says."""
+    if found.kind is Kind.PAYMENT:
+        return confirms and heading.has(C.PAY | C.BUY | C.COMMIT)
+    if found.kind is Kind.SECURITY:
+        return caption.length > 0 and (confirms or not heading.unknown)
+    return confirms or (caption.has(C.NEXT) and not heading.unknown)
+
+
+def _title(action: Action) -> str:
+    return re.split(r" [|·–—-] ", action.page_title[:300])[0]
+
+
+def _names_price(text: str) -> bool:
+    amount = read_amount(text, "page")
+    return amount is not None and bool(amount.currency) and amount.value > 0
+
+
+def _without_typed(text: str, action: Action) -> str:
+    """What the agent typed into a message is no signal, even where the page repeats it."""
+    for field in action.fields[:200]:
+        typed = field.value.strip()
+        # A single word may be the "DELETE" that a dialog asks to be typed, and a caption is never all typed text.
+        is_prose = field.type == "textarea" or (field.type in ("text", "search") and typed.count(" ") > 2)
+        if is_prose and len(typed) > 7 and field.value != field.initial and typed != text.strip():
+            text = text.replace(typed, " ")
+    return text

@@ -1,0 +1,160 @@
+"""A request taken apart: its real method, the names that say what it does, and its keys."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+
+from handrail_policies.actions import Action
+from handrail_policies.bodies import Body, Trouble, read_body, read_query
+from handrail_policies.signs.graphql_calls import MAX_DOCUMENT_CHARACTERS, Calls, read_calls
+from handrail_policies.signs.keys import is_in_list, is_set, is_text_edit, last_name, roles_of
+from handrail_policies.signs.vocabulary import Concept as C
+from handrail_policies.signs.vocabulary import Words, read_name
+from handrail_policies.sites import path_of, query_of
+
+_METHODS = frozenset({"POST", "PUT", "PATCH", "DELETE"})
+_IDENTIFIER = re.compile(
+    r"\d.*|[0-9a-fA-F-]{16,}|(?=.*\d)[\w-]{16,}|[a-z]{1,5}_(?=.*\d)\w+|.*[_-]\d+|.*@.*|[A-Z]+-?\d+"
+)
+_VERSION = re.compile(r"v\d[\w.]{0,8}")
+_OPERATION_NAME = re.compile(r"[^\s]{1,100}(?: [^\s]{1,30}){0,3}")
+_TYPED_FIELDS = frozenset({"text", "textarea", "search", "email", "url", "tel", "password", "contenteditable"})
+_FLAG_VERBS = C.DELETE | C.PAY | C.BUY | C.COMMIT | C.PREVIEW | C.SIGN_IN | C.SIGN_UP | C.END | C.BASKET | C.SECURE
+_MOST_SEGMENTS = 40
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    method: str  # after any `_method` override
+    segments: tuple[Words, ...]  # of the path, without identifiers and titles
+    ends_in_identifier: bool
+    operations: tuple[Words, ...]  # `action=place_order`, a mutation, a socket event
+    flags: tuple[Words, ...]  # keys that are verbs: `delete=1`
+    only_queries: bool  # GraphQL with no mutation
+    pairs: tuple[tuple[str, str], ...]  # of the query and the body
+    by_role: dict[str, list[tuple[str, str]]]
+    body: Body
+    trouble: Trouble | None
+
+    @property
+    def tail(self) -> Words:
+        return self.segments[-1] if self.segments else Words()
+
+    @property
+    def place(self) -> C:
+        """Every concept in the path."""
+        concepts = C.NOTHING
+        for segment in self.segments:
+            concepts |= segment.concepts
+        return concepts
+
+    def values(self, role: str) -> list[str]:
+        """The values, other than empty or false ones, of keys with this role in keys.toml."""
+        return [value for _, value in self.by_role.get(role, ()) if is_set(value)]
+
+
+def read_request(action: Action) -> Request:
+    query, body = read_query(query_of(action.url)), read_body(action)
+    pairs = [*query.pairs, *body.pairs]
+    documents = [value for key, value in pairs if last_name(key) in ("query", "mutation") and "{" in value]
+    too_long = sum(len(document) for document in documents if "mutation" in document) > MAX_DOCUMENT_CHARACTERS
+    read = [] if too_long else [read_calls(document) for document in documents]
+    calls = [found for found in read if found]
+    broken = any(
+        found is None and text.lstrip().startswith("mutation") for found, text in zip(read, documents, strict=False)
+    )
+    pairs += [argument for found in calls for argument in found.arguments]
+
+    by_role = defaultdict(list)
+    for pair in pairs:
+        for role in roles_of(pair[0]):
+            by_role[role].append(pair)
+    overrides = [value.upper() for key, value in by_role["method_override"] if "." not in key]
+    overrides = sorted(_METHODS.intersection(overrides))  # DELETE sorts first
+    method = action.method.upper()
+
+    path = path_of(action.url)
+    # Some servers route by a parameter: index.php?route=account/delete.
+    routes = [value for key, value in query.pairs if "operation" in roles_of(key) and "/" in value]
+    parts = [part for part in "/".join([path, *routes]).split("/") if part][-_MOST_SEGMENTS:]
+    names = _operation_names(action, by_role, calls, body)
+    if "," in (procedures := parts[-1] if parts else ""):  # tRPC joins a batch's procedures with commas
+        names += procedures.split(",")[:100]
+    operations = tuple(words for name in dict.fromkeys(names) if (words := read_name(name)).length)
+    return Request(
+        method=overrides[0] if overrides and method != "DELETE" else method,
+        segments=tuple(words for part in parts if _is_name(part) and (words := read_name(part)).length),
+        ends_in_identifier=bool(parts) and not _is_name(parts[-1]),
+        operations=operations,
+        flags=_flags(action, pairs),
+        only_queries=_only_queries(calls, read, by_role, path, names),
+        pairs=tuple(pairs),
+        by_role=dict(by_role),
+        body=body,
+        trouble=body.trouble
+        or query.trouble
+        or (Trouble.OVERSIZED if too_long else Trouble.BINARY if broken else None),
+    )
+
+
+def _is_name(segment: str) -> bool:
+    """Not an identifier, and not a title such as `how-to-delete-a-branch`."""
+    if segment.lower() == "2fa":
+        return True
+    if len(segment) > 120 or _IDENTIFIER.fullmatch(segment) or _VERSION.fullmatch(segment):
+        return False
+    return segment.count("-") + segment.count(" ") < 2 or read_name(segment).unknown < 2
+
+
+def _operation_names(
+    action: Action, by_role: dict[str, list[tuple[str, str]]], calls: list[Calls], body: Body
+) -> list[str]:
+    is_socket = action.method.upper() == "SEND"
+    named = [
+        (key, value)
+        for key, value in by_role["operation"]
+        if value.upper() not in _METHODS - {"DELETE"} and not (calls and last_name(key) == "operationName")
+    ]
+    if not calls:
+        named += [(key, value) for key, value in by_role["loose_operation"] if is_socket or last_name(key) == key]
+    named += [(key, value) for key, value in by_role["state"] if read_name(value).has(C.DELETE | C.END)]
+    # Socket.IO and Phoenix put the event's name in a bare list, and XML in an element with no text.
+    named += [(key, value) for key, value in body.pairs[:5] if not key and (is_socket or len(body.pairs) == 1)]
+    if action.body.lstrip()[:1] == b"<":
+        named += [("", key) for key, value in body.pairs[:50] if not value]
+    typed = {
+        field.value.strip() for field in action.fields if field.type in _TYPED_FIELDS and field.value != field.initial
+    }
+    names = [
+        value
+        for key, value in named
+        if _OPERATION_NAME.fullmatch(value) and value not in typed and not is_text_edit(key) and "://" not in value
+    ]
+    return names + [mutation for found in calls for mutation in found.mutations]
+
+
+def _flags(action: Action, pairs: list[tuple[str, str]]) -> tuple[Words, ...]:
+    """A submit button's name arrives as a key, often with no value."""
+    is_form = not action.body.lstrip()[:1] or action.body.lstrip()[:1] not in b"{["
+    unpressed = {field.name for field in action.fields if field.type not in ("submit", "button", "image")}
+    names = {
+        re.sub(r"^\w+-\d+-", "", last_name(key))
+        for key, value in pairs
+        if (is_set(value) or (is_form and not value and key not in unpressed))
+        and len(value) < 80
+        and not is_text_edit(key)
+        if not is_in_list(key)
+    }
+    found = (read_name(name) for name in sorted(names))
+    return tuple(words for words in found if words.has(_FLAG_VERBS) and not words.unknown and words.length <= 4)
+
+
+def _only_queries(
+    calls: list[Calls], read: list[Calls | None], by_role: dict[str, list[tuple[str, str]]], path: str, names: list[str]
+) -> bool:
+    operation_names = [key for key, _ in by_role["operation"] if last_name(key) == "operationName"]
+    if calls:
+        # A batch may mix written queries with stored operations, of which only the name is sent.
+        return len(calls) == len(read) >= len(operation_names) and not any(found.mutations for found in calls)
+    is_graphql = bool(operation_names) or "graphql" in path.lower()
+    return is_graphql and bool(names) and all(name.endswith("Query") for name in names)

@@ -1,0 +1,200 @@
+"""Turns text into concepts, by the lists in words/.
+
+A list holds phrases, separated by commas. Letter case, accents, punctuation, filler words and a plural s are ignored.
+The longest phrase wins, so "order history" hides "order". `word*` and `*word` match the start or end of a compound.
+"""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from enum import Flag, auto
+from functools import cache, lru_cache
+from importlib.resources import files
+
+_LONGEST_TEXT = 1000
+_SHORTEST_STEM = 4
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_TOKEN = re.compile(rf"[{_UNSPACED}]|\d+|[^\W\d_{_UNSPACED}]+")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_MARKS = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufeff]")
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
+
+
+class Concept(Flag):
+    NOTHING = 0  # a phrase that only hides the words in it
+    JOIN = auto()  # and
+    PAY = auto()
+    BUY = auto()  # pays, though shops also put it on a button that only fills the basket
+    PAY_FIRST = auto()  # a verb at the start ("Book a table"), a noun elsewhere
+    PAY_THING = auto()  # pays when it is confirmed, sent or placed
+    CHECKOUT = auto()
+    PLAN = auto()
+    SUBSCRIBE = auto()
+    SUBSCRIPTION = auto()
+    CHARGED = auto()  # "you will be charged"
+    PAYMENT_METHOD = auto()
+    COMMIT = auto()
+    BEGIN = auto()
+    YES = auto()
+    NEXT = auto()
+    DISMISS = auto()
+    CREATE = auto()
+    CHANGE = auto()
+    SAVE = auto()  # "Save all" keeps one form, and is no bulk change
+    DELETE = auto()
+    REMOVE = auto()  # high only with something weighty
+    END = auto()
+    SHELVE = auto()  # puts away what can be brought back
+    WARNING = auto()  # "cannot be undone"
+    FINAL = auto()  # cannot be undone, though it deletes nothing
+    MANY = auto()
+    ACCOUNT = auto()
+    HEAVY = auto()
+    CREDENTIAL = auto()
+    ACCESS = auto()
+    EMAIL = auto()
+    SECURE = auto()  # changes access, whatever follows
+    FORGOT = auto()
+    BASKET = auto()
+    LIGHT = auto()  # as easy to put back as to remove
+    LOOK = auto()
+    OPENS = auto()  # only leads to what it names
+    PREVIEW = auto()
+    SIGN_IN = auto()
+    SIGN_UP = auto()
+    SHIPPING = auto()
+    MESSAGE = auto()
+    TELEMETRY = auto()
+    ROUTINE = auto()  # autosave, polling
+    EVENT = auto()  # a report, or an entry in a calendar
+    SETTINGS = auto()
+    ARRANGE = auto()  # puts a list in order
+    ACTS_AT_ONCE = auto()  # what sites do from a plain link, with no page that asks
+
+
+@dataclass(frozen=True, slots=True)
+class Words:
+    """The concepts in a text, and those of its first and last phrase."""
+
+    concepts: Concept = Concept.NOTHING
+    first: Concept = Concept.NOTHING
+    last: Concept = Concept.NOTHING
+    length: int = 0
+    unknown: int = 0  # how many words no list has
+
+    def has(self, concepts: Concept) -> bool:
+        """Whether it has any of them."""
+        return bool(self.concepts & concepts)
+
+    def about(self, concepts: Concept) -> "Words":
+        """The same words, with what their surroundings are about."""
+        return Words(self.concepts | concepts, self.first, self.last, self.length, self.unknown)
+
+
+@dataclass(slots=True)
+class _Lexicon:
+    filler: set[str] = field(default_factory=set)
+    not_plural: set[str] = field(default_factory=set)
+    phrases: dict[tuple[str, ...], Concept] = field(default_factory=dict)
+    compounds: dict[str, Concept] = field(default_factory=dict)  # keyed with their star
+    longest: dict[str, int] = field(default_factory=dict)  # by first word
+
+    def split(self, text: str) -> list[str]:
+        return [
+            word[:-1] if len(word) > 3 and word[-1] == "s" != word[-2] and word not in self.not_plural else word
+            for word in _TOKEN.findall(_fold(text))
+            if word not in self.filler
+        ]
+
+    def learn(self, lists: Iterable[dict[str, str]]) -> None:
+        """What these lists say of a phrase replaces what was known of it."""
+        lists = list(lists)
+        for name, known in (("filler", self.filler), ("not_plural", self.not_plural)):
+            known.update(_fold(word) for rows in lists for word in _phrases(rows.get(name, "")))
+        phrases: dict[tuple[str, ...], Concept] = {}
+        for rows in lists:
+            for name in rows.keys() - {"filler", "not_plural"}:
+                for phrase in _phrases(rows[name]):
+                    if "*" in phrase:
+                        stem = _fold(phrase)
+                        self.compounds[stem] = self.compounds.get(stem, Concept.NOTHING) | Concept[name.upper()]
+                    elif words := tuple(self.split(phrase)):
+                        phrases[words] = phrases.get(words, Concept.NOTHING) | Concept[name.upper()]
+                        self.longest[words[0]] = max(self.longest.get(words[0], 0), len(words))
+        self.phrases.update(phrases)
+
+    def read(self, text: str) -> Words:
+        words = self.split(text)
+        found = list(self._scan(words))
+        concepts = Concept.NOTHING
+        for concept in found:
+            concepts |= concept or Concept.NOTHING
+        first, last = (found[0], found[-1]) if found else (None, None)
+        return Words(concepts, first or Concept.NOTHING, last or Concept.NOTHING, len(words), found.count(None))
+
+    def _scan(self, words: list[str]) -> Iterator[Concept | None]:
+        at = 0
+        while at < len(words):
+            for size in range(min(self.longest.get(words[at], 0), len(words) - at), 0, -1):
+                if (concept := self.phrases.get(tuple(words[at : at + size]))) is not None:
+                    yield concept
+                    at += size
+                    break
+            else:
+                if not words[at].isdigit():
+                    yield self._in_compound(words[at])
+                at += 1
+
+    def _in_compound(self, word: str) -> Concept | None:
+        for size in range(min(len(word), 24), _SHORTEST_STEM - 1, -1):
+            if concept := self.compounds.get(f"*{word[-size:]}") or self.compounds.get(f"{word[:size]}*"):
+                return concept
+        return None
+
+
+def read_words(text: str) -> Words:
+    """For what a page shows to people. Only its first thousand characters are read."""
+    return _lexicon(for_requests=False).read(text[:_LONGEST_TEXT])
+
+
+def read_name(name: str) -> Words:
+    """For what programs write: `deleteAccount`, `place_order`, `orders.cancel`."""
+    return _read_name(name[:120])
+
+
+def leading_words(concepts: Concept) -> frozenset[str]:
+    """The words with which a request's phrases for these concepts begin."""
+    return frozenset(words[0] for words, found in _lexicon(for_requests=True).phrases.items() if found & concepts)
+
+
+@lru_cache(maxsize=4096)
+def _read_name(name: str) -> Words:
+    return _lexicon(for_requests=True).read(_CAMEL_HUMP.sub(" ", name))
+
+
+@cache
+def _lexicon(*, for_requests: bool) -> _Lexicon:
+    lists = {
+        file.name: tomllib.loads(file.read_text("utf-8"))
+        for file in files(__package__).joinpath("words").iterdir()
+        if file.name.endswith(".toml")
+    }
+    requests = lists.pop("requests.toml")
+    lexicon = _Lexicon()
+    lexicon.learn(lists.values())
+    if for_requests:
+        lexicon.learn([requests])
+    return lexicon
+
+
+def _phrases(text: str) -> set[str]:
+    written = {phrase.strip() for phrase in text.split(",")} - {""}
+    return written | {phrase.translate(_UMLAUTS) for phrase in written}
+
+
+def _fold(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFC", _MARKS.sub("", unicodedata.normalize("NFKD", text))).casefold()
