@@ -10,7 +10,7 @@ import sys
 from dataclasses import dataclass
 from typing import IO
 
-# Runs in a bare interpreter between fork and the browser, where moving descriptors is safe although Handrail has threads.
+# Runs in a bare interpreter on the way to the browser: moving descriptors is not safe in a fork of a threaded process.
 _TRAMPOLINE = """
 import ctypes, fcntl, os, signal, sys
 parent, *ends = map(int, sys.argv[1].split(","))

@@ -1,5 +1,7 @@
 """Keys, tokens and encryption."""
 
+from keyring.backend import KeyringBackend
+
 from handrail.vault.vault import Vault
 
-__all__ = ["Vault"]
+__all__ = ["KeyringBackend", "Vault"]

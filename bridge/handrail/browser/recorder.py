@@ -1,0 +1,102 @@
+"""Turns what the extension saw into steps."""
+
+from handrail.browser.camera import Camera
+from handrail.browser.causes import Causes, as_field
+from handrail.browser.tabs import Tab
+from handrail.browser.witness import Witness
+from handrail.journal.records import StepKind
+from handrail.protocol.link import Chosen, Clicked, Filled, Noticed, Opened, Scene, SeenControl, SeenField, Submitted
+from handrail.supervisor.supervisor import Supervisor
+from handrail_policies.redaction import FieldClass
+from handrail_policies.wording import Wording
+
+SAME_CLICK_SECONDS = 1.0
+
+_OPENED = Wording("Opened “{name}”", "打开了“{name}”")
+_CLICKED = Wording("Clicked “{name}”", "点击了“{name}”")
+_ENTERED = Wording("Filled in “{name}”", "填写了“{name}”")
+_CHOSE = Wording("Made a choice for “{name}”", "为“{name}”做了选择")
+_TICKED = Wording("Ticked “{name}”", "勾选了“{name}”")
+_UNTICKED = Wording("Unticked “{name}”", "取消勾选了“{name}”")
+_SUBMITTED = Wording("Submitted the form", "提交了表单")
+_SUBMITTED_WITH = Wording("Submitted the form with “{name}”", "通过“{name}”提交了表单")
+_SAID = Wording("The site said: {name}", "网站提示：{name}")
+_UNNAMED = Wording("Clicked something that has no name", "点击了一个没有名称的控件")
+
+
+class Recorder:
+    def __init__(self, supervisor: Supervisor, causes: Causes, camera: Camera, witness: Witness) -> None:
+        self._supervisor = supervisor
+        self._redactor = supervisor.redactor
+        self._causes = causes
+        self._camera = camera
+        self._witness = witness
+
+    def take(self, tab: Tab, event: Opened | Clicked | Filled | Chosen | Submitted | Noticed, at: float) -> None:
+        match event:
+            case Opened():
+                self._learn(event.fields)
+                self._step(tab, StepKind.PAGE, _OPENED, event.title or self._redactor.url(event.url), at, url=event.url)
+                self._witness.page_changed(tab)
+            case Clicked():
+                self._witness.moved_on(tab)
+                self._learn(event.scene.fields)
+                label = event.control.label
+                step = self._step(tab, StepKind.CLICK, _CLICKED if label else _UNNAMED, label, at)
+                self._causes.note(tab, step, event.control, event.scene, at)
+            case Submitted():
+                self._submitted(tab, event, at)
+            case Filled():
+                self._step(tab, StepKind.FILL, _ENTERED, _name(event.field), at, value=self._value(event.field))
+            case Chosen():
+                self._chosen(tab, event.field, at)
+            case Noticed():
+                self._witness.heard(tab, event.text)
+                self._step(tab, StepKind.NOTICE, _SAID, event.text, at)
+
+    def _submitted(self, tab: Tab, event: Submitted, at: float) -> None:
+        self._learn(event.scene.fields)
+        control, scene = event.control, event.scene
+        step = self._step(tab, StepKind.SUBMIT, _SUBMITTED_WITH if control.label else _SUBMITTED, control.label, at)
+        click = self._causes.of(tab)
+        if click and (at - click.at < SAME_CLICK_SECONDS or not control.label) and not click.used:
+            # A script often submits a hidden form for a button or a dialog that stands elsewhere.
+            control = click.control if click.control.label else control
+            kept = {
+                "dialog": scene.dialog or click.scene.dialog,
+                "page_total": scene.page_total or click.scene.page_total,
+            }
+            scene, at = scene.model_copy(update=kept), click.at if at - click.at < SAME_CLICK_SECONDS else at
+        self._causes.note(tab, step, control, scene, at)
+
+    def _chosen(self, tab: Tab, field: SeenField, at: float) -> None:
+        if field.type in ("checkbox", "radio"):
+            self._step(tab, StepKind.CHOICE, _TICKED if field.value else _UNTICKED, _name(field), at)
+            return
+        step = self._step(tab, StepKind.CHOICE, _CHOSE, _name(field), at, value=self._value(field))
+        # Many pages save a choice as soon as it is made.
+        self._causes.note(tab, step, SeenControl(role="combobox", label=field.label), Scene(fields=(field,)), at)
+
+    def _value(self, seen: SeenField) -> str:
+        field = as_field(seen)
+        if self._redactor.learn(field) is FieldClass.PLAIN:
+            return seen.shown or seen.value
+        return self._redactor.value(field)
+
+    def _learn(self, fields: tuple[SeenField, ...]) -> None:
+        for field in fields:
+            self._redactor.learn(as_field(field))
+
+    def _step(
+        self, tab: Tab, kind: StepKind, sentence: Wording, name: str, at: float, *, url: str = "", value: str = ""
+    ) -> str:
+        assert tab.owner is not None
+        task, timeline = tab.owner.task, self._supervisor.timeline
+        name = " ".join(timeline.mask(name).split())[:300]
+        step = timeline.note(task, kind, sentence.format(name=name), url=url or tab.url, input=value, at=at)
+        self._camera.want(tab, task.id, step, outlined=kind in (StepKind.CLICK, StepKind.FILL, StepKind.CHOICE))
+        return step
+
+
+def _name(field: SeenField) -> str:
+    return field.label or field.placeholder or field.name or field.id

@@ -1,0 +1,129 @@
+"""The gate for messages on an open WebSocket. Its other half, `socket_guard.js`, runs in the page."""
+
+import base64
+import json
+import secrets
+from importlib.resources import files
+
+from pydantic import BaseModel, ValidationError
+
+from handrail.browser.banners import Banners
+from handrail.browser.cdp import Cdp, CdpError, Json
+from handrail.browser.describing import Describer
+from handrail.browser.holding import CANCELLED, MOVED_AWAY, TAB_CLOSED
+from handrail.browser.tabs import Tabs
+from handrail.browser.witness import Witness
+from handrail.jobs import Jobs
+from handrail.supervisor.proposals import Hold
+from handrail.supervisor.supervisor import Supervisor
+from handrail_policies.actions import Action, State
+from handrail_policies.outcomes import Finding
+from handrail_policies.wording import Wording
+
+MAX_MESSAGE = 1024 * 1024
+
+_Key = tuple[str, int, int]  # session, script context, the message's number there
+
+
+class _Message(BaseModel):
+    id: int
+    gone: bool = False
+    url: str = ""
+    text: str | None = None
+    base64: str = ""
+    whole: bool = True
+
+    def action(self) -> Action:
+        body = base64.b64decode(self.base64) if self.text is None else self.text.encode()
+        return Action("SEND", self.url, body=body, body_whole=self.whole, resource_type="websocket")
+
+
+class SocketGate:
+    def __init__(
+        self,
+        cdp: Cdp,
+        supervisor: Supervisor,
+        tabs: Tabs,
+        describer: Describer,
+        banners: Banners,
+        witness: Witness,
+        jobs: Jobs,
+    ) -> None:
+        self._cdp = cdp
+        self._supervisor = supervisor
+        self._tabs = tabs
+        self._describer = describer
+        self._banners = banners
+        self._witness = witness
+        self._jobs = jobs
+        self._holds: dict[_Key, Hold] = {}
+        self._binding, self._door, self._secret = (f"handrail_{secrets.token_hex(8)}" for _ in range(3))
+        settings = {"binding": self._binding, "door": self._door, "secret": self._secret, "maxBytes": MAX_MESSAGE}
+        source = files(__package__).joinpath("socket_guard.js").read_text(encoding="utf-8").rstrip(";\n")
+        self._script = f"{source}({json.dumps(settings)})"
+        tabs.on_guard(self._guard)
+        cdp.on("Runtime.bindingCalled", self._on_message)
+        cdp.on("Runtime.executionContextDestroyed", lambda p, s: self._withdraw(MOVED_AWAY, s, p["executionContextId"]))
+        cdp.on("Runtime.executionContextsCleared", lambda _, session: self._withdraw(MOVED_AWAY, session))
+        cdp.on("Target.detachedFromTarget", lambda params, _: self._withdraw(TAB_CLOSED, params["sessionId"]))
+
+    def _guard(self, session: str, kind: str) -> None:
+        self._cdp.post("Runtime.enable", session=session)
+        self._cdp.post("Runtime.addBinding", {"name": self._binding}, session)
+        if kind in ("page", "iframe"):
+            script = {"source": self._script, "runImmediately": True}
+            self._cdp.post("Page.addScriptToEvaluateOnNewDocument", script, session)
+        else:
+            self._cdp.post("Runtime.evaluate", {"expression": self._script}, session)
+
+    def _withdraw(self, why: Wording, session: str, context: int | None = None) -> None:
+        for key, hold in self._holds.items():
+            if key[0] == session and context in (None, key[1]):
+                hold.withdraw(why)
+
+    def _on_message(self, params: Json, session: str) -> None:
+        if params["name"] != self._binding:
+            return
+        try:
+            message = _Message.model_validate(json.loads(params["payload"].encode(errors="replace")))
+            action = message.action()
+        except (ValidationError, ValueError, RecursionError):
+            return  # it is never released
+        key = (session, params["executionContextId"], message.id)
+        if message.gone and key in self._holds:
+            self._holds[key].withdraw(CANCELLED)
+        elif not message.gone and key not in self._holds:
+            self._holds[key] = Hold()
+            self._jobs.start(self._decide(key, action)).add_done_callback(lambda _: self._holds.pop(key))
+
+    async def _decide(self, key: _Key, action: Action) -> None:
+        described = await self._describer.describe(action, self._tabs.of_session(key[0]))
+        if described is None:
+            await self._tell(key, allowed=True)
+            return
+        hold, tab = self._holds[key], described.tab
+
+        async def show_waiting() -> None:
+            await hold.waits.wait()
+            if tab:
+                self._banners.waits(tab, hold)
+
+        banner = self._jobs.start(show_waiting())
+        clearance = await self._supervisor.clear(described.task, described.proposal, hold)
+        banner.cancel()
+        if tab:
+            self._banners.ended(tab, hold, clearance, explain=True)
+        following = self._witness.follow(described.sending(clearance, None)) if clearance.wants_outcome else None
+        if not await self._tell(key, allowed=clearance.send) and following and clearance.action_id:
+            following.cancel()
+            self._supervisor.outcomes.found(clearance.action_id, Finding(State.WITHDRAWN, CANCELLED))
+
+    async def _tell(self, key: _Key, *, allowed: bool) -> bool:
+        """False if the socket is known to have gone."""
+        session, context, number = key
+        call = f"{self._door}({json.dumps(self._secret)}, {number}, {json.dumps(allowed)})"
+        try:
+            reply = await self._cdp.send("Runtime.evaluate", {"expression": call, "contextId": context}, session)
+        except CdpError as error:
+            return "find context" not in str(error)
+        return reply["result"].get("value") is True

@@ -1,0 +1,123 @@
+"""Puts the gate, the recorder and the rest around one browser."""
+
+import asyncio
+import contextlib
+from collections.abc import Callable
+from pathlib import Path
+
+from handrail.browser.banners import Banners
+from handrail.browser.camera import Camera
+from handrail.browser.causes import Causes
+from handrail.browser.cdp import Cdp, CdpError
+from handrail.browser.challenges import Challenges
+from handrail.browser.companion import Companion
+from handrail.browser.describing import Describer
+from handrail.browser.gate import Gate
+from handrail.browser.launcher import Browser, launch
+from handrail.browser.link import Link
+from handrail.browser.recorder import Recorder
+from handrail.browser.sockets import SocketGate
+from handrail.browser.tabs import Tab, Tabs
+from handrail.browser.witness import Witness
+from handrail.jobs import Jobs
+from handrail.protocol.link import Challenge, Report
+from handrail.supervisor.events import Event, PausesChanged
+from handrail.supervisor.supervisor import Supervisor
+from handrail.supervisor.tasks import Task
+
+
+class Supervision:
+    """Everything that watches and gates a browser's tabs, whatever carries its DevTools messages."""
+
+    def __init__(
+        self, cdp: Cdp, link: Link, supervisor: Supervisor, stray_task: Callable[[], Task], *, headless: bool
+    ) -> None:
+        self.cdp = cdp
+        self.link = link
+        self.jobs = jobs = Jobs()
+        self.tabs = tabs = Tabs(cdp, jobs)
+        self.banners = banners = Banners(link, tabs, supervisor.pauses)
+        self._supervisor = supervisor
+        causes = Causes(cdp, tabs, supervisor.clock)
+        camera = Camera(cdp, link, supervisor, jobs)
+        witness = Witness(cdp, link, supervisor.outcomes, jobs)
+        describer = Describer(supervisor, link, tabs, causes, camera, stray_task)
+        self._challenges = Challenges(cdp, link, supervisor, causes, jobs, headless)
+        self._recorder = Recorder(supervisor, causes, camera, witness)
+        self._sockets = SocketGate(cdp, supervisor, tabs, describer, banners, witness, jobs)
+        self.gate = Gate(cdp, supervisor, tabs, describer, banners, witness, self._challenges, jobs)
+        self._unsubscribe = supervisor.events.subscribe(self._on_event)
+
+    def take_report(self, report: Report) -> None:
+        tab = self.tabs.get(report.tab)
+        if tab is None or tab.owner is None:
+            return
+        if isinstance(report.event, Challenge):
+            self._challenges.seen_in_page(tab, report.event.vendor)
+        elif not self._supervisor.pauses.is_paused(tab.owner.task):
+            self._recorder.take(tab, report.event, min(report.at / 1000, self._supervisor.clock()))
+
+    async def end(self, grace: float) -> None:
+        await self.jobs.cancel(grace)
+        self._unsubscribe()
+
+    def _on_event(self, event: Event) -> None:
+        if isinstance(event, PausesChanged):
+            self.banners.refresh()
+
+
+class SupervisedBrowser:
+    """The browser that Handrail starts itself."""
+
+    def __init__(self, browser: Browser, supervision: Supervision) -> None:
+        self.process = browser.process
+        self.headless = browser.headless
+        self.cdp = browser.cdp
+        self.tabs = supervision.tabs
+        self.supervision = supervision
+        self._browser = browser
+
+    @classmethod
+    async def launch(
+        cls, profile: Path, link: Link, supervisor: Supervisor, stray_task: Callable[[], Task], *, headless: bool
+    ) -> "SupervisedBrowser":
+        made: list[Supervision] = []
+
+        def prepare(cdp: Cdp) -> None:
+            made.append(Supervision(cdp, link, supervisor, stray_task, headless=headless))
+            made[0].gate.start()
+            made[0].tabs.start()
+
+        launched = cls(await launch(profile, headless=headless, prepare=prepare), made[0])
+        try:
+            await Companion(launched.cdp, link).install()
+        except BaseException:
+            await launched.close()
+            raise
+        return launched
+
+    @property
+    def running(self) -> bool:
+        return not self.cdp.closed.is_set()
+
+    async def show(self, tab: Tab) -> None:
+        with contextlib.suppress(CdpError):
+            await self.cdp.send("Target.activateTarget", {"targetId": tab.id})
+
+    async def close(self) -> None:
+        """A closing browser lets go of the gate before its pages end, so the supervised ones are closed first."""
+        self.supervision.gate.shut()
+        await self.supervision.end(grace=0.3)
+        try:
+            await asyncio.wait_for(self._close_supervised_tabs(), 5)
+        except (CdpError, TimeoutError):
+            await self._browser.kill()
+        else:
+            await self._browser.close()
+
+    async def _close_supervised_tabs(self) -> None:
+        for tab in self.tabs.supervised():
+            self.cdp.post("Target.closeTarget", {"targetId": tab.id})
+        while self.tabs.supervised() and self.running:
+            await asyncio.sleep(0.02)
+        await self.cdp.send("Browser.getVersion")  # their last beacons have been dropped by the time this returns

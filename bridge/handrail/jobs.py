@@ -1,0 +1,31 @@
+"""Coroutines that run beside the caller, and end with their owner."""
+
+import asyncio
+import logging
+from collections.abc import Coroutine
+from typing import Any
+
+log = logging.getLogger(__name__)
+
+
+class Jobs:
+    def __init__(self) -> None:
+        self._running: set[asyncio.Task[Any]] = set()
+
+    def start(self, work: Coroutine[Any, Any, object]) -> asyncio.Task[Any]:
+        job = asyncio.ensure_future(work)
+        self._running.add(job)
+        job.add_done_callback(self._finish)
+        return job
+
+    async def cancel(self, grace: float = 0) -> None:
+        if grace and self._running:
+            await asyncio.wait(tuple(self._running), timeout=grace)
+        for job in tuple(self._running):
+            job.cancel()
+        await asyncio.gather(*self._running, return_exceptions=True)
+
+    def _finish(self, job: asyncio.Task[Any]) -> None:
+        self._running.discard(job)
+        if not job.cancelled() and (error := job.exception()):
+            log.error("A background job failed", exc_info=error)

@@ -1,0 +1,76 @@
+"""Never twice: notices an action that has been sent, or asked about, before."""
+
+from collections import OrderedDict
+from collections.abc import Callable
+from datetime import datetime
+
+from handrail.journal import Journal
+from handrail.journal.records import StepRecord
+from handrail.supervisor.proposals import Case
+from handrail_policies.actions import Judgement, Kind, Risk, State
+from handrail_policies.amounts import format_amount
+from handrail_policies.wording import Wording
+
+HIGH_SECONDS = 24 * 3600
+MESSAGE_SECONDS = 600
+_REMEMBERED = 1000
+
+_SENT_BEFORE = Wording("The same thing was already sent {when}. {outcome}", "同样的内容已于{when}发送过。{outcome}")
+_UNCERTAIN = Wording(
+    "It is uncertain whether that went through: check on the site first.", "不确定那次是否成功：请先到网站上核实。"
+)
+_OUTCOMES = {
+    State.CONFIRMED: Wording("That was confirmed.", "那次已确认成功。"),
+    State.PROCESSING: Wording("That is still being processed.", "那次仍在处理中。"),
+    State.FAILED: Wording("That failed.", "那次失败了。"),
+    State.UNDONE: Wording("That was undone.", "那次已撤销。"),
+}
+
+
+class Repeats:
+    def __init__(self, journal: Journal, clock: Callable[[], float]) -> None:
+        self._journal = journal
+        self._clock = clock
+        self._asked: OrderedDict[str, tuple[float, Judgement]] = OrderedDict()
+
+    def remember(self, case: Case) -> None:
+        """Only the click may have shown its risk, and a page that tries again by itself brings no click."""
+        self._asked[case.fingerprint] = (self._clock(), case.judgement)
+        self._asked.move_to_end(case.fingerprint)
+        if len(self._asked) > _REMEMBERED:
+            self._asked.popitem(last=False)
+
+    def was_high(self, fingerprint: str) -> Judgement | None:
+        at, judgement = self._asked.get(fingerprint, (0.0, None))
+        if judgement and self._clock() - at < HIGH_SECONDS:
+            return judgement
+        earlier = self._journal.last_sent(fingerprint, self._clock() - HIGH_SECONDS)
+        action = earlier.action if earlier else None
+        if action and action.risk is Risk.HIGH and action.kind is not Kind.BULK:
+            return Judgement(Risk.HIGH, action.kind, action.reason)
+        return None
+
+    def check(self, case: Case) -> None:
+        earlier = self._journal.last_sent(case.fingerprint, self._clock() - HIGH_SECONDS)
+        if earlier is None or earlier.action is None or case.proposal.undo_of:
+            return
+        action, now = earlier.action, case.judgement
+        if now.amount and action.amount and format_amount(now.amount) != action.amount:
+            return
+        both_high = action.risk is Risk.HIGH and now.risk is Risk.HIGH
+        lately = self._clock() - (action.sent_at or 0) < MESSAGE_SECONDS
+        if both_high or (action.kind is Kind.MESSAGE and now.caused and lately):
+            case.must_ask()
+            case.warnings.append(self.warning(earlier))
+
+    def warning(self, earlier: StepRecord) -> Wording:
+        assert earlier.action is not None
+        sent = datetime.fromtimestamp(earlier.action.sent_at or earlier.at)
+        today = sent.date() == datetime.fromtimestamp(self._clock()).date()
+        when = Wording("today at {time}", "今天 {time} ") if today else Wording("yesterday at {time}", "昨天 {time} ")
+        outcome = _OUTCOMES.get(earlier.action.state, _UNCERTAIN) if earlier.action.state else _UNCERTAIN
+        if earlier.action.reference:
+            outcome = Wording("{outcome} Its reference is {reference}.", "{outcome}编号为 {reference}。").format(
+                outcome=outcome, reference=earlier.action.reference
+            )
+        return _SENT_BEFORE.format(when=when.format(time=f"{sent:%H:%M}"), outcome=outcome)

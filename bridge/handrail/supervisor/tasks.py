@@ -1,0 +1,133 @@
+"""The tasks that are running. What they did is in the journal; this is their short-lived state."""
+
+import secrets
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from handrail.journal import Journal, JournalFault
+from handrail.journal.records import GrantRecord, StepRecord, TaskRecord, TaskState
+from handrail.supervisor.events import Events, TaskChanged, TaskEnded, TaskStarted, Trouble
+from handrail_policies.actions import Amount, Kind, Risk, State
+from handrail_policies.policy import Limits
+from handrail_policies.redaction import Redactor
+from handrail_policies.wording import Wording
+
+
+def new_id() -> str:
+    return secrets.token_hex(6)
+
+
+@dataclass(eq=False)
+class Task:
+    id: str
+    grant: GrantRecord
+    active_at: float
+    goal: str = ""
+    named: bool = False  # the agent stated it, so the agent's browser connections join it
+    paced: bool = False  # an intent: the policy's pacing applies whatever the preset
+    limits: Limits = field(default_factory=Limits)
+    why: str = ""  # the agent's reason for what it does next
+    state: TaskState = TaskState.RUNNING
+    payments: dict[str, Amount | None] = field(default_factory=dict)  # those sent, by action id
+    more_sites: set[str] = field(default_factory=set)  # beyond its grant, allowed by the person for this task
+
+    @property
+    def running(self) -> bool:
+        return self.state is TaskState.RUNNING
+
+
+class Tasks:
+    def __init__(self, journal: Journal, redactor: Redactor, events: Events, clock: Callable[[], float]) -> None:
+        self._journal = journal
+        self._redactor = redactor
+        self._events = events
+        self._clock = clock
+        self._running: dict[str, Task] = {}
+        self._end_listeners: list[Callable[[Task], None]] = []
+
+    def running(self) -> list[Task]:
+        return list(self._running.values())
+
+    def get(self, task_id: str) -> Task | None:
+        return self._running.get(task_id)
+
+    def on_end(self, listener: Callable[[Task], None]) -> None:
+        self._end_listeners.append(listener)
+
+    def start(
+        self,
+        grant: GrantRecord,
+        *,
+        goal: str = "",
+        words: str = "",
+        plan: Iterable[str] = (),
+        limits: Limits | None = None,
+        named: bool = False,
+        paced: bool = False,
+    ) -> Task:
+        task = Task(new_id(), grant, self._clock(), goal, named, paced, limits or Limits())
+        mask = self._redactor.text
+        self._journal.add_task(
+            TaskRecord(task.id, grant.agent, task.active_at, mask(goal), mask(words), tuple(map(mask, plan)))
+        )
+        self._running[task.id] = task
+        self._events.emit(TaskStarted(task.id))
+        return task
+
+    def current(self, grant: GrantRecord, last: Task | None = None) -> Task:
+        """The task of an agent that acts now: the one that it named, else the one that it had, else a new one."""
+        named = [task for task in self._running.values() if task.named and task.grant.id == grant.id]
+        if last and last.running and (last.named or not named):
+            task = last
+        else:
+            task = named[-1] if named else self.start(grant)
+            if last and last.running:
+                self.end(last, TaskState.FINISHED)
+        self.touch(task)
+        return task
+
+    def touch(self, task: Task) -> None:
+        task.active_at = self._clock()
+
+    def end(self, task: Task, state: TaskState, *, report: str = "", claimed_success: bool | None = None) -> None:
+        if self._running.pop(task.id, None) is None:
+            return
+        task.state, task.why = state, ""
+        for listener in self._end_listeners:
+            listener(task)
+        try:
+            self._journal.update_task(
+                task.id,
+                state=state,
+                ended_at=self._clock(),
+                report=self._redactor.text(report),
+                claimed_success=claimed_success,
+            )
+            self._journal.clear_sessions(task.id)
+            self.weigh_claim(task.id)
+        except JournalFault as fault:
+            self._events.emit(Trouble(Wording.verbatim(str(fault))))
+        self._events.emit(TaskEnded(task.id))
+
+    def weigh_claim(self, task_id: str) -> None:
+        """Say so when the agent reported success and the evidence disagrees."""
+        record = self._journal.task(task_id)
+        if record and record.claimed_success:
+            disputed = _lacks_evidence(self._journal.actions(task_id))
+            if disputed != record.disputed:
+                self._journal.update_task(task_id, disputed=disputed)
+                self._events.emit(TaskChanged(task_id))
+
+
+def _lacks_evidence(steps: Iterable[StepRecord]) -> bool:
+    """A failed try is made good by a later success of its kind on that site. A doubtful payment never is."""
+    doubted: dict[tuple[str, Kind], bool] = {}
+    for step in steps:
+        action = step.action
+        if action is None or step.background or action.undo_of or (action.risk is Risk.LOW and action.state is None):
+            continue
+        if action.needs_check:
+            return True
+        bare_edit = action.state is State.UNCERTAIN and action.kind in (Kind.EDIT, Kind.OTHER)
+        doubted[step.site, action.kind] = not bare_edit and action.state not in (State.CONFIRMED, State.UNDONE)
+    return any(doubted.values())

@@ -1,0 +1,161 @@
+"""Writes steps to the journal. Everything passes the redactor here, on its way in."""
+
+from collections.abc import Callable, Iterable
+
+from handrail.journal import Journal, JournalFault
+from handrail.journal.records import ActionRecord, Change, StepKind, StepRecord
+from handrail.supervisor.events import Events, StepAdded, StepChanged, Trouble
+from handrail.supervisor.proposals import Case
+from handrail.supervisor.tasks import Task, new_id
+from handrail_policies.actions import Action, Channel, Field
+from handrail_policies.amounts import format_amount
+from handrail_policies.bodies import read_pairs
+from handrail_policies.redaction import Redactor
+from handrail_policies.sentences import summary
+from handrail_policies.sites import host_of
+from handrail_policies.wording import Wording
+
+MAX_TEXT = 2000
+MAX_PAIRS = 200
+
+
+class Timeline:
+    def __init__(self, journal: Journal, redactor: Redactor, events: Events, clock: Callable[[], float]) -> None:
+        self._journal = journal
+        self._redactor = redactor
+        self._events = events
+        self._clock = clock
+
+    def note(
+        self,
+        task: Task,
+        kind: StepKind,
+        sentence: Wording,
+        *,
+        url: str = "",
+        input: str = "",
+        result: str = "",
+        channel: Channel = Channel.WEB,
+        background: bool = False,
+        at: float | None = None,
+    ) -> str:
+        """Add a step that changes nothing on a site, and return its id. A journal fault is reported, not raised."""
+        step = StepRecord(
+            new_id(),
+            task.id,
+            at or self._clock(),
+            kind,
+            site=self._site(url),
+            sentence=self.mask_sentence(sentence),
+            channel=channel,
+            url=self._url(url),
+            input=self.mask(input),
+            result=self.mask(result),
+            why="" if background else self.mask(task.why),
+            background=background,
+        )
+        try:
+            self._add(step)
+        except JournalFault as fault:
+            self._events.emit(Trouble(Wording.verbatim(str(fault))))
+        return step.id
+
+    def record(self, case: Case) -> None:
+        """Add an action. A journal fault is raised, since what cannot be recorded is not sent."""
+        action, judgement = case.action, case.judgement
+        site = self._site(action.url)
+        record = ActionRecord(
+            judgement.risk,
+            judgement.kind,
+            self.mask_sentence(judgement.reason),
+            action.method[:20],
+            self._url(action.url.partition("?")[0] if case.by_person else action.url),
+            page_url=self._url(action.page_url),
+            amount=format_amount(judgement.amount) if judgement.amount else "",
+            request=() if case.by_person else self.pairs(action),
+            changes=() if case.by_person else self.changes(action.fields),
+            fingerprint=case.fingerprint,
+            undo_of=case.proposal.undo_of,
+        )
+        self._add(
+            StepRecord(
+                case.id,
+                case.task_id,
+                self._clock(),
+                StepKind.ACTION,
+                self.mask_sentence(case.proposal.summary or summary(action, judgement)),
+                case.proposal.channel,
+                site,
+                record.url,
+                why=self.mask(case.task.why) if judgement.caused else "",
+                background=case.background,
+                action=record,
+            )
+        )
+
+    def illustrate(
+        self, task_id: str, step_id: str, picture: bytes | None, outline: tuple[float, float, float, float] | None
+    ) -> None:
+        """Give a step its picture, which has been masked already."""
+        try:
+            stored = {"picture": self._journal.add_picture(task_id, picture)} if picture else {}
+            self._journal.update_step(step_id, outline=outline, **stored)
+        except JournalFault:
+            return  # the step's own write has reported it
+        self._events.emit(StepChanged(task_id, step_id))
+
+    def learn(self, action: Action) -> None:
+        """Remember the secret and personal values of a request, so that they are masked from now on."""
+        for field in action.fields:
+            self._redactor.learn(field)
+        for name, value in read_pairs(action)[:MAX_PAIRS]:
+            self._redactor.learn(Field(name=name, value=value, type="hidden"))
+
+    def mask(self, text: str) -> str:
+        # Cut after masking, and far before it: a cut through a card number would hide it from the search.
+        return self._redactor.text(text[: MAX_TEXT * 4])[:MAX_TEXT] if text else ""
+
+    def mask_sentence(self, sentence: Wording) -> Wording:
+        return sentence.map(self.mask)
+
+    def pairs(self, action: Action, *, live: bool = False) -> tuple[tuple[str, str], ...]:
+        # A field's own type and label say more than the name that it is sent under.
+        fields = {field.name: field for field in action.fields if field.name}
+        show = self._redactor.live_value if live else self._redactor.value
+        pairs = [(name[:MAX_TEXT], value[: MAX_TEXT * 4]) for name, value in read_pairs(action)[:MAX_PAIRS]]
+        return tuple(
+            (key, (show(fields[name]) if name in fields and fields[name].value == value else masked)[:MAX_TEXT])
+            for (name, value), (key, masked) in zip(pairs, self._redactor.pairs(pairs, live=live), strict=True)
+        )
+
+    def changes(self, fields: Iterable[Field], *, live: bool = False) -> tuple[Change, ...]:
+        show = self._redactor.live_value if live else self._redactor.value
+
+        def shown(field: Field, value: str) -> str:
+            as_then = Field(
+                field.name, field.label, field.type, value, None, field.id, field.autocomplete, field.placeholder
+            )
+            return show(as_then)[:MAX_TEXT] if value else ""
+
+        return tuple(
+            Change(
+                self.mask(field.label or field.placeholder or field.name),
+                shown(field, field.initial),
+                shown(field, field.value),
+            )
+            for field in fields
+            if field.type != "hidden" and field.initial is not None and field.initial != field.value
+        )[:MAX_PAIRS]
+
+    def _add(self, step: StepRecord) -> None:
+        self._journal.add_step(step)
+        self._events.emit(StepAdded(step))
+
+    def _url(self, url: str) -> str:
+        return self._redactor.url(url[: MAX_TEXT * 4])[:MAX_TEXT] if url else ""
+
+    def _site(self, url: str) -> str:
+        host = host_of(url) if url else ""
+        if host:
+            self._redactor.keep_readable(host)
+        return host

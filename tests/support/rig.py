@@ -1,0 +1,119 @@
+"""A real Handrail in this process, with a real browser, and a person who answers from the test."""
+
+import contextlib
+import time
+
+from playwright.sync_api import sync_playwright
+
+from handrail.home import Home
+from handrail.service import Service
+from handrail.service_thread import ServiceThread
+from handrail.supervisor.events import Ending, OutcomeFound, QuestionAsked, QuestionEnded
+from tests.support.keyrings import MemoryKeyring
+
+PATIENCE = 40
+
+
+def until(condition, what="the condition", page=None, seconds=PATIENCE):
+    """Poll until `condition()` is truthy, and return it. With `page`, Playwright keeps handling events meanwhile."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"Timed out waiting for {what}"
+        if page and not page.is_closed():
+            page.wait_for_timeout(20)
+        else:
+            time.sleep(0.02)
+    return result
+
+
+class Rig:
+    """`with Rig(folder) as rig`. Starting one takes seconds, so share it across a module and `reset()` between tests."""
+
+    def __init__(self, folder, *, keyring=None, headless=True, policy=None, **options):
+        self.home = Home(folder)
+        if policy is not None:
+            self.home.create()
+            self.home.policy_file.write_text(policy, encoding="utf-8")
+        self.service = Service(self.home, headless=headless, keyring=keyring or MemoryKeyring(), **options)
+        self.journal = self.service.journal
+        self.events = []
+        self.service.events.subscribe(self.events.append)
+        self.thread = ServiceThread(self.service)
+        self.call = self.thread.call
+        self.page = None  # the agent's page, if the test's own thread drives one
+        self._taken = set()
+
+    def __enter__(self):
+        self.thread.__enter__()
+        return self
+
+    def __exit__(self, *_):
+        self.thread.stop()
+
+    @property
+    def url(self):
+        return self.service.cdp_url()
+
+    @contextlib.contextmanager
+    def agent(self, url=None):
+        """A plain Playwright agent with one page."""
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.connect_over_cdp(url or self.url)
+            self.page = browser.contexts[0].new_page()
+            self.page.set_default_timeout(PATIENCE * 1000)
+            try:
+                yield self.page
+            finally:
+                self.page = None
+
+    def reset(self):
+        """Stop every task, close the agents' tabs and forget the events."""
+
+        async def clean():
+            self.service.stop_task()
+            self.service.resume()
+            for prompt in self.service.questions:
+                self.service.answer(prompt.id, Ending.DENIED)
+            browser = await self.service.browser()
+            for tab in browser.tabs.supervised():
+                browser.cdp.post("Target.closeTarget", {"targetId": tab.id})
+            return browser
+
+        browser = self.call(clean)
+        until(lambda: not self.call(browser.tabs.supervised), "the tabs to close")
+        self.events.clear()
+
+    def of(self, kind):
+        return [event for event in list(self.events) if isinstance(event, kind)]
+
+    def until(self, condition, what="the condition"):
+        return until(condition, what, self.page)
+
+    def question(self):
+        """The next question that the test has not seen yet."""
+        fresh = lambda: [e.prompt for e in self.of(QuestionAsked) if e.prompt.id not in self._taken]  # noqa: E731
+        prompt = self.until(fresh, "a question")[0]
+        self._taken.add(prompt.id)
+        return prompt
+
+    def answer(self, prompt, ending):
+        return self.call(lambda: self.service.answer(prompt.id, ending))
+
+    def approve(self, prompt):
+        return self.answer(prompt, Ending.APPROVED)
+
+    def deny(self, prompt):
+        return self.answer(prompt, Ending.DENIED)
+
+    def ending(self, prompt):
+        return self.until(lambda: [e for e in self.of(QuestionEnded) if e.id == prompt.id], "the question's end")[0]
+
+    def outcome(self, action_id, state=None):
+        def found():
+            return [e for e in self.of(OutcomeFound) if e.action_id == action_id and state in (None, e.state)]
+
+        return self.until(found, f"the outcome {state or ''}")[-1]
+
+    def steps(self):
+        """Those of the newest task."""
+        return self.journal.steps(self.journal.tasks()[0].id)
