@@ -23,22 +23,25 @@ def shop(tmp_path):
         yield shop
 
 
-@pytest.fixture
-def browser(tmp_path):
+@pytest.fixture(scope="module")
+def profile(tmp_path_factory):
+    return tmp_path_factory.mktemp("profile")
+
+
+@pytest.fixture(scope="module")
+def browser(profile):
     executable = os.environ.get("HANDRAIL_BROWSER") or shutil.which("chromium") or shutil.which("google-chrome")
     assert executable, "These tests need Chromium on PATH, or HANDRAIL_BROWSER."
     flags = ["--remote-debugging-port=0", "--disable-quic", *shlex.split(os.environ["HANDRAIL_BROWSER_ARGS"])]
     with sync_playwright() as playwright:
-        context = playwright.chromium.launch_persistent_context(
-            tmp_path / "profile", executable_path=executable, args=flags
-        )
+        context = playwright.chromium.launch_persistent_context(profile, executable_path=executable, args=flags)
         context.set_default_timeout(PATIENCE_MS)
         yield context
         context.close()
 
 
-def test_the_agent_runs_its_errands_waits_for_a_real_click_and_reports_a_refusal(shop, browser, tmp_path):
-    port = (tmp_path / "profile" / "DevToolsActivePort").read_text().split()[0]
+def test_the_agent_runs_its_errands_waits_for_a_real_click_and_reports_a_refusal(shop, browser, profile):
+    port = (profile / "DevToolsActivePort").read_text().split()[0]
     command = [sys.executable, "-m", "handrail_lab.demo_agent", f"http://127.0.0.1:{port}", shop.url]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as agent:
         try:

@@ -10,13 +10,14 @@ from handrail_policies.outcomes import reasons
 from handrail_policies.outcomes.challenge_headers import intercepted_by
 from handrail_policies.outcomes.evidence import MAX_TEXT, Evidence, Finding, Reply, shorten
 from handrail_policies.outcomes.markup import Line, Page, Place, decode, read_html
-from handrail_policies.outcomes.prose import Known, conclude, statements
+from handrail_policies.outcomes.prose import MAX_SENTENCES, Known, conclude, statements
 from handrail_policies.outcomes.references import may_be_reference
-from handrail_policies.outcomes.structured import complaint_in, parse, read_json, record_about, reference_of
+from handrail_policies.outcomes.structured import complaint_in, leads_on, parse, read_json, record_about, reference_of
 from handrail_policies.outcomes.words import key
 
 _MAX_URL = 4000
 _FEW_LINES = 3
+_MAX_MESSAGES = 200
 _SIGN_IN = re.compile(
     r"[/._-](?:log[-_]?[io]n|sign[-_]?in|sso|sessions?/new|authorize|anmelden|anmeldung|connexion|iniciar-sesion)(?![a-z])",
     re.I,
@@ -114,14 +115,15 @@ def _read_words(evidence: Evidence, page: Page, known: Known) -> Finding | None:
         # The browser knows what style sheets hide; the markup knows what each line is.
         visible = {key(line) for line in shown}
         joined = key("".join(shown))
-        lines = [line for line in lines[:2000] if key(line.text) in visible or key(line.text[:80]) in joined]
+        lines = [line for line in lines[:MAX_SENTENCES] if key(line.text) in visible or key(line.text[:80]) in joined]
         marked = {key(line.text) for line in lines}
-        new = [line for line in shown[:2000] if key(line) not in marked and not known.stood_before(line)]
+        new = [line for line in shown[:MAX_SENTENCES] if key(line) not in marked and not known.stood_before(line)]
         # When little else changed, what did change is the page's answer.
         place = Place.HEADING if len(new) <= _FEW_LINES and not lines else Place.BODY
         kept = set(new)
         lines += [Line(line, place if line in kept else Place.BODY) for line in shown if key(line) not in marked]
-    messages = (Line(line, Place.MESSAGE) for text in evidence.messages[:200] for line in text[:MAX_TEXT].splitlines())
+    announced = "\n".join(text[:MAX_TEXT] for text in evidence.messages[:_MAX_MESSAGES])[:MAX_TEXT]
+    messages = [Line(line, Place.MESSAGE) for line in announced.splitlines() if line]
     return conclude([*statements(messages, known, fresh=True), *statements(lines, known)], known)
 
 
@@ -152,6 +154,8 @@ def _read_answer(answer: Reply, last: Reply, data: Any, known: Known) -> Finding
     if answer.status in (201, 204):
         return Finding(State.CONFIRMED, reasons.STATUS_DONE.format(status=answer.status), reference)
     if reference and isinstance(data, dict):
+        if leads_on(data):
+            return Finding(State.UNCERTAIN, reasons.FURTHER_STEP, reference)
         return Finding(State.CONFIRMED, reasons.GAVE_REFERENCE, reference, reference)
     return None
 

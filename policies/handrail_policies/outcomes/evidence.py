@@ -8,6 +8,8 @@ from handrail_policies.wording import Wording
 
 MAX_BODY_BYTES = 1_000_000
 """Only this much of a body is read. Longer JSON cannot be parsed, so it proves nothing."""
+MAX_TAGS = 40_000
+"""And of a page, only this many tags."""
 MAX_TEXT = 100_000
 """Characters read of each text: the page before, the page after, and the messages."""
 MAX_QUOTE = 200

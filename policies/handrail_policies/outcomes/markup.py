@@ -4,11 +4,11 @@ import codecs
 import re
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from html.parser import HTMLParser
 
-from handrail_policies.outcomes.evidence import MAX_BODY_BYTES, Reply
+from handrail_policies.outcomes.evidence import MAX_BODY_BYTES, MAX_TAGS, Reply
 
 
 class Place(Enum):
@@ -95,7 +95,7 @@ def _is_unseen(tag: str, attributes: dict[str, str], classes: list[str]) -> bool
 def _place(tag: str, attributes: dict[str, str], classes: list[str], around: Place) -> Place:
     if tag in _FURNITURE or attributes.get("role") in ("navigation", "contentinfo", "button"):
         return Place.FURNITURE
-    if tag not in ("html", "body", "main", "form", "a"):
+    if attributes and tag not in ("html", "body", "main", "form", "a"):
         words = set(re.split(r"[-_ ]+", " ".join(classes)))
         # "has-error" marks a whole row; "text-success" and "btn-danger" are only colours.
         if not words & {"has", "no", "with", "btn", "badge"}:
@@ -137,7 +137,7 @@ class _Reader(HTMLParser):
         if tag not in _INLINE or place is not around.place:
             self.end_line()
         if tag not in _VOID:
-            self._open.append(replace(around, tag=tag, place=place, unseen=unseen, link=around.link or tag == "a"))
+            self._open.append(_Element(tag, place, unseen, around.link or tag == "a"))
             self._open_tags[tag] += 1
 
     def handle_endtag(self, tag: str) -> None:
@@ -165,6 +165,6 @@ def read_html(text: str) -> Page:
     reader = _Reader()
     # Never `close()`: on unfinished tags it takes quadratic time in some Pythons. The added tag flushes instead.
     with suppress(AssertionError, ValueError):  # the parser's answers to a bad "<![" and to an endless "&#123…"
-        reader.feed(text + "<br>")
+        reader.feed("<".join(text.split("<", MAX_TAGS)[:MAX_TAGS]) + "<br>")
     reader.end_line()
     return reader.page

@@ -13,7 +13,7 @@ from handrail_policies.outcomes.references import reference_in
 from handrail_policies.outcomes.words import key, lower, phrases, plain
 
 _MAX_SENTENCE = 400
-_MAX_SENTENCES = 2000
+MAX_SENTENCES = 2000
 _MAX_TYPED = 200
 _MAX_TYPED_LENGTH = 5000
 _DISTINCTIVE = 12  # a shorter text turns up inside a longer one by chance
@@ -132,7 +132,7 @@ def statements(lines: Iterable[Line], known: Known, *, fresh: bool = False) -> I
     for line in lines:
         for whole in _sentences(line.text[:room]):
             count += 1
-            if count > _MAX_SENTENCES:
+            if count > MAX_SENTENCES:
                 return
             sentence = known.without_echo(whole[:_MAX_SENTENCE])
             # A table or a list gives the label and its value a line each.

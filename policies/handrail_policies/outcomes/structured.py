@@ -18,6 +18,7 @@ from handrail_policies.outcomes.references import may_be_reference
 
 _WORDS = tomllib.loads(files(__package__).joinpath("structured.toml").read_text("utf-8"))
 _MEANING = {word: meaning for meaning, words in _WORDS["status"].items() for word in words}
+_TELLING_KEYS = (*_WORDS["message_keys"], *_WORDS["error_text_keys"])
 _MAX_DEPTH = 5
 _MAX_OBJECTS = 50
 _CODE = re.compile(r"#?[A-Za-z0-9][\w:/=.-]{0,127}", re.ASCII)
@@ -74,12 +75,12 @@ def _text(value: Any, depth: int = 0) -> str:
         return value if isinstance(value, str) else ""
     if isinstance(value, dict):
         record = _record(value)
-        value = [record[name] for name in _WORDS["message_keys"] if record.get(name)][:1] or list(value.values())
+        value = [record[name] for name in _TELLING_KEYS if record.get(name)][:1] or list(value.values())
     return " ".join(filter(None, (_text(item, depth + 1) for item in value[:3]))) if isinstance(value, list) else ""
 
 
 def _message(record: Record) -> str:
-    return next((record[name] for name in _WORDS["message_keys"][:5] if isinstance(record.get(name), str)), "")
+    return next((record[name] for name in _WORDS["message_keys"] if isinstance(record.get(name), str)), "")
 
 
 def _errors(record: Record) -> str | None:
@@ -96,7 +97,7 @@ def _errors(record: Record) -> str | None:
 def _failure(record: Record) -> str | None:
     if (errors := _errors(record)) is not None:
         return errors
-    for name in ("success", "ok", "succeeded", "successful", "issuccess", "saved", "status", "result"):
+    for name in _WORDS["verdict_keys"]:
         if record.get(name) in (False, "false") and (record[name] is False or name == "success"):
             return _message(record) or f"{name}: false"
     for name in _WORDS["code_keys"]:
@@ -123,6 +124,11 @@ def reference_of(data: Any) -> str | None:
             if not rpc and may_be_reference(code) and not _PRICE.fullmatch(code):
                 return code
     return None
+
+
+def leads_on(data: Any) -> bool:
+    """Whether the reply points to a next step, as a payment session that has only been opened does."""
+    return any(record.get(name) for record in islice(_records(data), _MAX_OBJECTS) for name in _WORDS["onward_keys"])
 
 
 def complaint_in(data: Any) -> str:
@@ -182,7 +188,7 @@ def read_json(data: Any, url: str, known: Known, *, poll: bool = False) -> Findi
     if said := conclude(list(statements(lines, known, fresh=True)), known):
         return said if said.state is State.FAILED else replace(said, reference=reference or said.reference)
     for record in records:
-        for name in _WORDS["flag_keys"]:
+        for name in (*_WORDS["verdict_keys"], *_WORDS["change_keys"]):
             if record.get(name) is True or (name == "success" and record.get(name) in (1, "true")):
                 return Finding(State.CONFIRMED, reasons.SAID_DONE, reference, f"{name}: true")
         if record.get("errcode") == 0 or _word(_message(record)) == "ok":
