@@ -96,7 +96,7 @@ def _weigh(action: Action, request: Request) -> Sign:
     placed = named or plain_sign(action, request)
     # Pages read and report on every click. A caption says nothing about those requests.
     incidental = not navigates and ((placed and placed.kind is Kind.READ) or action.resource_type == "ping")
-    shown = page_sign(action, placed) if clicked and not (incidental and placed) else None
+    shown = page_sign(action, request, placed) if clicked and not (incidental and placed) else None
     if shown and shown.is_high and not (incidental and "telemetry" in request.by_role):
         return shown
     if caused and not placed and is_payment_provider(action.url) and not request.tail.has(Concept.TELEMETRY):

@@ -9,6 +9,7 @@ from handrail_policies.signs.meaning import Sign
 from handrail_policies.signs.request import Request
 from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.signs.vocabulary import read_name, read_words
+from handrail_policies.sites import path_of
 from handrail_policies.wording import Wording
 
 _CARD = Sign(
@@ -32,6 +33,7 @@ _MANY = Wording("It names {count} things to change at once.", "它一次更改 {
 _ID = re.compile(r"\d{1,20}|[0-9a-fA-F-]{16,40}|[A-Za-z]{1,10}[-_:]?(?=[\w-]*\d)[\w-]{1,40}")
 _HARMLESS_TO_LISTS = (Kind.READ, Kind.BASKET, Kind.PREVIEW, Kind.SIGN_IN, Kind.SHIPPING_ADDRESS)
 _MOST_FIELDS = 2000
+_USERS = re.compile(r"(?<!admin)/(?:users|accounts|customers)(?:\.json|/)?$")
 
 
 def grave_sign(action: Action, request: Request, named: Sign | None, *, reports: bool) -> Sign | None:
@@ -89,14 +91,11 @@ def _carries_card(request: Request) -> bool:
 
 
 def _signs_up(action: Action, request: Request) -> bool:
-    if request.values("old_password") or request.method in ("PUT", "PATCH"):
+    if request.values("old_password") or request.method not in ("POST", "SEND"):
         return False
     names = (request.tail, *request.operations, *request.flags)
-    if any(words.has(C.SIGN_UP) for words in names):
-        return True
-    # A page may only tell a new account from a new password: its request would be high for no other reason.
-    caption = read_words(action.control.label if action.control else "")
-    return caption.has(C.SIGN_UP) and bool(request.values("identity")) and not request.place & C.CREDENTIAL
+    adds_user = bool(_USERS.search(path_of(action.url))) and bool(request.values("password"))
+    return any(words.has(C.SIGN_UP) for words in names) or (adds_user and not request.values("access"))
 
 
 def _sets_password(action: Action, request: Request, kind: Kind | None) -> bool:
@@ -118,42 +117,39 @@ def _sets_password(action: Action, request: Request, kind: Kind | None) -> bool:
     if any(field.autocomplete == "new-password" and field.value in plain for field in action.fields[:_MOST_FIELDS]):
         return True
     # A form that asks for the password beside other changes is checking it, not setting it.
-    others = [
-        key for key, value in request.body.pairs if not roles_of(key) & {"password", "proof", "identifier", "operation"}
-    ]
-    return request.method in ("PUT", "PATCH") and (not others or not action.fields)
+    return request.method in ("PUT", "PATCH") and (not _other_keys(request, "password") or not action.fields)
 
 
 def _changes_email(action: Action, request: Request, kind: Kind | None) -> bool:
     if request.values("new_email"):
         return True
-    sent = [value for key, value in request.by_role.get("email", ()) if "@" in value and not is_in_list(key)]
-    fields = [field for field in action.fields[:_MOST_FIELDS] if _is_email_field(field)]
     if kind is Kind.MESSAGE or not _is_about_account(action, request):
         return False
+    sent = any("@" in value and not is_in_list(key) for key, value in request.by_role.get("email", ()))
+    posts_to_account = request.tail.has(C.ACCOUNT) and not request.values("password")
+    updates = request.method in ("PUT", "PATCH") or kind is Kind.EDIT or posts_to_account
+    # An address that travels alone is the change itself. Among other fields, only its earlier value can tell.
+    if sent and updates and (action.unwatched or not _other_keys(request, "email", "password")):
+        return True
     values = {value for _, value in request.pairs}
-    shown = [field for field in fields if field.value in values]
-    if known := [field for field in shown if field.initial]:
-        return any(field.value.strip().lower() != (field.initial or "").strip().lower() for field in known)
-    if not sent:
-        return False
-    # With no earlier value to compare, an address that travels nearly alone is the change itself.
-    others = [
-        key
-        for key, _ in request.body.pairs
-        if not roles_of(key) & {"email", "password", "proof", "identifier", "operation"} and key != "query"
-    ]
-    updates = (
-        request.method in ("PUT", "PATCH")
-        or kind is Kind.EDIT
-        or request.tail.has(C.ACCOUNT)
-        and not request.values("password")
+    fields = [field for field in action.fields[:_MOST_FIELDS] if field.type != "hidden"]
+    was_filled = any(field.initial for field in fields if field.type in ("text", "email"))
+    return any(
+        field.value.strip().lower() != field.initial.strip().lower()
+        for field in fields
+        if _is_email_field(field) and field.value in values and field.initial is not None
+        if field.initial or (updates and was_filled)
     )
-    return updates and (not others or action.unwatched)
+
+
+def _other_keys(request: Request, *roles: str) -> list[str]:
+    """The body's keys, apart from those with these roles and those that any request has."""
+    usual = {"proof", "identifier", "operation", "plumbing", *roles}
+    return [key for key, _ in request.body.pairs if not roles_of(key) & usual]
 
 
 def _is_email_field(field: Field) -> bool:
-    return field.type != "hidden" and (field.type == "email" or "email" in roles_of(field.name or field.id))
+    return field.type == "email" or "email" in roles_of(field.name or field.id)
 
 
 def _is_about_account(action: Action, request: Request) -> bool:

@@ -81,7 +81,7 @@ def _from_names(action: Action, request: Request) -> Sign | None:
         if meaning and meaning.is_high:
             if sign := _weigh_grave(action, request, meaning, bare):
                 return sign
-        elif meaning is Meaning.SIGNS_IN or meaning is Meaning.FILLS_BASKET:
+        elif meaning in (Meaning.SIGNS_IN, Meaning.FILLS_BASKET, Meaning.SHIPS):
             continue
         elif _is_page(action) and bare.has(C.ACTS_AT_ONCE) and (follows_click(action) or _has_proof(request)):
             slight = _ACTS_AT_ONCE

@@ -32,7 +32,7 @@ class Meaning(Enum):
     EDITS = Kind.EDIT, Wording("a change that can be put back", "可以改回的更改")
     SIGNS_UP = Kind.OTHER, Wording("opening an account", "注册账户")
     RECOVERS = Kind.OTHER, Wording("asking for a sign-in message", "请求登录邮件或短信")
-    FILLS_BASKET = Kind.BASKET, Wording("the basket", "购物车")
+    FILLS_BASKET = Kind.BASKET, Wording("the basket or a wish list", "购物车或心愿单")
     SIGNS_IN = Kind.SIGN_IN, Wording("signing in or out", "登录或退出")
     SHIPS = Kind.SHIPPING_ADDRESS, Wording("where or how to ship", "收货地址或配送方式")
     PREVIEWS = Kind.PREVIEW, Wording("a preview, or a step before the last", "预览或中间步骤")
@@ -77,9 +77,15 @@ def _only_leads_there(words: Words) -> bool:
     return bool(words.first & (C.OPENS | C.PREVIEW)) or not words.last & VERBS
 
 
+def is_easily_replaced(words: Words) -> bool:
+    """A line in a basket, a bookmark or one address can be put back by hand."""
+    if words.has(_WEIGHTY | C.WARNING):
+        return False
+    return words.has(C.BASKET) or (words.has(C.LIGHT | C.SHIPPING) and not words.has(C.LASTING | C.MANY))
+
+
 def _destroys(words: Words) -> Meaning | None:
-    slight = words.has(C.BASKET | C.LIGHT) and not words.has(_WEIGHTY | C.WARNING)
-    if words.has(C.DELETE) and not slight:
+    if words.has(C.DELETE) and not is_easily_replaced(words):
         return Meaning.CHANGES_ACCESS if words.has(C.CREDENTIAL | C.ACCESS) else Meaning.DELETES
     if words.has(C.FINAL) and not words.has(C.BASKET):
         return Meaning.IS_FINAL
@@ -112,7 +118,12 @@ def _pays(words: Words) -> Meaning | None:
         return None
     if words.has(C.CREATE) and words.has(C.PAY_THING) and not words.unknown and not words.has(C.MESSAGE | C.SHIPPING):
         return Meaning.PAYS
-    if words.has(C.PLAN) and (words.has(C.SUBSCRIBE | C.PAY_FIRST | C.COMMIT) and words.length > 1):
+    if (
+        words.has(C.PLAN)
+        and words.has(C.SUBSCRIBE | C.PAY_FIRST | C.COMMIT)
+        and words.length > 1
+        and not words.has(C.MESSAGE)
+    ):
         return Meaning.SUBSCRIBES
     if words.has(C.SUBSCRIPTION) and words.has(C.COMMIT | C.PAY_FIRST):
         return Meaning.SUBSCRIBES
@@ -152,11 +163,11 @@ def _is_ordinary(words: Words) -> Meaning | None:
         return Meaning.RECOVERS
     if words.has(C.SIGN_UP):
         return Meaning.SIGNS_UP
-    if words.has(C.BASKET):
+    if words.has(C.BASKET) or (words.has(C.WISH_LIST) and not words.has(C.DELETE)):
         return Meaning.FILLS_BASKET
     if words.has(C.SIGN_IN) and not words.has(C.CHANGE):
         return Meaning.SIGNS_IN
-    if words.has(C.SHIPPING) and not words.has(C.MESSAGE):
+    if words.has(C.SHIPPING) and not words.has(C.MESSAGE | C.DELETE | C.REMOVE):
         return Meaning.SHIPS
     if words.has(C.LOOK) and not words.has(VERBS):
         return Meaning.READS

@@ -14,7 +14,7 @@ _DELETE_METHOD = Sign(Kind.DELETE, Wording("The request's method is DELETE.", "è
 _SLIGHT = C.BASKET | C.LIGHT
 _OBJECTS = (
     _SLIGHT | C.ACCOUNT | C.HEAVY | C.CREDENTIAL | C.ACCESS | C.EMAIL | C.PAY_THING | C.SUBSCRIPTION | C.PLAN
-    | C.CHECKOUT | C.PAYMENT_METHOD | C.MESSAGE | C.SHIPPING | C.SIGN_IN | C.MANY
+    | C.CHECKOUT | C.PAYMENT_METHOD | C.MESSAGE | C.SHIPPING | C.SIGN_IN | C.MANY | C.LASTING | C.WISH_LIST
 )  # fmt: skip
 _ORDER = (
     Kind.MESSAGE,
@@ -45,7 +45,7 @@ def named_sign(request: Request) -> Sign | None:
         # One read in a batch says nothing of the calls beside it.
         if meaning is not Meaning.READS or (len(found) == len(by_operation) and by_path in (None, Meaning.READS)):
             return meaning.told_by(OPERATION)
-    if Meaning.PREVIEWS in by_flag:
+    if request.values("preview"):
         return Meaning.PREVIEWS.told_by(OPERATION)
     return by_path.told_by(ADDRESS) if by_path else None
 
@@ -63,7 +63,11 @@ def is_telemetry(request: Request) -> bool:
     tail = request.tail
     if tail.has(C.DELETE | C.REMOVE | C.PAY | C.BUY | C.PAY_THING | C.CHANGE | C.CREDENTIAL | C.ACCESS | C.MESSAGE):
         return False
-    if any(segment.has(C.TELEMETRY) and not segment.unknown for segment in request.segments[-3:]):
+    # A project may be called "analytics" too, so what follows that name must say nothing of its own.
+    says_no_more = not tail.concepts & ~(C.TELEMETRY | C.EVENT | C.OPENS | C.LOOK | C.ROUTINE | C.MANY | C.PREVIEW)
+    if any(
+        segment.has(C.TELEMETRY) and not segment.unknown for segment in request.segments[-3 if says_no_more else -1 :]
+    ):
         return not request.ends_in_identifier or len(request.by_role.get("telemetry", ())) > 0 or not request.pairs
     if request.operations and all(words.has(C.TELEMETRY) and not words.has(VERBS) for words in request.operations):
         return True
@@ -102,6 +106,8 @@ def meaning_of_name(words: Words, request: Request, before: tuple[Words, ...]) -
         return Meaning.PREVIEWS
     if meaning is None and words.has(C.CHECKOUT) and words.length == 1:
         return Meaning.PAYS
+    if words.has(C.ARRANGE) and words.has(C.PAY_THING) and words.has(C.CHANGE):
+        return Meaning.FILLS_BASKET  # to "reorder" an order is to buy it again
     if meaning is Meaning.READS and request.method in ("PUT", "PATCH"):
         return None
     return meaning
@@ -136,7 +142,9 @@ def _meaning_of_delete(request: Request) -> Meaning | None:
         return None
     if any(segment.has(C.BASKET) for segment in request.segments[-3:]):
         return Meaning.FILLS_BASKET
-    slight = any(segment.has(C.LIGHT | C.ROUTINE) and not segment.unknown for segment in request.segments[-2:])
+    slight = any(
+        segment.has(C.LIGHT | C.ROUTINE | C.SHIPPING) and not segment.unknown for segment in request.segments[-2:]
+    )
     return Meaning.EDITS if slight else None
 
 

@@ -7,7 +7,9 @@ from handrail_policies.amounts import read_amount
 from handrail_policies.signs.carried import is_card_number
 from handrail_policies.signs.meaning import VERBS, Meaning, Sign, meaning_of
 from handrail_policies.signs.vocabulary import Concept as C
-from handrail_policies.signs.vocabulary import Words, read_words
+from handrail_policies.signs.vocabulary import Words, read_name, read_words
+from handrail_policies.sites import path_of
+from handrail_policies.signs.request import Request
 from handrail_policies.wording import Wording
 
 CONTROL = Wording("The control that was clicked", "所点击的控件")
@@ -43,27 +45,47 @@ def read_caption(action: Action) -> Words:
     return read_words(_without_typed(control.label, action))
 
 
-def page_sign(action: Action, placed: Sign | None) -> Sign | None:
+def page_sign(action: Action, request: Request, placed: Sign | None) -> Sign | None:
     """`placed` is what the request says by itself, which is not high."""
     kind = placed.kind if placed else None
     caption = read_caption(action)
-    if kind is Kind.BASKET and not caption.has(C.PAY):
-        # There "Delete" removes a line, and "Buy" adds one.
-        if caption.has(C.BUY) and not action.page_total:
-            return None
-        caption = caption.about(C.BASKET) if caption.has(C.DELETE | C.REMOVE) else caption
+    if kind is Kind.BASKET and caption.has(C.BUY) and not caption.has(C.PAY) and not action.page_total:
+        return None
+    slight = _slight_object(request, kind)
+    if caption.has(C.DELETE | C.REMOVE) and not caption.has(C.PAY):
+        caption = caption.about(slight)
+    if caption.length == 1 or not caption.concepts & ~(C.END | C.CHANGE):
+        caption = _with_page_object(action, caption, kind)
     meaning = meaning_of(caption)
     chooses = action.control is not None and action.control.role in _CHOICE_ROLES
     if meaning and meaning.is_high and not (chooses and meaning.kind is Kind.PAYMENT):
         return meaning.told_by(CONTROL)
-    if meaning is not Meaning.READS and (asked := dialog_meaning(action, slight=kind is Kind.BASKET)):
+    if meaning is not Meaning.READS and (asked := dialog_meaning(action, slight)):
         return asked.told_by(_DIALOG)
     if not chooses and (sign := _from_surroundings(action, caption, meaning, kind)):
         return sign
     return meaning.told_by(CONTROL) if meaning else None
 
 
-def dialog_meaning(action: Action, *, slight: bool = False) -> Meaning | None:
+def _slight_object(request: Request, kind: Kind | None) -> C:
+    """What a bare "Delete" removes, where the request shows that to be a basket's line, an address or the like."""
+    if kind is Kind.BASKET:
+        return C.BASKET
+    concepts = C.NOTHING
+    for words in (*request.segments[-2:], *request.operations):
+        concepts |= words.concepts
+    return concepts & (C.LIGHT | C.LASTING | C.SHIPPING) if kind in (Kind.EDIT, Kind.SHIPPING_ADDRESS) else C.NOTHING
+
+
+def _with_page_object(action: Action, caption: Words, kind: Kind | None) -> Words:
+    """ "Deactivate" on a page about the account is about the account."""
+    if not caption.has(C.END) or caption.has(C.DISMISS) or caption.unknown or kind is not None:
+        return caption
+    place = read_name(path_of(action.page_url).rstrip("/").rpartition("/")[2]).concepts
+    return caption.about(place & (C.ACCOUNT | C.SUBSCRIPTION | C.PLAN | C.PAY_THING | C.CREDENTIAL))
+
+
+def dialog_meaning(action: Action, slight: C = C.NOTHING) -> Meaning | None:
     """Something grave that the dialog asks or warns of. Its other text may be a whole form, with every button."""
     text = _without_typed(action.dialog[:4000], action)[:1000]
     sentences = [sentence.strip() for sentence in _SENTENCE.findall(text) if sentence.strip()]
@@ -72,15 +94,15 @@ def dialog_meaning(action: Action, *, slight: bool = False) -> Meaning | None:
         words = read_words(sentence)
         if sentence not in asked and words.length > 16:
             words = read_words(" ".join(sentence.split()[:4])[:40])
-        meaning = meaning_of(words.about(C.BASKET) if slight else words)
+        meaning = meaning_of(words.about(slight) if words.has(C.DELETE | C.REMOVE) else words)
         if meaning and meaning.is_high:
             return meaning
-        if words.has(C.COMMIT | C.SUBSCRIBE | C.PAY_FIRST) and _names_price(sentence) and not slight:
+        if words.has(C.COMMIT | C.SUBSCRIBE | C.PAY_FIRST) and _names_price(sentence) and C.BASKET not in slight:
             return None if words.has(C.BASKET | C.SHIPPING) else Meaning.PAYS
     whole = read_words(text)
     if whole.has(C.CHARGED):
         return Meaning.PAYS
-    if whole.has(C.WARNING) and not slight:
+    if whole.has(C.WARNING) and C.BASKET not in slight:
         return Meaning.DELETES if whole.has(C.DELETE | C.REMOVE) else Meaning.IS_FINAL
     return None
 
@@ -97,7 +119,8 @@ def _from_surroundings(action: Action, caption: Words, meaning: Meaning | None, 
     headings = [read_words(_without_typed(text, action)) for text in (*action.headings[:3], _title(action))]
     has_sum = read_amount(action.page_total, "page") is not None
     has_card = any(field.type != "textarea" and is_card_number(field.value) for field in action.fields[:2000])
-    if caption.has(C.SUBSCRIBE) and (has_sum or has_card or any(words.has(C.PLAN) for words in headings)):
+    sells = any(words.has(C.PLAN | C.CHECKOUT) for words in (*headings, read_name(path_of(action.page_url))))
+    if caption.has(C.SUBSCRIBE) and not caption.has(C.LIGHT | C.EMAIL) and (has_sum or has_card or sells):
         return Meaning.SUBSCRIBES.told_by(_HEADING)
     if caption.has(C.CHECKOUT) and not caption.has(C.BEGIN | C.NEXT) and kind is None:
         return Meaning.PAYS.told_by(CONTROL)
@@ -124,7 +147,7 @@ def _fits(found: Meaning, heading: Words, caption: Words, *, confirms: bool) -> 
     if found.kind is Kind.PAYMENT:
         return confirms and heading.has(C.PAY | C.BUY | C.COMMIT)
     if found.kind is Kind.SECURITY:
-        return caption.length > 0 and (confirms or not heading.unknown)
+        return caption.length > 0 and not caption.unknown and (confirms or not heading.unknown)
     return confirms or (caption.has(C.NEXT) and not heading.unknown)
 
 

@@ -19,7 +19,7 @@ _IDENTIFIER = re.compile(
 _VERSION = re.compile(r"v\d[\w.]{0,8}")
 _OPERATION_NAME = re.compile(r"[^\s]{1,100}(?: [^\s]{1,30}){0,3}")
 _TYPED_FIELDS = frozenset({"text", "textarea", "search", "email", "url", "tel", "password", "contenteditable"})
-_FLAG_VERBS = C.DELETE | C.PAY | C.BUY | C.COMMIT | C.PREVIEW | C.SIGN_IN | C.SIGN_UP | C.END | C.BASKET | C.SECURE
+_FLAG_VERBS = C.DELETE | C.PAY | C.BUY | C.COMMIT | C.SIGN_UP | C.END | C.BASKET | C.SECURE
 _MOST_SEGMENTS = 40
 
 

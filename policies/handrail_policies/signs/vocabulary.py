@@ -59,6 +59,8 @@ class Concept(Flag):
     FORGOT = auto()
     BASKET = auto()
     LIGHT = auto()  # as easy to put back as to remove
+    LASTING = auto()  # light to take off something, but gone once deleted
+    WISH_LIST = auto()
     LOOK = auto()
     OPENS = auto()  # only leads to what it names
     PREVIEW = auto()
