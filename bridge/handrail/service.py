@@ -84,7 +84,7 @@ class Service:
             self.supervisor = Supervisor(self.journal, self.vault, self.policy_file, self.events, clock)
             self.supervisor.redactor.set_my_details(self.my_details())
             self.link = Link(self._on_report, self._on_press, lambda: self.events.emit(StatusChanged()))
-            self.gateway = Gateway(self.grants, self.supervisor, self.browser, home)
+            self.gateway = Gateway(self.grants, self.supervisor, self.browser, home, self.vault)
             self.built_in = self.grants.give_for_run("Agent")
             self.grants.on_revoke(self._on_revoke)
             self._files = opened.pop_all()
