@@ -19,6 +19,7 @@ from handrail.browser.supervised import SupervisedBrowser
 from handrail.faults import Fault
 from handrail.grants import Grants
 from handrail.home import Home
+from handrail.intents import Errands
 from handrail.jobs import Jobs
 from handrail.journal import Journal, JournalFault
 from handrail.journal.records import GrantRecord, TaskState
@@ -85,6 +86,7 @@ class Service:
             self.supervisor.redactor.set_my_details(self.my_details())
             self.link = Link(self._on_report, self._on_press, lambda: self.events.emit(StatusChanged()))
             self.gateway = Gateway(self.grants, self.supervisor, self.browser, home, self.vault)
+            self.errands = Errands()
             self.built_in = self.grants.give_for_run("Agent")
             self.grants.on_revoke(self._on_revoke)
             self._files = opened.pop_all()

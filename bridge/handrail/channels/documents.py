@@ -1,0 +1,183 @@
+"""JSON and YAML files as people save them, read within limits, with complaints that name the place."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from handrail.faults import Fault
+from handrail_policies.saved_text import decode_saved, tidy_saved
+
+MAX_BYTES = 1_000_000
+MAX_DEPTH = 100
+MAX_NODES = 2_000_000  # after aliases are followed
+_SHOWN_MISTAKES = 10
+
+_Model = TypeVar("_Model", bound=BaseModel)
+
+
+class BadDocument(Fault):
+    """An intent, a manifest or an OpenAPI document with a mistake in it."""
+
+
+def read_file(path: Path, limit: int = MAX_BYTES) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(limit + 1)
+    except (OSError, ValueError) as error:
+        raise BadDocument(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
+
+
+def parse_json(data: bytes | str, what: str, limit: int = MAX_BYTES) -> Any:
+    return _within_limits(_from_json(_text(data, what, limit), what), what)
+
+
+def parse_json_or_yaml(data: bytes | str, what: str, limit: int = MAX_BYTES) -> Any:
+    """YAML's scalars stay text, since it would read the post code 01234 as 668, and the country NO as false."""
+    text = _text(data, what, limit)
+    parsed = _from_json(text, what) if text.lstrip().startswith("{") else _from_yaml(text, what)
+    return _within_limits(parsed, what)
+
+
+def validate(model: type[_Model], data: Any, what: str) -> _Model:
+    try:
+        return model.model_validate(_within_limits(data, what))
+    except ValidationError as error:
+        mistakes = error.errors(include_url=False, include_input=True)
+    # A list whose only item is wrong is also reported as too short.
+    mistakes = [each for each in mistakes if each["type"] != "too_short" or not each["input"]] or mistakes
+    lines = [_explain(mistake) for mistake in mistakes[:_SHOWN_MISTAKES]]
+    raise BadDocument(f"{what} has a mistake. {lines[0]}" if len(lines) == 1 else _listing(what, lines))
+
+
+def _listing(what: str, lines: Iterable[str]) -> str:
+    return "\n  ".join([f"{what} has mistakes.", *lines])
+
+
+def _explain(mistake: Any) -> str:
+    place = "".join(f"[{part}]" if isinstance(part, int) else f".{part[:80]}" for part in mistake["loc"]).lstrip(".")
+    given = mistake["input"]
+    match mistake["type"]:
+        case "value_error":
+            said = mistake["msg"].removeprefix("Value error, ")
+        case "missing":
+            said = "This is missing."
+        case "model_type" | "dict_type":
+            said = "This must be an object of names and values."
+        case "tuple_type":
+            said = "This must be a list."
+        case "literal_error" | "enum":
+            said = f"“{str(given)[:80]}” is not one of {mistake['ctx']['expected']}."
+        case _:
+            said = f"{mistake['msg']}."
+    return f"{place}: {said}" if place else str(said)
+
+
+def _text(data: bytes | str, what: str, limit: int) -> str:
+    if len(data) > limit:
+        raise BadDocument(f"{what} is larger than {limit // 1_000_000} MB.")
+    text = decode_saved(data) if isinstance(data, bytes) else tidy_saved(data)
+    if not text.strip():
+        raise BadDocument(f"{what} is empty.")
+    return text
+
+
+def _from_json(text: str, what: str) -> Any:
+    def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        _refuse_twins((key for key, _ in pairs), what)
+        return dict(pairs)
+
+    def no_number(word: str) -> None:
+        raise BadDocument(f"{what} is not JSON: {word} is no number.")
+
+    try:
+        return json.loads(text.strip(), object_pairs_hook=unique, parse_constant=no_number)
+    except json.JSONDecodeError as error:
+        line = error.lineno + text[: len(text) - len(text.lstrip())].count("\n")
+        raise BadDocument(f"{what} is not JSON: {error.msg} at line {line}, column {error.colno}.") from None
+    except ValueError:
+        raise BadDocument(f"{what} holds a number that is too long.") from None
+    except RecursionError:
+        raise _too_deep(what) from None
+
+
+def _from_yaml(text: str, what: str) -> Any:
+    """Built from the parser's events, so that no depth can overflow a stack and no tag can build an object."""
+    top: list[Any] = []
+    open_items: list[tuple[list[Any], str | None]] = [(top, None)]
+    anchors: dict[str | None, Any] = {}
+    event: Any
+    try:
+        for event in yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
+            if isinstance(event, yaml.CollectionStartEvent):
+                open_items.append(([], event.anchor))
+                if len(open_items) > MAX_DEPTH:
+                    raise _too_deep(what)
+                continue
+            if isinstance(event, yaml.CollectionEndEvent):
+                items, anchor = open_items.pop()
+                value = anchors[anchor] = _mapping(items, what) if isinstance(event, yaml.MappingEndEvent) else items
+            elif isinstance(event, yaml.ScalarEvent):
+                empty = not event.style and event.value in ("", "~", "null")
+                value = anchors[event.anchor] = None if empty else event.value
+            elif isinstance(event, yaml.AliasEvent):
+                if event.anchor not in anchors:
+                    raise BadDocument(f"{what} uses *{event.anchor} before it is complete.")
+                value = anchors[event.anchor]
+            else:
+                continue
+            open_items[-1][0].append(value)
+    except yaml.MarkedYAMLError as error:
+        line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise BadDocument(f"{what} is not YAML: {error.problem}{line}.") from None
+    except (yaml.YAMLError, UnicodeError):
+        raise BadDocument(f"{what} holds characters that are not text.") from None
+    documents = [document for document in top if document is not None]
+    if len(documents) != 1:
+        raise BadDocument(f"{what} must hold one document, and holds {len(documents)}.")
+    return documents[0]
+
+
+def _mapping(items: list[Any], what: str) -> dict[str, Any]:
+    keys = ["null" if key is None else key for key in items[0::2]]
+    if not all(isinstance(key, str) for key in keys):
+        raise BadDocument(f"{what} has a key that is not text. Put a value that starts with {{ in quotes.")
+    _refuse_twins(keys, what)
+    mapping = dict(zip(keys, items[1::2], strict=True))
+    merged = mapping.pop("<<", [])
+    for base in merged if isinstance(merged, list) else [merged]:
+        if isinstance(base, dict):
+            mapping = base | mapping
+    return mapping
+
+
+def _refuse_twins(keys: Iterable[str], what: str) -> None:
+    seen: set[str] = set()
+    for key in keys:
+        if key in seen:
+            raise BadDocument(f"{what} gives “{key[:80]}” twice.")
+        seen.add(key)
+
+
+def _within_limits(data: Any, what: str) -> Any:
+    unseen, count = [(data, 1)], 0
+    while unseen:
+        node, depth = unseen.pop()
+        if isinstance(node, str) and not node.isascii() and node != node.encode(errors="replace").decode():
+            raise BadDocument(f"{what} holds half of a character (a lone surrogate).")
+        if not isinstance(node, dict | list):
+            continue
+        count += len(node)
+        if depth > MAX_DEPTH:
+            raise _too_deep(what)
+        if count > MAX_NODES:
+            raise BadDocument(f"{what} has more than {MAX_NODES:,} parts.")
+        unseen.extend((child, depth + 1) for child in ([*node, *node.values()] if isinstance(node, dict) else node))
+    return data
+
+
+def _too_deep(what: str) -> BadDocument:
+    return BadDocument(f"{what} is nested more than {MAX_DEPTH} deep.")
