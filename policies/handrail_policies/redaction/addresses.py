@@ -6,7 +6,7 @@ from functools import cache
 
 from handrail_policies.redaction.cues import Cues
 from handrail_policies.redaction.findings import Finding
-from handrail_policies.redaction.words import LETTER, any_of, phrases, word_list
+from handrail_policies.redaction.words import LETTER, any_of, is_ordinary, phrases, word_list
 
 _REACH_BEFORE, _REACH_AFTER = 80, 200
 
@@ -41,7 +41,8 @@ def _sure_part() -> re.Pattern[str]:
     return re.compile(
         rf"""(?<![\w$€£.:/-])(?:
           {_HOUSE},?[ ](?P<street>(?:(?:{name}|{_ANY_WORD})[ ]){{1,4}}?)(?P<kind>{after})\b
-        | {_HOUSE}[ ](?:{name}[ ]){{1,3}}{weak}(?=,?\s(?:Apt|Suite|Unit)|[,\n]\s?[A-Z][A-Za-z ]{{2,30}},?[ ][A-Z]{{2}}[ ]\d{{5}})
+        | {_HOUSE}[ ](?:{name}[ ]){{1,3}}{weak}
+          (?=,?\s(?:Apt|Suite|Unit)|[,\n]\s?[A-Z][A-Za-z ]{{2,30}},?[ ][A-Z]{{2}}[ ]\d{{5}})
         | {_HOUSE},?[ ](?P<kind_first>{before})\.?[ ](?:{particle}[ ]){{0,2}}(?P<named>{_ANY_WORD})
         | (?P<kind_before>{before})\.?[ ](?P<between>(?:(?:{particle}|{_NAME}),?[ ]){{1,5}}){_HOUSE}
         | (?=[^\s\d]{{5,40}}+[ ]\d)(?P<compound>(?:{LETTER}|-){{3,30}}?{ending})\.?[ ]{_HOUSE}
@@ -51,7 +52,8 @@ def _sure_part() -> re.Pattern[str]:
         | (?P<unit>(?i:apt\.?|apartment|suite|ste\.))[ ]\#?\d{{1,5}}[A-Za-z]?\b
         | {_NAME},[ ][A-Z]{{2}}[ ]\d{{5}}(?:-\d{{4}})?\b
         | [A-PR-UWYZ][A-HK-Y]?\d[A-Z\d]?[ ]\d(?!GB|TB|MB)[ABD-HJLNP-UW-Z]{{2}}\b | [A-Z]\d[A-Z][ ]\d[A-Z]\d\b
-        | (?:[Tt]he[ ])?(?:corner|intersection)[ ]of[ ](?:{_HOUSE}[ ])?(?:{_ANY_WORD}[ ]){{1,6}}?(?:{_HOUSE}[ ])?(?:and|&)[ ]{name}
+        | (?:[Tt]he[ ])?(?:corner|intersection)[ ]of[ ](?:{_HOUSE}[ ])?(?:{_ANY_WORD}[ ]){{1,6}}?
+          (?:{_HOUSE}[ ])?(?:and|&)[ ]{name}
         )""",
         re.VERBOSE,
     )
@@ -113,7 +115,7 @@ def _after_cue(text: str, position: int, caseless: bool) -> Finding | None:
             continue
         end = _grow(text, first.start(), caseless)
         words = _TOKEN.findall(text, first.start(), end)
-        named = any(word.isalpha() and len(word) > 2 and word.lower() not in word_list("ordinary") for word in words)
+        named = any(word.isalpha() and len(word) > 2 and not is_ordinary(word.lower()) for word in words)
         if named and any(word[0].isdigit() for word in words):
             return Finding(first.start(), end)
     return None
@@ -129,8 +131,8 @@ def _firmness(word: str, caseless: bool) -> int:
     if small in word_list("function_words") and not (word.isupper() and len(word) == 2):
         return 0
     if word.islower() and not caseless:
-        return int(small in _address_words() or not word.isascii() or small not in word_list("ordinary"))
-    return 2 if small in _address_words() or small not in word_list("ordinary") else 1
+        return int(small in _address_words() or not word.isascii() or not is_ordinary(small))
+    return 2 if small in _address_words() or not is_ordinary(small) else 1
 
 
 def _grow(text: str, end: int, caseless: bool) -> int:
@@ -145,7 +147,7 @@ def _grow(text: str, end: int, caseless: bool) -> int:
         if _NOT_PART_OF_IT.match(text, token.end()) or gap[-1:] in tuple("$€£¥+"):
             break
         doubts = 0 if firmness == 2 else doubts + 1
-        if doubts > 2 or (doubts and "\n" in gap and token[0].lower() in word_list("form_words")):
+        if doubts > 2 or ("\n" in gap and token[0].lower() in word_list("form_words")):
             break
         position, previous = token.end(), [token[0]]
         if firmness == 2:

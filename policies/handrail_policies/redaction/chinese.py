@@ -19,10 +19,12 @@ _ESTATE = "小区|小區|花园|花園|大厦|大廈|大楼|大樓|公寓|广场
 _SURE_PART = re.compile(
     rf"(?:[路街道巷弄村里]|胡同)[东西南北中]? ?(?:{_COUNT}[段巷弄] ?){{0,3}}{_COUNT} ?[号號](?![线線])"
     rf"|(?:{_ESTATE}) ?(?:{_COUNT}[期区])?{_COUNT} ?(?:号楼|单元|[栋棟幢座室])"
-    rf"|{_COUNT}丁目[0-9-]{{0,10}}|(?<=[区市町村])[{HAN}]{{1,6}}\d{{1,2}}-\d{{1,2}}-\d{{1,3}}(?!\d)|〒 ?\d{{3}}-?\d{{4}}"
+    rf"|{_COUNT}丁目[0-9-]{{0,10}}|〒 ?\d{{3}}-?\d{{4}}"
+    rf"|[区市町村][{HAN}のヶケ]{{1,6}}\d{{1,2}}-\d{{1,2}}-\d{{1,3}}(?!\d)"
 )
 _TAIL = re.compile(
-    rf"(?:{_DOOR}|[{HAN}A-Za-z]{{1,8}}?(?:{_ESTATE})|[{HAN}A-Z]{{2,6}}?(?={_DOOR})){{0,10}}(?:-?\d{{1,4}}(?![\d.]))?"
+    rf"(?:{_DOOR}|[{HAN}A-Za-z]{{1,8}}?(?:{_ESTATE})|[{HAN}A-Z]{{2,10}}?(?={_DOOR})){{0,10}}"
+    rf"(?:-?\d{{1,4}}(?![\d.]))?"
 )
 _HEAD_BACKWARDS = re.compile(rf"(?:(?![在到至为為是址于於往住的了给从去寄送])[{HAN}]| (?=[省市区區县縣])){{0,40}}")
 _AFTER_CUE = re.compile(
@@ -30,6 +32,9 @@ _AFTER_CUE = re.compile(
 )
 _PLACE_MARK = re.compile(
     rf"(?<=[{HAN}])(?:[省市区區县縣镇鎮乡鄉村路街巷弄県町]|大道|胡同|{_ESTATE})|(?<=\d)[号號栋棟楼樓室]"
+)
+_LABELLED_NAME = re.compile(
+    rf"(?:姓名|氏名|お名前)[:：] ?(?![请請必不])([{HAN}]{{2,4}}(?:·[{HAN}]{{1,6}})?)(?![:：{HAN}])"
 )
 _HAN = re.compile(f"[{HAN}]")
 # Never the last character of a name, but often the next one after it.
@@ -67,6 +72,7 @@ def _context(table: str) -> re.Pattern[str]:
 
 def find_chinese_names(text: str, others: list[Finding]) -> Iterator[Finding]:
     """`others` is what has been found so far: beside a phone or ID number, a likely name is one."""
+    yield from (Finding(*match.span(1)) for match in _LABELLED_NAME.finditer(text))
     ends = [other.end for other in others]
     reached = 0
     for surname in _surname().finditer(text):

@@ -12,7 +12,8 @@ from handrail_policies.redaction.words import UNSPACED, word_list
 _KEY = re.compile(
     r"""(?<![\w-])(?:
       eyJ[\w-]{6,}+\.[\w-]{2,}+(?:\.[\w-]*+){1,3}
-    | (?:[spr]k[_-](?:live|test|proj|ant)[_-]|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|whsec_|shp(?:at|ss|ca)_|ya29\.)[\w-]{8,}
+    | (?:[spr]k[_-](?:live|test|proj|ant)[_-]|gh[pousr]_|github_pat_|glpat-)[\w-]{8,}
+    | (?:xox[abeprs]-|whsec_|shp(?:at|ss|ca)_|ya29\.)[\w-]{8,}
     | (?:sk-|hf_|npm_|pypi-|gsk_|dop_v1_|SG\.|LTAI|AKID)(?=[\w.-]{0,40}[A-Z\d])[\w.-]{15,}[\w]
     | (?:AKIA|ASIA)[A-Z0-9]{16}\b | AIza[\w-]{30,} | \d{8,10}:AA[\w-]{30,}
     )""",
@@ -33,7 +34,8 @@ _NO_VALUE = re.compile(r"^(?i:null|none|true|false|undefined)$|•••|^\d{3}\
 
 _BETWEEN = r"(?: [\w'@.-]{1,30}){0,5}? (?i:is|was|to|as|ist|est|es)\b"
 _PASSWORD = re.compile(
-    rf"""["'*]{{0,2}}(?P<link>\ ?[:：=]|(?:\ (?i:is|was|ist|lautet|est|es)\b|就?[是为為]|は|[改设設][为為成]|重置为)[:：]?
+    rf"""["'*]{{0,2}}(?P<link>\ ?[:：=]|(?:\ (?i:is|was|ist|lautet|est|es)\b|就?[是为為]|は
+    |[改设設][为為成]|重置为)[:：]?
     |(?P<far>{_BETWEEN.replace(" ", "[ ]")}:?|(?:\ [\w'@.-]{{1,30}}){{1,4}}:))?(?P<gap>\s{{0,8}})
     (?:["“「'`](?P<quoted>[^"”」'`\n]{{1,200}})["”」'`]|(?P<bare>[^\s{UNSPACED}，。；、！？：（）]++))""",
     re.VERBOSE,
@@ -49,6 +51,7 @@ _TOKEN = re.compile(rf"(?:{_BETWEEN}:? |{LINK})([A-Za-z0-9_.~+/=-]{{8,}}+)")
 _PHRASE = re.compile(rf"{LINK}((?:[a-z]{{3,8}} ){{11,23}}[a-z]{{3,8}})")
 _UNLIKE_A_WORD = re.compile(r"\d|[a-z][A-Z]|[!@#$%^&*_+=~]")
 _A_RULE = re.compile(r"\d{1,2}(?:[-~]\d{1,2}|\+)?|[\W_]+")
+_MORE_WORDS = re.compile(r"(?: [a-z]{2,20}){1,7}(?=\.?$)", re.MULTILINE)
 _INFLECTED = re.compile(r"[a-z]+(?:ed|ing|ly|ble|ive|ory|ent)")
 
 
@@ -115,8 +118,12 @@ def _password(text: str, position: int) -> tuple[int, int] | None:
     elif not unlike_a_word:
         word = value.lower().rstrip("!?:")
         said = match["link"][-1] not in ":：="
+        if match["link"].lower() in (" ist", " est", " es"):
+            return None
         if word in word_list("password_remarks") or (
             said and (word in word_list("ordinary") or _INFLECTED.fullmatch(word))
         ):
             return None
+        if word in word_list("ordinary") and (more := _MORE_WORDS.match(text, match.end())):
+            return match.start("bare"), more.end()
     return match.start("bare"), match.start("bare") + len(value)

@@ -9,10 +9,11 @@ from handrail_policies.redaction.words import LETTER, UNSPACED, any_of, lower, p
 
 # What may stand between a cue and its value: "passport number is", "证件号码：", "order no. #".
 LINK = (
-    r"[\"'*]{0,2}(?:[ _-]?(?i:numbers?|num|nr|no|id|code|card|plate|number\(s\))(?![A-Za-z])\.?|编?[号號][码碼]?|字號|码){0,3}"
-    r"(?: ?\([A-Za-z ]{1,20}\))?(?: (?i:is|was|are|ist|lautet|est|es)\b|就?[是为為]|は)?[ \t]{0,8}[:：=#-]?[*]{0,2}\s{0,8}[#\"'“「(（]?"
+    r"[\"'*]{0,2}(?:[ _-]?(?i:numbers?|num|nr|no|id|code|card|plate)(?![A-Za-z])\.?|编?[号號][码碼]?|字號|码){0,3}"
+    r"(?: ?\([A-Za-z ]{1,20}\))?(?: (?i:is|was|are|ist|lautet|est|es)\b|就?[是为為]|は)?"
+    r"[ \t]{0,8}[:：=#-]?[*]{0,2}\s{0,8}[#\"'“「(（]?"
 )
-_LINK = re.compile(LINK)
+_LINK = re.compile(f"{LINK}|/")
 _SENTENCE_END = re.compile(r"[.!。！;；]\s|[。；]")
 
 

@@ -46,6 +46,11 @@ def sort_of_field(field: Field) -> Sort | None:
     return _sort(*map(_shortened, described))
 
 
+def names_a_reference(key: str) -> bool:
+    """Whether a key such as `orderId` says that its value must stay readable."""
+    return bool(_pattern("references").search(_words(_shortened(key))))
+
+
 def _shortened(text: str) -> str:
     half = MAX_DESCRIPTION_LENGTH // 2
     return text if len(text) <= MAX_DESCRIPTION_LENGTH else f"{text[:half]} {text[-half:]}"

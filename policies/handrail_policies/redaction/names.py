@@ -7,7 +7,7 @@ from functools import cache
 from itertools import pairwise
 
 from handrail_policies.redaction.findings import Finding
-from handrail_policies.redaction.words import LETTER, any_of, lower, phrases, unaccented, word_list
+from handrail_policies.redaction.words import LETTER, any_of, is_ordinary, lower, phrases, unaccented, word_list
 
 MAX_NAME_WORDS = 4
 
@@ -19,7 +19,7 @@ _THEN_A_PRONOUN = re.compile(
     r" (?:is|was|ha[sd]|will|[a-z]{2,12}ed)\b.{0,60}?\b(?:[Ss]?[Hh]e|him|[Hh]is|[Hh]er|person)\b"
 )
 _NEXT_LINE = re.compile(r"\n[^\n]{1,50}\n")
-_INFLECTION = re.compile(r"(?:e?s|e?d|ing|ly)$")
+_ENGLISH = re.compile(r"\b(?:the|a|and|of|to|is|was|by|for|with|my|you|it|at|but|this|that|from)\b")
 
 
 @cache
@@ -29,10 +29,11 @@ def _table(name: str) -> frozenset[str]:
 
 @cache
 def _before() -> re.Pattern[str]:
-    title, strong, weak, things = (any_of(_table(name)) for name in ("title", "before", "before_weak", "things"))
+    tables = ("things", "title", "label", "before", "before_weak")
+    things, title, label, strong, weak = (any_of(_table(name)) for name in tables)
     return re.compile(
-        rf"\b(?:{things} name\b|(?P<title>{title})\.? |(?P<strong>{strong})\b(?:\??,?\s{{1,4}}| ?(?P<label>[:：])\s{{0,8}})"
-        rf"|(?P<weak>{weak})[,:]?\s{{1,8}})"
+        rf"\b(?:{things} name\b|(?P<title>{title})\.? |(?P<label>{label}) ?[:：?]\s{{0,8}}"
+        rf"|(?P<strong>{strong})[,:]?\s{{1,4}}|(?P<weak>{weak})[,:]?\s{{1,8}})"
     )
 
 
@@ -44,14 +45,6 @@ def _after() -> re.Pattern[str]:
 @cache
 def _surname_ending() -> re.Pattern[str]:
     return re.compile(rf"^(?:mc|o')\w{{3}}|\w{{3}}{any_of(_table('surname_ending'))}$")
-
-
-def is_ordinary(word: str) -> bool:
-    ordinary = word_list("ordinary")
-    if word in ordinary or word in word_list("function_words"):
-        return True
-    stem = _INFLECTION.sub("", word)
-    return len(stem) > 2 and stem != word and (stem in ordinary or stem + "e" in ordinary)
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,7 +123,8 @@ def _runs(text: str, caseless: bool) -> Iterator[list[_Word]]:
         if run and not (gap == " " or (gap == ". " and run[-1].is_initial)):
             yield from _trimmed(text, run)
             run = []
-        run.append(word)
+        if run or match[0] not in _table("particle"):
+            run.append(word)
     yield from _trimmed(text, run)
 
 
@@ -146,7 +140,13 @@ def _name_in(
 ) -> list[_Word]:
     for index, word in enumerate(run):
         cue = cues.get(word.start)
-        if cue and not cue["weak"] and (name := _after_strong_cue(run[index : index + MAX_NAME_WORDS], cue, caseless)):
+        is_acronym = len(word.small) <= 4 and text[word.start : word.end].isupper() and word is run[-1]
+        if (
+            cue
+            and not cue["weak"]
+            and (cue["label"] or cue["title"] or not is_acronym)
+            and (name := _after_strong_cue(run[index : index + MAX_NAME_WORDS], cue, caseless))
+        ):
             return name
     # A sentence's first word has a capital too: "Ask Maria Lopez".
     skipped = 0
@@ -166,11 +166,12 @@ def _name_in(
             return []
         if not caseless and not skipped and _after().match(text, end):
             return name
-        if word.given or (word.surname and not caseless):
+        if word.given or (word.surname and not caseless and _is_english(text, start)):
             return name if (cued and word.given) or (skipped <= 1 and _in_a_sentence(text, start, end)) else []
         speaks = start in cues and cues[start]["weak"] in _table("speech")
         return name if not caseless and (speaks or (not skipped and _THEN_A_PRONOUN.match(text, end))) else []
-    has_initial = any(word.is_initial for word in name[1:-1]) and not full[0].ordinary and not full[-1].ordinary
+    initials = [word for word in name[1:-1] if word.is_initial and not (caseless and word.small in "aàeoy")]
+    has_initial = bool(initials) and not full[0].ordinary and not full[-1].ordinary
     known = full[0].given or (full[-1].surname and not full[0].ordinary) or has_initial
     if known:
         alone = not skipped and _is_whole_clause(text, start, end)
@@ -178,6 +179,7 @@ def _name_in(
     if caseless or any(word.ordinary for word in full):
         return []
     hinted = any(word.given or word.surname or not word.small.isascii() for word in full)
+    hinted = hinted and _is_english(text, start)
     introduced = start in cues and cues[start]["weak"] not in _table("prepositions")
     line_end = _NEXT_LINE.match(text, end)
     heads_a_block = line_end and line_end.end() in beside and _is_whole_clause(text, start, end)
@@ -193,7 +195,7 @@ def _after_strong_cue(words: list[_Word], cue: re.Match[str], caseless: bool) ->
         return []
     if caseless and not (cue["title"] or cue["label"] or first.given or cue["strong"].startswith(("name ", "call"))):
         return []
-    if first.ordinary and cue["strong"] and not cue["label"] and len(words) == 1:
+    if first.ordinary and not cue["title"] and len(words) == 1 and not (cue["label"] and first.given):
         return []
     name = words[:1]
     for word in words[1:]:
@@ -210,6 +212,11 @@ def _opens_a_name(words: list[_Word]) -> bool:
 
 def _may_follow(word: _Word) -> bool:
     return word.surname or word.given or word.is_initial or word.small in _table("particle")
+
+
+def _is_english(text: str, position: int) -> bool:
+    """German gives every noun a capital, so weak signs count only in English."""
+    return bool(_ENGLISH.search(text, max(0, position - 60), position + 60))
 
 
 def _clause_around(text: str, start: int, end: int) -> tuple[str, str]:

@@ -76,7 +76,7 @@ def _groups_in_card(text: str, groups: list[re.Match[str]], first: int, cues: Cu
             return count
     # A mistyped number gives away nearly all of the real one.
     count, digits = candidates[-1]
-    looks_like_one = [len(group[0]) for group in groups] == [4, 4, 4, 4] and _MAJOR_BRAND.match(digits)
+    looks_like_one = len(groups) == count == 4 and len(digits) == 16 and _MAJOR_BRAND.match(digits)
     union_pay = digits.startswith("62") and len(digits) in (16, 19)
     named = label == "card" or (len(digits) >= 15 and cues.near(start, "card", 20))
     return count if named or (label != "reference" and not glued and (looks_like_one or union_pay)) else 0

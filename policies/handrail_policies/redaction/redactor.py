@@ -8,7 +8,7 @@ from functools import partial
 
 from handrail_policies.actions import Field
 from handrail_policies.redaction.checksums import is_whole_card
-from handrail_policies.redaction.fields import FieldClass, sort_of_field
+from handrail_policies.redaction.fields import FieldClass, names_a_reference, sort_of_field
 from handrail_policies.redaction.findings import Finding, Sort, merge
 from handrail_policies.redaction.known import Needle, find_known, needles
 from handrail_policies.redaction.masks import mask
@@ -20,6 +20,7 @@ from handrail_policies.redaction.words import word_list
 
 MAX_READABLE_HOSTS = 200
 
+_REFERENCE_CUE = "ref: "
 _CHOICES = ("select", "checkbox", "radio")
 _NAME_PART = re.compile(r"[^\W\d_]{3,}")
 _PLAIN_NAME = re.compile(r"[^\W\d_]{1,30}(?:[ .'-]{1,2}[^\W\d_]{1,30}){1,3}")
@@ -107,7 +108,10 @@ class Redactor:
         sorts = [sort_of_field(Field(name=key)), self._sorts_by_name.get(key[:200])]
         if not is_whole_card(re.sub("[ -]", "", value)):
             sorts.append(self._memory.sort_of_whole(value))
-        return self._value(value, max(filter(None, sorts), default=None), live=live)
+        sort = max(filter(None, sorts), default=None)
+        if sort is None and value.isdecimal() and names_a_reference(key):
+            return self._text(_REFERENCE_CUE + value, live=live).removeprefix(_REFERENCE_CUE)
+        return self._value(value, sort, live=live)
 
     def _value(self, value: str, sort: Sort | None, *, live: bool) -> str:
         if not value:

@@ -71,7 +71,7 @@ def _query(query: str, text: Callable[[str], str], value: Callable[[str, str], s
             return text(key) + mark + DOTS
         masked = value(name, decoded)
         if masked == decoded:
-            return text(key) + mark + text(written)
+            return text(key) + mark + (written if written == decoded else text(written))
         return text(key) + mark + re.sub(r"[%&#+\s]", _escape, masked)
 
     return _PARAMETER.sub(parameter, query)

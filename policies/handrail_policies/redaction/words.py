@@ -14,6 +14,7 @@ UNSPACED = f"\u0e00-\u0e7f\u3040-\u30ff{HAN}\uac00-\ud7af"
 LETTER = rf"[^\W\d_{UNSPACED}]"
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
+_INFLECTION = re.compile(r"(?:e?s|e?d|ing|ly)$")
 _STROKED = str.maketrans({"ß": "ss", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "ı": "i"})
 
 
@@ -71,3 +72,12 @@ def unaccented(text: str) -> str:
         return text
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
     return unicodedata.normalize("NFC", bare).translate(_STROKED)
+
+
+def is_ordinary(word: str) -> bool:
+    """Whether a lower-case word is an everyday one, in any of its forms."""
+    ordinary = word_list("ordinary")
+    if word in ordinary or word in word_list("function_words"):
+        return True
+    stem = _INFLECTION.sub("", word)
+    return len(stem) > 2 and stem != word and (stem in ordinary or stem + "e" in ordinary)
