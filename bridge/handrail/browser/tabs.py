@@ -153,10 +153,12 @@ class Tabs:
             self._prepare(session, kind, guarded=isinstance(source, Worker) or source.owner is not None)
 
     def _let_go(self, session: str, parent: str, params: Json) -> None:
-        if params.get("waitingForDebugger"):
-            self._cdp.post("Runtime.runIfWaitingForDebugger", session=session)
-        if params["targetInfo"]["type"] not in ("other", "tab"):
-            self._cdp.post("Target.detachFromTarget", {"sessionId": session}, parent)
+        def detach(_: Json) -> None:
+            if params["targetInfo"]["type"] not in ("other", "tab"):
+                self._cdp.post("Target.detachFromTarget", {"sessionId": session}, parent)
+
+        # Detaching before the reply loses the command, and a worker then waits for ever.
+        self._cdp.post("Runtime.runIfWaitingForDebugger", session=session, then=detach)
 
     async def _place(self, tab: Tab, info: Json) -> None:
         if self._creating:

@@ -79,8 +79,13 @@ class Relay:
                     tab = await self._tabs.source(info["targetId"]) if info["type"] == "page" else None
                     if not isinstance(tab, Tab) or tab.owner is not self._owner:
                         self._hidden.add(child)
-                        self._cdp.post("Runtime.runIfWaitingForDebugger", session=child)
-                        self._cdp.post("Target.detachFromTarget", {"sessionId": child}, session)
+                        self._cdp.post(
+                            "Runtime.runIfWaitingForDebugger",
+                            session=child,
+                            then=lambda _, c=child, s=session: self._cdp.post(
+                                "Target.detachFromTarget", {"sessionId": c}, s
+                            ),
+                        )
                         continue
             if session in self._hidden:
                 continue
