@@ -70,7 +70,7 @@ class Service:
         self._jobs = Jobs()
         self._browser: SupervisedBrowser | None = None
         self._launching = asyncio.Lock()
-        self._stopping = False
+        self.stopping = False
         self._port_warning: Wording | None = None
         self._stray: Task | None = None
         with contextlib.ExitStack() as opened:
@@ -102,9 +102,9 @@ class Service:
         self._jobs.start(self._keep_house())
 
     async def stop(self) -> None:
-        if self._stopping:
+        if self.stopping:
             return
-        self._stopping = True
+        self.stopping = True
         if self._browser:
             self._browser.supervision.gate.shut()
         self.supervisor.questions.refuse_all(_QUITTING)
@@ -122,7 +122,7 @@ class Service:
     async def browser(self) -> SupervisedBrowser:
         """The supervised browser, started again if it has closed. Raises Fault."""
         async with self._launching:
-            if self._stopping:
+            if self.stopping:
                 raise Fault("Handrail is closing.")
             if self._browser is None or not self._browser.running:
                 if self._browser:
@@ -178,6 +178,11 @@ class Service:
     def stop_task(self, task_id: str | None = None) -> None:
         for task in self._tasks(task_id):
             self.supervisor.tasks.end(task, TaskState.STOPPED)
+
+    async def finish_task(self, task: Task, *, report: str = "", claimed_success: bool | None = None) -> None:
+        """End a task that its agent has finished, once what it sent has an outcome."""
+        await self.supervisor.outcomes.wait_for_sent(task.id)
+        self.supervisor.tasks.end(task, TaskState.FINISHED, report=report, claimed_success=claimed_success)
 
     async def show_tabs(self, task_id: str | None = None) -> None:
         if self._browser:

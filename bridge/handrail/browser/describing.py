@@ -77,7 +77,7 @@ class Describer:
         paused = self._supervisor.pauses.is_paused(tab.owner.task)
         seen = replace(self._causes.describe(action, origin, cause, at), unwatched=not watched and not paused)
         proposal = Proposal(
-            seen,
+            replace(seen, in_frame=is_page and not opens_page),
             click=cause.step_id if cause else "",
             opens_page=opens_page,
             undo_of=tab.owner.undo_of,

@@ -177,13 +177,14 @@ class Gate:
             clearance, tab = sending.clearance, sending.tab
             high = clearance.judgement is not None and clearance.judgement.risk is Risk.HIGH
             alone = (high or clearance.approved) and (first or request.writes)
-            if not alone:
-                await self._resends.wait_turn(request)
-            elif not await stack.enter_async_context(
-                self._resends.fresh_connection(request, tab.context if tab else "")
-            ):
-                if tab and tab.owner:
+            if alone:
+                fresh = await stack.enter_async_context(
+                    self._resends.fresh_connection(request, tab.context if tab else "")
+                )
+                if not fresh and tab and tab.owner:
                     self._supervisor.timeline.note(tab.owner.task, StepKind.NOTE, _SHARED_CONNECTION, url=request.url)
+            else:
+                await self._resends.wait_turn(request)
             if self._shut:
                 request.drop()
                 return False

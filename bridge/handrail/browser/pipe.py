@@ -21,7 +21,9 @@ async def connect_pipe(commands: int, replies: int) -> Cdp:
         return _connect_by_threads(loop, commands, replies)
     writer, _ = await loop.connect_write_pipe(asyncio.Protocol, os.fdopen(commands, "wb", 0))
     cdp = Cdp(lambda message: writer.write(message + b"\0"))
-    await loop.connect_read_pipe(lambda: _Reader(cdp, writer.abort), os.fdopen(replies, "rb", 0))
+    await loop.connect_read_pipe(
+        lambda: _Reader(cdp, lambda: None if writer.is_closing() else writer.abort()), os.fdopen(replies, "rb", 0)
+    )
     return cdp
 
 

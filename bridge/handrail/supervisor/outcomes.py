@@ -1,6 +1,10 @@
 """Keeps each action's state, and the moves between states that are allowed."""
 
+import asyncio
+import time
+
 from handrail.journal import Journal, JournalFault
+from handrail.journal.records import ActionRecord
 from handrail.supervisor.events import Events, OutcomeFound, StepChanged, Trouble
 from handrail.supervisor.tasks import Tasks
 from handrail.supervisor.timeline import Timeline
@@ -8,6 +12,8 @@ from handrail_policies.actions import Risk, State
 from handrail_policies.outcomes import Finding
 from handrail_policies.redaction import Redactor
 from handrail_policies.wording import Wording
+
+SETTLE_SECONDS = 10
 
 _MOVES: dict[State | None, frozenset[State]] = {
     None: frozenset(State),
@@ -43,6 +49,16 @@ class Outcomes:
     def settle(self, action_id: str, *, worked: bool) -> bool:
         """The person's own word on an action that was uncertain."""
         return self.found(action_id, Finding(State.CONFIRMED if worked else State.FAILED, _SETTLED[worked]))
+
+    async def wait_for_sent(self, task_id: str) -> None:
+        """Give the task's actions that are on their way a few seconds to reach an outcome."""
+
+        def on_its_way(action: ActionRecord | None) -> bool:
+            return action is not None and bool(action.sent_at) and action.state is None and action.risk is not Risk.LOW
+
+        deadline = time.monotonic() + SETTLE_SECONDS
+        while time.monotonic() < deadline and any(on_its_way(step.action) for step in self._journal.actions(task_id)):
+            await asyncio.sleep(0.1)
 
     def _move(self, action_id: str, finding: Finding) -> bool:
         step = self._journal.step(action_id)

@@ -1,7 +1,8 @@
 """Keys, tokens and encryption."""
 
 from keyring.backend import KeyringBackend
+from keyring.backends.fail import Keyring as NoKeyring
 
 from handrail.vault.vault import Vault
 
-__all__ = ["KeyringBackend", "Vault"]
+__all__ = ["KeyringBackend", "NoKeyring", "Vault"]

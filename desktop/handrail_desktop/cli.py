@@ -1,0 +1,76 @@
+"""The `handrail` command. Subcommands are imported on demand, so the quick ones stay quick."""
+
+import importlib
+import io
+import logging
+import os
+import sys
+
+import click
+
+from handrail.faults import Fault
+from handrail_desktop.plain_text import printable
+
+# Each name is a click command in the module of `commands` that stands beside it.
+_COMMANDS = {
+    "demo": "demo",
+    "serve": "serve",
+    "tasks": "journal",
+    "show": "journal",
+    "export": "journal",
+    "delete": "journal",
+    "policy": "policy",
+    "redact": "redact",
+    "run": "run",
+    "doctor": "doctor",
+}
+
+port_option = click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    envvar="HANDRAIL_PORT",
+    help="The port that agents connect to.  [default: the one used last]",
+)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module = importlib.import_module(f"handrail_desktop.commands.{_COMMANDS[cmd_name]}")
+        command: click.Command = getattr(module, cmd_name)
+        return command
+
+
+@click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(None, "-V", "--version", package_name="handrail", message="handrail %(version)s")
+@port_option
+@click.pass_context
+def handrail(context: click.Context, port: int | None) -> None:
+    """See what your browser agent does, stop it before it pays, and take mistakes back.
+
+    With no command, this opens the window and the supervised browser.
+    """
+    if context.invoked_subcommand is None:
+        from handrail_desktop.opening import open_window
+
+        context.exit(open_window(port=port))
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    logging.basicConfig(format="handrail: %(message)s", level=logging.WARNING)
+    if os.environ.get("HANDRAIL_DEBUG"):
+        # Handrail's own only: libraries log the messages that they carry.
+        logging.getLogger("handrail").setLevel(logging.DEBUG)
+    try:
+        handrail(prog_name="handrail")
+    except Fault as fault:
+        for line in str(fault).splitlines():
+            click.echo(printable(line), err=True)
+        sys.exit(1)
