@@ -14,9 +14,11 @@ def assert_all(key, values, expected):
 
 def test_secret_labels_are_known_in_many_languages():
     labels = (
-        "Password *|Card number|CVV|One-time code|API key|密码|信用卡號|短信验证码|パスワード|セキュリティコード|비밀번호"
+        "Password *|Card number|CVV|One-time code|API key|密码|信用卡號|短信验证码|パスワード"
+        "|セキュリティコード|비밀번호"
         "|Passwort wiederholen|Kartenprüfnummer|Mot de passe|Numéro de carte|Contraseña|Senha|Wachtwoord"
-        "|Пароль|Hasło|كلمة المرور|पासवर्ड|รหัสผ่าน|Credit card|Password for your email account"
+        "|Пароль|Hasło|كلمة المرور"
+        "|पासवर्ड|รหัสผ่าน|Credit card|Password for your email account"
     )
     assert_all("label", labels, FieldClass.SECRET)
 
@@ -33,6 +35,7 @@ def test_body_keys_are_judged_by_name_alone():
     secret = "card[number]|user.password|csrfmiddlewaretoken|access_token|newPassword2|user[pass]|clientSecret|otp"
     assert_all("name", secret, FieldClass.SECRET)
     personal = "shipping_address[line1]|user.email|line1|creditCard.billing.city|password_reset[email]|card[exp_month]"
+    personal += "|locationInput|store_search_postcode"
     assert_all("name", personal, FieldClass.PERSONAL)
     plain = "quantity|q|product_name|operationName|email_subject|token_type|passengers|shipping|order_number|amount"
     assert_all("name", plain, FieldClass.PLAIN)

@@ -65,7 +65,7 @@ def test_short_values_leave_ordinary_text_alone(redactor):
     text = "Order 100123: 123 items, €48.21 or €4821, no. 548210. Also cash, since 1990."
     assert redactor.text(text) == text
     assert redactor.text("Try 4821 for Ash") == f"Try {DOTS} for A•••"
-    assert redactor.pairs([("f3", "123")]) == (("f3", DOTS),)
+    assert redactor.pairs([("order[f3]", "123"), ("amount", "123")]) == (("order[f3]", DOTS), ("amount", "123"))
 
 
 def test_choices_leave_ordinary_text_alone(redactor):

@@ -21,6 +21,8 @@ _AUTOCOMPLETE = (
 )
 _WORD_BREAK = re.compile(rf"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{{2}})|(?<=[{UNSPACED}])(?=[A-Za-z])")
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
+_WIDGET = re.compile(r"(?: (?:input|field|txt|textbox|ctrl|control))+$")
+_NUMBERED = re.compile(r" (?:id|number|no|nr|ref|code)$")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _EXAMPLE_CARD = re.compile(r"(?:[\dxX•*]{4}[ -]){3}[\dxX•*]{4}")
 _EXAMPLE_CONTACT = re.compile(r"\w@[\w-]+\.\w|^\+\d|\(?\d{3}\)?[ .-]\d{3}[ .-]\d{4}")
@@ -48,7 +50,7 @@ def sort_of_field(field: Field) -> Sort | None:
 
 def names_a_reference(key: str) -> bool:
     """Whether a key such as `orderId` says that its value must stay readable."""
-    return bool(_pattern("references").search(_words(_shortened(key))))
+    return bool(_pattern("references", ending=True).search(_NUMBERED.sub("", _words(_shortened(key)))))
 
 
 def _shortened(text: str) -> str:
@@ -65,7 +67,8 @@ def _sort(kind: str, autocomplete: str, name: str, id_: str, label: str, placeho
         return None
     if kind == "email":
         return Sort.PERSONAL
-    keys, captions = [_words(name), _words(id_)], [_words(label), _words(placeholder)]
+    keys = [_WIDGET.sub("", _words(key)) for key in (name, id_)]
+    captions = [_words(label), _words(placeholder)]
     by_key = _strongest([_sort_of_key(key) for key in keys])
     by_caption = _strongest([_sort_of_caption(caption, by_key) for caption in captions])
     declared = next((sort for sort, pattern in _AUTOCOMPLETE if pattern.search(autocomplete.lower())), None)
@@ -77,7 +80,8 @@ def _sort(kind: str, autocomplete: str, name: str, id_: str, label: str, placeho
     if declared or sort in (Sort.CARD, Sort.SECRET):
         return sort or declared
     searches = kind == "search" or any(_pattern("searching").search(words) for words in keys + captions)
-    if searches and not (by_key and _sort_of_caption(captions[0], by_key)):
+    # A shop finder's `search_postcode` still holds the person's own.
+    if searches and not (by_key and (by_caption or _pattern("personal", ending=True).search(keys[0]))):
         return None
     if sort or _EXAMPLE_CONTACT.search(placeholder):
         return Sort.PERSONAL

@@ -120,7 +120,7 @@ def _runs(text: str, caseless: bool) -> Iterator[list[_Word]]:
         if word.small in _table("title") or (caseless and word.ordinary and not (run and word.is_initial)):
             continue
         gap = text[run[-1].end : word.start] if run and word.start - run[-1].end <= 2 else ""
-        if run and not (gap == " " or (gap == ". " and run[-1].is_initial)):
+        if run and not (gap in (" ", "  ") or (gap == ". " and run[-1].is_initial)):
             yield from _trimmed(text, run)
             run = []
         if run or match[0] not in _table("particle"):

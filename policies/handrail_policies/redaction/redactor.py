@@ -106,12 +106,11 @@ class Redactor:
 
     def _pair_value(self, key: str, value: str, *, live: bool) -> str:
         sorts = [sort_of_field(Field(name=key)), self._sorts_by_name.get(key[:200])]
+        if not any(sorts) and value.isdecimal() and names_a_reference(key):
+            return self._text(_REFERENCE_CUE + value, live=live).removeprefix(_REFERENCE_CUE)
         if not is_whole_card(re.sub("[ -]", "", value)):
             sorts.append(self._memory.sort_of_whole(value))
-        sort = max(filter(None, sorts), default=None)
-        if sort is None and value.isdecimal() and names_a_reference(key):
-            return self._text(_REFERENCE_CUE + value, live=live).removeprefix(_REFERENCE_CUE)
-        return self._value(value, sort, live=live)
+        return self._value(value, max(filter(None, sorts), default=None), live=live)
 
     def _value(self, value: str, sort: Sort | None, *, live: bool) -> str:
         if not value:

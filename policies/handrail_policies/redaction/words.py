@@ -14,7 +14,7 @@ UNSPACED = f"\u0e00-\u0e7f\u3040-\u30ff{HAN}\uac00-\ud7af"
 LETTER = rf"[^\W\d_{UNSPACED}]"
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
-_INFLECTION = re.compile(r"(?:e?s|e?d|ing|ly)$")
+_INFLECTION = re.compile(r"(?:e?s|e?d|ing|(?<=....)ly)$")
 _STROKED = str.maketrans({"ß": "ss", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "ı": "i"})
 
 
