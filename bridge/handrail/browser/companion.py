@@ -4,12 +4,12 @@ import asyncio
 import contextlib
 import json
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import Awaitable, Callable
 
 from handrail.browser.cdp import Cdp, CdpError
 from handrail.browser.link import ORIGIN, Link
 from handrail.faults import Fault
-from handrail_extension import FOLDER
+from handrail_extension import EXTENSION_ID, FOLDER
 
 INSTALL_SECONDS = 60
 ATTEMPT_SECONDS = 10
@@ -30,7 +30,6 @@ class Companion:
         try:
             async with asyncio.timeout(INSTALL_SECONDS):
                 await self._load()
-                await self._introduce()
         except CdpError as error:
             raise Fault(
                 f"The browser did not load Handrail's extension ({error}). Update it, or name another in "
@@ -56,38 +55,43 @@ class Companion:
             if not self._link.listening:
                 return
             # Loading it again empties its memory, with any steps not yet sent, so that comes last.
-            if not await self._mend(reload=False) and not await self._mend(reload=True):
+            if not await self._attempt(self._wake) and not await self._attempt(self._reload):
                 log.warning("The extension cannot be reached; trying again")
                 await self._connects_within(ATTEMPT_SECONDS)
 
-    async def _mend(self, *, reload: bool) -> bool:
+    async def _attempt(self, mend: Callable[[], Awaitable[None]]) -> bool:
         with contextlib.suppress(CdpError, TimeoutError):
-            async with asyncio.timeout(ATTEMPT_SECONDS):
-                if reload or not await self._is_loaded():
-                    await self._load()
-                async with self._awake():
-                    await self._introduce()
+            await asyncio.wait_for(mend(), ATTEMPT_SECONDS)
         return self._link.connected
+
+    async def _wake(self) -> None:
+        """A stopped worker starts for a message, which the popup's page sends as it loads."""
+        if not await self._is_enabled():
+            return
+        # Refused when the browser has no tab at all, and then there is nothing to lose by reloading.
+        page = {"url": f"{ORIGIN}/popup/popup.html", "hidden": True, "background": True}
+        target = await self._cdp.send("Target.createTarget", page)
+        try:
+            await self._introduce()
+        finally:
+            self._cdp.post("Target.closeTarget", target)
+
+    async def _reload(self) -> None:
+        # An extension that has reloaded itself comes back disabled, and stays so until it is removed.
+        with contextlib.suppress(CdpError):
+            await self._cdp.send("Extensions.uninstall", {"id": EXTENSION_ID})
+        await self._load()
 
     async def _load(self) -> None:
         await self._cdp.send("Extensions.loadUnpacked", {"path": str(FOLDER), "enableInIncognito": True})
+        await self._introduce()
 
-    async def _is_loaded(self) -> bool:
+    async def _is_enabled(self) -> bool:
         try:
             listed = (await self._cdp.send("Extensions.getExtensions"))["extensions"]
         except CdpError:
             return True  # an older browser cannot say
-        return any(ORIGIN.endswith(extension["id"]) and extension["enabled"] for extension in listed)
-
-    @contextlib.asynccontextmanager
-    async def _awake(self) -> AsyncIterator[None]:
-        """A stopped worker starts for a message, which the popup's page sends as it loads."""
-        page = {"url": f"{ORIGIN}/popup/popup.html", "hidden": True, "background": True}
-        target = await self._cdp.send("Target.createTarget", page)
-        try:
-            yield
-        finally:
-            self._cdp.post("Target.closeTarget", target)
+        return any(extension["id"] == EXTENSION_ID and extension["enabled"] for extension in listed)
 
     async def _introduce(self) -> None:
         """Tell the worker the port and token, through the pipe, so that they are never on disk."""
@@ -101,9 +105,8 @@ class Companion:
             self._cdp.post("Target.detachFromTarget", {"sessionId": own}, then=lambda _: self._cdp.divert(own, None))
 
     async def _tell_worker(self, own: str) -> bool:
-        targets = (await self._cdp.send("Target.getTargets", {"filter": [{"type": "service_worker"}]}, own))[
-            "targetInfos"
-        ]
+        listed = await self._cdp.send("Target.getTargets", {"filter": [{"type": "service_worker"}]}, own)
+        targets = listed["targetInfos"]
         worker = next((target["targetId"] for target in targets if target["url"].startswith(f"{ORIGIN}/")), None)
         if worker is None:
             return False

@@ -64,7 +64,8 @@ const CHALLENGE_ROWS = [
   {
     vendor: "aliyun",
     frame: /\/_____tmd_____\/punish/,
-    widget: ".nc_scale, #aliyunCaptcha-sliding-body, #aliyunCaptcha-window-popup, #aliyunCaptcha-checkbox-body, .sm-btn",
+    widget:
+      ".nc_scale, #aliyunCaptcha-sliding-body, #aliyunCaptcha-window-popup, #aliyunCaptcha-checkbox-body, .sm-btn",
     solved: ".nc_scale .btn_ok, .nc-lang-cnt[data-nc-lang=_yesTEXT], .nc-lang-cnt[data-nc-lang=SUCCESS]",
   },
   {
@@ -86,9 +87,10 @@ const CHALLENGE_ROWS = [
   },
   {
     vendor: "3d_secure",
-    frame: /^https?:\/\/(?:(?:[^/]*[.-])?(?:acs\d*|3dsecure|3ds2?)[.-]|[^?#]*\/(?:3d-?secure|3ds2?|three-?ds[\w-]*|creq)\b)/i,
+    frame:
+      /^https?:\/\/(?:(?:[^/]*[.-])?(?:acs\d*|3dsecure|3ds2?)[.-]|[^?#]*\/(?:3d-?secure|3ds2?\/(?:challenge|auth|acs)\w*|three-?ds[\w-]*|creq)\b)/i,
     widget: `iframe:is([name*=threeds i], [id*=threeds i], [class*=threeds i], [name*=stripe-challenge],
-      [id^=Cardinal-CCA], [title*='3D Secure' i], [title*='3-D Secure' i], [title*=3DS], [name^='3ds' i], [id^='3ds' i])`,
+      [id^=Cardinal-CCA], [title*='3D Secure' i], [title*='3DS challenge' i], [title*='3-D Secure' i], [name^='3ds' i], [id^='3ds' i])`,
   },
 ];
 
@@ -101,8 +103,11 @@ const CHALLENGE_SIGNS = {
   slider: "input[type=range], [role=slider], [class*=slid i], [class*=drag i], [draggable=true]",
   token: "input[type=hidden]:is([name*=response i], [name*=solution i], [name$=token i]):not([name*=csrf i])",
   picture: "img, canvas, svg, [style*=background-image]",
-  pictureCode: /captcha|(?:img|image|pic|graphic)[ _-]?code|characters (?:shown|above|you see)|text (?:in|from) the (?:image|picture)|图[形片]验证码|圖[形片]驗證碼|画像認証|画像の文字/i,
-  anyCode: /(?:verif(?:y|ication)|valid(?:ate|ation)?|check|auth|\bv)[ _-]?code|验证码|驗證碼|校验码|認証コード|確認コード|bestätigungscode|code de (?:vérification|confirmation)|código de verificación/i,
-  oneTimeCode: /one[ _-]?time[ _-]?(?:pass)?(?:code|word|pin)|(?:^|[^a-z])(?:t?otp|2fa|mfa)(?:[^a-z]|$)|two[ _-]?factor|(?:sms|authenticat(?:ion|or))[ _-]?code|\d-digit code|code (?:we )?sent|短信验证码|动态(?:码|密码|口令)|ワンタイム|einmal(?:code|passwort)|sms-tan|code à usage unique|código de un solo uso/i,
+  pictureCode:
+    /captcha|(?:img|image|pic|graphic)[ _-]?code|characters (?:shown|above|you see)|text (?:in|from) the (?:image|picture)|图[形片]验证码|圖[形片]驗證碼|画像認証|画像の文字/i,
+  anyCode:
+    /(?:verif(?:y|ication)|valid(?:ate|ation)?|check|auth|\bv)[ _-]?code|验证码|驗證碼|校验码|認証コード|確認コード|bestätigungscode|code de (?:vérification|confirmation)|código de verificación/i,
+  oneTimeCode:
+    /one[ _-]?time[ _-]?(?:pass)?(?:code|word|pin)|(?:^|[^a-z])(?:t?otp|2fa|mfa)(?:[^a-z]|$)|two[ _-]?factor|(?:sms|authenticat(?:ion|or))[ _-]?code|\d-digit code|code (?:we )?sent|短信验证码|动态(?:码|密码|口令)|ワンタイム|einmal(?:code|passwort)|sms-tan|code à usage unique|código de un solo uso/i,
   otherCode: /cvv|cvc|csc|card|promo|coupon|voucher|gift|discount|postal|zip|search|site[ _-]?key|secret|优惠/i,
 };

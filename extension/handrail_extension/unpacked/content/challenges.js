@@ -180,5 +180,8 @@ function isInSight(element, least) {
  */
 function innerSizeOf(frame) {
   const padding = (/** @type {string} */ side) => Number.parseFloat(styleOf(frame, `padding-${side}`)) || 0;
-  return [frame.clientWidth - padding("left") - padding("right"), frame.clientHeight - padding("top") - padding("bottom")];
+  return [
+    frame.clientWidth - padding("left") - padding("right"),
+    frame.clientHeight - padding("top") - padding("bottom"),
+  ];
 }

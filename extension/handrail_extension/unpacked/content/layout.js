@@ -216,7 +216,11 @@ class Layouts {
 
 /** While a page loads or cross-fades, the screen may still show the one before. */
 function isSteady() {
-  return document.readyState !== "loading" && !!document.documentElement && !document.querySelector(":active-view-transition");
+  return (
+    document.readyState !== "loading" &&
+    !!document.documentElement &&
+    !document.querySelector(":active-view-transition")
+  );
 }
 
 /**

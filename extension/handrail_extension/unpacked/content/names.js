@@ -48,7 +48,8 @@ function describeControl(element) {
 function roleOf(element) {
   const declared = tidy(element.getAttribute("role"), 40).split(" ")[0];
   if (declared) return declared.toLowerCase();
-  if (element.localName === "input") return ROLES_OF_INPUTS[/** @type {HTMLInputElement} */ (element).type] ?? "textbox";
+  if (element.localName === "input")
+    return ROLES_OF_INPUTS[/** @type {HTMLInputElement} */ (element).type] ?? "textbox";
   return ROLES_OF_TAGS[element.localName] ?? (isField(element) ? "textbox" : "generic");
 }
 

@@ -85,7 +85,8 @@ function fieldsAround(control, fields) {
 function readPage(roots) {
   const isInvalid = (/** @type {HTMLElement} */ field) =>
     // A form that was emptied after it was sent is not one with errors.
-    (field.matches(INVALID_FIELDS) && (!field.matches(":user-invalid") || field.matches(":focus, [aria-invalid=true]"))) ||
+    (field.matches(INVALID_FIELDS) &&
+      (!field.matches(":user-invalid") || field.matches(":focus, [aria-invalid=true]"))) ||
     ancestry(field)
       .slice(1, 4)
       .some((around) => around.matches(ERROR_WRAPPERS));

@@ -23,7 +23,7 @@ const PARTIAL_TOTALS = new RegExp(
   ].join("|"),
   "i",
 );
-const CURRENCY_MARK = "(?:[A-Z]{0,2}\\p{Sc}|\\b[A-Z]{3}\\b|円|元|zł|kr\\.?|Kč)";
+const CURRENCY_MARK = "(?:[A-Z]{0,2}\\p{Sc}|\\b(?!TTC|VAT|IVA|TVA|GST)[A-Z]{3}\\b|円|元|zł|kr\\.?|Kč)";
 const FIGURE = "\\d(?:\\d|[.,'’](?=\\d)|[ \\u00a0\\u202f](?=\\d{3}\\b)){0,20}";
 const MONEY = new RegExp(`${CURRENCY_MARK}\\s?${FIGURE}|${FIGURE}\\s?${CURRENCY_MARK}|${FIGURE}[.,]\\d\\d\\b`, "u");
 
@@ -45,7 +45,8 @@ function findTotal(text) {
       const money = total && MONEY.exec(total);
       if (!total || !money) continue;
       const before = lines[at].slice(Math.max(0, found.index - 10), found.index);
-      if (!PARTIAL_TOTALS.test(before + total.slice(0, money.index))) return total.slice(0, money.index + money[0].length);
+      if (!PARTIAL_TOTALS.test(before + total.slice(0, money.index)))
+        return total.slice(0, money.index + money[0].length);
     }
   }
   return "";

@@ -28,7 +28,8 @@ function shadowOf(element) {
 function parentOf(node) {
   const parent = /** @type {Element} */ (node).assignedSlot ?? node.parentNode;
   if (isElement(parent)) return parent;
-  return parent?.nodeType === Node.DOCUMENT_FRAGMENT_NODE ? (/** @type {any} */ (parent).host ?? null) : null;
+  const root = /** @type {ShadowRoot | null} */ (parent);
+  return root?.nodeType === Node.DOCUMENT_FRAGMENT_NODE && isElement(root.host) ? root.host : null;
 }
 
 /**

@@ -3,7 +3,17 @@
 // For the few milliseconds until the worker has said which it is, clicks and typing are kept in this script's
 // memory, so that a new tab's first steps are not lost. In any other tab they are then dropped.
 
-const DOM_EVENTS = ["click", "pointerdown", "keydown", "beforeinput", "input", "change", "focusout", "submit", "formdata"];
+const DOM_EVENTS = [
+  "click",
+  "pointerdown",
+  "keydown",
+  "beforeinput",
+  "input",
+  "change",
+  "focusout",
+  "submit",
+  "formdata",
+];
 const SHOWING_ATTRIBUTES = ["class", "style", "hidden", "open", "src", "type", "aria-hidden", "aria-invalid"];
 const BUSY_MS = 3000;
 const BUSY_TICK_MS = 50;
@@ -220,7 +230,8 @@ class Watcher {
   #mutated(records) {
     if (records.some(({ target }) => target === document)) this.#listen();
     for (const { attributeName, oldValue, target } of records) {
-      if (attributeName === "type" && oldValue?.toLowerCase() === "password") oncePasswords.add(/** @type {Element} */ (target));
+      if (attributeName === "type" && oldValue?.toLowerCase() === "password")
+        oncePasswords.add(/** @type {Element} */ (target));
     }
     this.#banner.keep();
     if (!this.#isLoaded) return;

@@ -1,0 +1,54 @@
+"""The banner, as Playwright reads it."""
+
+import os
+import shlex
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.support.watched import WatchedBrowser, until
+
+NOTICE = "Waiting for the person. <b>Do not retry.</b>"
+
+
+@pytest.fixture(scope="module")
+def shared_browser(tmp_path_factory):
+    """With a port for Playwright, which the gateway provides in the product."""
+    flags = shlex.split(os.environ["HANDRAIL_BROWSER_ARGS"])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HANDRAIL_BROWSER_ARGS", shlex.join([*flags, "--remote-debugging-port=0"]))
+        browser = WatchedBrowser(tmp_path_factory.mktemp("profile"))
+    yield browser
+    browser.close()
+
+
+def test_agent_reads_the_banner_and_can_still_use_the_page(browser):
+    tab = browser.open(
+        "<button style='position:fixed;top:0'>Under</button><p>Body</p><select><option>A<option>B</select>"
+    )
+    port = (browser.profile / "DevToolsActivePort").read_text().split()[0]
+    with sync_playwright() as playwright:
+        page = playwright.chromium.connect_over_cdp(f"http://127.0.0.1:{port}").contexts[0].pages[0]
+        place = page.locator("p").bounding_box()
+        tab.watch(mode="waiting", notice=NOTICE)
+        assert page.get_by_text(NOTICE).is_visible()
+        assert NOTICE in page.inner_text("body")
+        assert NOTICE in page.locator("body").aria_snapshot()
+        assert page.locator("p").bounding_box() == place
+        page.select_option("select", "B")
+        page.get_by_role("button").click()
+    chosen, clicked = tab.steps()
+    assert (chosen.field.initial, chosen.field.value, clicked.control.label) == ("A", "B", "Under")
+    assert "retry" not in clicked.scene.text + tab.read().text
+    assert tab.steps("noticed") == []
+
+
+def test_banner_comes_back_until_it_is_withdrawn(browser):
+    tab = browser.open("First")
+    tab.watch(notice=NOTICE)
+    tab.js("document.body.innerHTML = 'Redrawn'")
+    assert NOTICE in tab.js("document.body.innerText")
+    tab.go(browser.pages.add("Second"))
+    until(lambda: NOTICE in tab.js("document.body.innerText"))
+    tab.watch()
+    assert tab.js("document.body.innerText") == "Second"
