@@ -28,6 +28,7 @@ from handrail.supervisor.events import Ending, Events, Prompt, StatusChanged, Ti
 from handrail.supervisor.policy_file import PolicyFile
 from handrail.supervisor.supervisor import Supervisor
 from handrail.supervisor.tasks import Task
+from handrail.undo import Undo
 from handrail.vault import KeyringBackend, Vault
 from handrail_policies.wording import Wording
 
@@ -86,6 +87,7 @@ class Service:
             self.supervisor.redactor.set_my_details(self.my_details())
             self.link = Link(self._on_report, self._on_press, lambda: self.events.emit(StatusChanged()))
             self.gateway = Gateway(self.grants, self.supervisor, self.browser, home, self.vault)
+            self.undo = Undo(self.supervisor, self.vault, self.grants, self.gateway)
             self.errands = Errands()
             self.built_in = self.grants.give_for_run("Agent")
             self.grants.on_revoke(self._on_revoke)
