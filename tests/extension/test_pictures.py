@@ -12,7 +12,7 @@ from handrail_policies.actions import Field
 from handrail_policies.redaction import Redactor
 from tests.support.watched import until
 
-STYLE = """<style>body, input { font: 22px sans-serif } p, div { margin: 6px }
+STYLE = """<style>body, input { font: bold 22px sans-serif } p, div { margin: 6px }
     input { border: 0 } iframe { height: 50px; width: 300px; border: 9px solid white }</style>"""
 SECRET = "Marmalade"
 
@@ -40,7 +40,7 @@ def ocr(picture):
     image = image.resize((2 * image.width, 2 * image.height)).point(lambda grey: 255 * (grey > 90))
     page = io.BytesIO()
     image.convert("1").save(page, "PNG")
-    command = ["tesseract", "stdin", "stdout", "--psm", "11"]
+    command = ["tesseract", "stdin", "stdout", "--psm", "6"]
     env = {**os.environ, "OMP_THREAD_LIMIT": "1"}
     return subprocess.run(command, input=page.getvalue(), capture_output=True, check=True, env=env).stdout.decode()
 
@@ -58,13 +58,14 @@ def crowded_page(browser, above=""):
         <p><input name=note value={SECRET}></p>
         <p><input autocomplete=cc-number value="4111 1111 1111 1111"></p>
         <p><input name=quantity value=Seventeen></p>
-        <iframe src={inner}></iframe>"""
+        <iframe src={inner}></iframe>
+        <div style="position:absolute;top:9000px">Far <b style="position:fixed;top:0;right:0">{SECRET}</b></div>"""
 
 
 def test_secrets_are_masked_wherever_they_are_drawn(browser, redactor):
     tab = browser.open(crowded_page(browser))
     control = ocr(steady_picture(tab, Forgetful()))
-    assert (control.count(SECRET), "4111" in control) == (6, True)
+    assert (control.count(SECRET), "4111" in control) == (7, True)
     text = ocr(steady_picture(tab, redactor))
     assert [word for word in ("Marm", "lade", "111") if word in text] == []
     assert [word for word in ("Plain", "stays", "Open", "Closed", "Framed", "Seventeen") if word not in text] == []

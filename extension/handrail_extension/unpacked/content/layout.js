@@ -7,6 +7,7 @@ const LONG_TEXT = 1000;
 const WORDS = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|[^\s\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]{1,40}/gu;
 const UNWALKED = new Set(["script", "style", "head", "noscript", "template", "option", "optgroup"]);
 const EMBEDDED = new Set(["iframe", "frame", "object", "embed", "fencedframe"]);
+const NOT_PLAIN_TEXT = [...EMBEDDED, "input", "select", "textarea", "slot", "[contenteditable]"].join();
 
 /**
  * @typedef {{x: number, y: number, window: Window}} Place where a document's corner is in the view
@@ -22,11 +23,14 @@ class Survey {
   /** @type {Box[]} */
   covered = [];
   /** @type {(Document | ShadowRoot)[]} */
-  roots = [document];
+  roots = [];
   view = visibleArea();
   #range = new Range();
+  /** @type {Set<Element>} those that hold something other than plain text */
+  #mixed = new Set();
 
   constructor() {
+    this.#addRoot(document);
     this.#walk(document.documentElement, { x: -this.view.x, y: -this.view.y, window }, document.documentElement);
   }
 
@@ -76,7 +80,7 @@ class Survey {
    */
   #walk(element, place, block) {
     const tag = element.localName;
-    if (UNWALKED.has(tag)) return;
+    if (UNWALKED.has(tag) || this.#isOutOfView(element, place)) return;
     const { display, visibility, opacity, contentVisibility } = getComputedStyle(element);
     if (display === "none" || opacity === "0") return;
     if (EMBEDDED.has(tag)) {
@@ -91,8 +95,8 @@ class Survey {
       }
     }
     if (isControl || contentVisibility === "hidden") return;
-    const root = shadowOf(element);
-    if (root) this.roots.push(root);
+    const root = shadowOf(element, true);
+    if (root) this.#addRoot(root);
     const inner = display === "inline" || display === "contents" ? block : element;
     const isShut = tag === "details" && !element.hasAttribute("open");
     for (const child of root?.childNodes ?? (tag === "slot" ? childrenOf(element) : element.childNodes)) {
@@ -102,6 +106,28 @@ class Survey {
         this.#addText(/** @type {Text} */ (child), place, inner);
       }
     }
+  }
+
+  /** @param {Document | ShadowRoot} root */
+  #addRoot(root) {
+    this.roots.push(root);
+    for (const part of [...root.querySelectorAll(NOT_PLAIN_TEXT), ...rootsIn(root).map(({ host }) => host)]) {
+      /** @type {Element | null} */
+      let around = part;
+      for (; around && !this.#mixed.has(around); around = around.parentElement) this.#mixed.add(around);
+    }
+  }
+
+  /**
+   * An element's own box proves nothing, as what is inside can be drawn anywhere. A range covers all of its text.
+   * @param {Element} element
+   * @param {Place} place
+   */
+  #isOutOfView(element, place) {
+    if (this.#mixed.has(element)) return false;
+    this.#range.selectNode(element);
+    const box = placed(this.#range.getBoundingClientRect(), place);
+    return box[2] > 0 && box[3] > 0 && !this.#isNear(box, CONTEXT_PIXELS);
   }
 
   /**
@@ -138,7 +164,7 @@ class Survey {
     }
     const x = box[0] + frame.clientLeft + Number.parseFloat(styleOf(frame, "padding-left"));
     const y = box[1] + frame.clientTop + Number.parseFloat(styleOf(frame, "padding-top"));
-    this.roots.push(inside);
+    this.#addRoot(inside);
     this.#walk(inside.documentElement, { x, y, window: inside.defaultView }, inside.documentElement);
   }
 

@@ -32,8 +32,8 @@ const MONEY = new RegExp(`${CURRENCY_MARK}\\s?${FIGURE}|${FIGURE}\\s?${CURRENCY_
  * @param {string} text
  */
 function findTotal(text) {
-  const lines = text.split("\n").map((line) => (line.length > 300 ? "" : tidy(line)));
-  for (const caption of TOTAL_CAPTIONS) {
+  const lines = text.split("\n").map((line) => (line.length > 300 ? "" : line.replaceAll("\t", " ")));
+  for (const caption of TOTAL_CAPTIONS.filter((each) => each.test(text))) {
     for (let at = lines.length - 1; at >= 0; at--) {
       const found = caption.exec(lines[at]);
       if (!found) continue;

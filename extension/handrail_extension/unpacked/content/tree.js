@@ -11,14 +11,40 @@ function isElement(node) {
   return /** @type {Node | null} */ (node)?.nodeType === Node.ELEMENT_NODE;
 }
 
+/** @type {WeakMap<Element, ShadowRoot | null>} */
+const closedRoots = new WeakMap();
+
 /**
+ * Asking for a closed root is slow. Custom and empty elements are the ones that get a root late, so for any other
+ * a "no" is remembered.
  * @param {Element} element
+ * @param {boolean} afresh whether to ask even so
  * @returns {ShadowRoot | null}
  */
-function shadowOf(element) {
+function shadowOf(element, afresh = false) {
   if (element.shadowRoot) return element.shadowRoot;
-  if (!SHADOW_HOSTS.test(element.localName) || element.namespaceURI !== "http://www.w3.org/1999/xhtml") return null;
-  return chrome.dom?.openOrClosedShadowRoot(/** @type {HTMLElement} */ (element)) ?? null;
+  const known = closedRoots.get(element);
+  if (known || (known === null && !afresh)) return known;
+  const tag = element.localName;
+  if (!SHADOW_HOSTS.test(tag) || element.namespaceURI !== "http://www.w3.org/1999/xhtml") return null;
+  const root = chrome.dom?.openOrClosedShadowRoot(/** @type {HTMLElement} */ (element)) ?? null;
+  if (root || (element.firstChild && !tag.includes("-"))) closedRoots.set(element, root);
+  return root;
+}
+
+/**
+ * The shadow roots in one tree, not those nested in them.
+ * @param {Document | ShadowRoot | Element} within
+ */
+function rootsIn(within) {
+  /** @type {ShadowRoot[]} */
+  const roots = [];
+  const walker = document.createTreeWalker(within, NodeFilter.SHOW_ELEMENT);
+  for (let node = isElement(within) ? within : walker.nextNode(); node; node = walker.nextNode()) {
+    const root = shadowOf(/** @type {Element} */ (node));
+    if (root) roots.push(root);
+  }
+  return roots;
 }
 
 /**
@@ -102,9 +128,8 @@ class Roots {
     if (within === document) {
       for (const root of this.#known) if (!root.isConnected) this.#known.delete(root);
     }
-    for (const element of [...(isElement(within) ? [within] : []), ...within.querySelectorAll("*")]) {
-      const root = element.localName === BANNER_TAG ? null : shadowOf(element);
-      if (!root) continue;
+    for (const root of rootsIn(within)) {
+      if (root.host.localName === BANNER_TAG) continue;
       this.add(root);
       this.discover(root);
     }

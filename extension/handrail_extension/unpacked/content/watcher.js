@@ -154,7 +154,7 @@ class Watcher {
   #onEvent = (/** @type {Event} */ event) => {
     const target = event.composedPath()[0];
     if (this.#handled.has(event) || !isElement(target)) return;
-    const closed = event.currentTarget === target || target.shadowRoot ? null : shadowOf(target);
+    const closed = event.currentTarget === target || target.shadowRoot ? null : shadowOf(target, true);
     if (closed) {
       // The true target may be hidden in there. A listener added now still hears this event.
       this.#roots.add(closed);
