@@ -5,7 +5,7 @@ import inspect
 import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
-from typing import TypeVar, cast
+from typing import Any, TypeVar, overload
 
 from handrail.service import Service
 
@@ -23,16 +23,24 @@ class ServiceThread:
         self._thread.start()
         return self.submit(self.service.start)
 
-    def submit(self, work: Callable[[], T | Awaitable[T]]) -> Future[T]:
+    @overload
+    def submit(self, work: Callable[[], Awaitable[T]]) -> Future[T]: ...
+    @overload
+    def submit(self, work: Callable[[], T]) -> Future[T]: ...
+    def submit(self, work: Callable[[], Any]) -> Future[Any]:
         """Run a function or a coroutine function on the service's loop."""
 
-        async def run() -> T:
+        async def run() -> Any:
             result = work()
-            return cast(T, await result) if inspect.isawaitable(result) else result
+            return await result if inspect.isawaitable(result) else result
 
         return asyncio.run_coroutine_threadsafe(run(), self._loop)
 
-    def call(self, work: Callable[[], T | Awaitable[T]]) -> T:
+    @overload
+    def call(self, work: Callable[[], Awaitable[T]]) -> T: ...
+    @overload
+    def call(self, work: Callable[[], T]) -> T: ...
+    def call(self, work: Callable[[], Any]) -> Any:
         return self.submit(work).result()
 
     def stop(self) -> None:

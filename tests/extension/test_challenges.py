@@ -41,6 +41,8 @@ HARMLESS = [
     "<button class=g-recaptcha data-sitekey=1>Send</button>",
     f"<article class=tag-captcha><h1>How a CAPTCHA works</h1>{PICTURE}<input name=comment></article>",
     "<label>Card verification code <input name=cvc></label><input name=promo_code><input name=postcode>",
+    "<form><input name=card_number><label>Verification code <input name=v></label></form>",
+    "<input name=street autocomplete=one-time-code><input name=mfa_phone>",
     "<iframe src='https://games.example/reviews/3ds/'></iframe>",
 ]
 

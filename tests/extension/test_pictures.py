@@ -58,14 +58,14 @@ def crowded_page(browser, above=""):
         <p><input name=note value={SECRET}></p>
         <p><input autocomplete=cc-number value="4111 1111 1111 1111"></p>
         <p><input name=quantity value=Seventeen></p>
-        <iframe src={inner}></iframe>
+        <iframe src={inner}></iframe><select size=2 style="font:inherit;border:0"><option>{SECRET}</select>
         <div style="position:absolute;top:9000px">Far <b style="position:fixed;top:0;right:0">{SECRET}</b></div>"""
 
 
 def test_secrets_are_masked_wherever_they_are_drawn(browser, redactor):
     tab = browser.open(crowded_page(browser))
     control = ocr(steady_picture(tab, Forgetful()))
-    assert (control.count(SECRET), "4111" in control) == (7, True)
+    assert (control.count(SECRET), "4111" in control) == (8, True)
     text = ocr(steady_picture(tab, redactor))
     assert [word for word in ("Marm", "lade", "111") if word in text] == []
     assert [word for word in ("Plain", "stays", "Open", "Closed", "Framed", "Seventeen") if word not in text] == []

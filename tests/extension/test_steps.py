@@ -215,6 +215,13 @@ def test_toast_is_caught_before_it_vanishes(browser):
     assert [step.text for step in tab.steps("noticed")] == ["Saved Ref 12", "Sent", "Shown"]
 
 
+def test_same_message_after_another_click_is_news_again(browser):
+    tab = browser.open("""<p role=status id=live></p><a href=#top onclick="live.textContent = 'Saved'">Save</a>""")
+    tab.click("a")
+    tab.click("a")
+    assert [step.kind for step in tab.steps("opened", "noticed")] == ["opened", "noticed", "noticed"]
+
+
 def test_chattering_live_region_is_limited(browser):
     tab = browser.open("<p role=status id=live></p>")
     tab.js("(async () => { for (let n = 0; n < 500; n++) { live.textContent = `Tick ${n}.`; await null; } })()")

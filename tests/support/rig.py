@@ -1,6 +1,8 @@
 """A real Handrail in this process, with a real browser, and a person who answers from the test."""
 
+import asyncio
 import contextlib
+import os
 import time
 
 from playwright.sync_api import sync_playwright
@@ -11,7 +13,7 @@ from handrail.service_thread import ServiceThread
 from handrail.supervisor.events import Ending, OutcomeFound, QuestionAsked, QuestionEnded
 from tests.support.keyrings import MemoryKeyring
 
-PATIENCE = 40
+PATIENCE = float(os.environ.get("HANDRAIL_TEST_PATIENCE", "40"))
 
 
 def until(condition, what="the condition", page=None, seconds=PATIENCE):
@@ -27,7 +29,7 @@ def until(condition, what="the condition", page=None, seconds=PATIENCE):
 
 
 class Rig:
-    """`with Rig(folder) as rig`. Starting one takes seconds, so share it across a module and `reset()` between tests."""
+    """`with Rig(folder) as rig`. Starting takes seconds, so share one across a module and `reset()` it."""
 
     def __init__(self, folder, *, keyring=None, headless=True, policy=None, **options):
         self.home = Home(folder)
@@ -55,16 +57,17 @@ class Rig:
         return self.service.cdp_url()
 
     @contextlib.contextmanager
-    def agent(self, url=None):
+    def agent(self, url=None, playwright=None):
         """A plain Playwright agent with one page."""
-        with sync_playwright() as playwright:
+        with contextlib.nullcontext(playwright) if playwright else sync_playwright() as playwright:
             browser = playwright.chromium.connect_over_cdp(url or self.url)
-            self.page = browser.contexts[0].new_page()
-            self.page.set_default_timeout(PATIENCE * 1000)
+            page = self.page = browser.contexts[0].new_page()
+            page.set_default_timeout(PATIENCE * 1000)
             try:
-                yield self.page
+                yield page
             finally:
                 self.page = None
+                browser.close()
 
     def reset(self):
         """Stop every task, close the agents' tabs and forget the events."""
@@ -75,12 +78,9 @@ class Rig:
             for prompt in self.service.questions:
                 self.service.answer(prompt.id, Ending.DENIED)
             browser = await self.service.browser()
-            for tab in browser.tabs.supervised():
-                browser.cdp.post("Target.closeTarget", {"targetId": tab.id})
-            return browser
+            await asyncio.wait_for(browser.tabs.close(browser.tabs.supervised()), PATIENCE)
 
-        browser = self.call(clean)
-        until(lambda: not self.call(browser.tabs.supervised), "the tabs to close")
+        self.call(clean)
         self.events.clear()
 
     def of(self, kind):

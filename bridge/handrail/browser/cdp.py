@@ -93,7 +93,7 @@ class Cdp:
 
     def _abandon(self, of_session: Callable[[str], bool], why: str) -> None:
         for number, (session, then) in list(self._awaited.items()):
-            if of_session(session) and self._awaited.pop(number, None):
+            if of_session(session) and self._awaited.pop(number, None) is not None:
                 then(_gone(why))
 
 

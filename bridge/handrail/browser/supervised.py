@@ -116,8 +116,5 @@ class SupervisedBrowser:
             await self._browser.close()
 
     async def _close_supervised_tabs(self) -> None:
-        for tab in self.tabs.supervised():
-            self.cdp.post("Target.closeTarget", {"targetId": tab.id})
-        while self.tabs.supervised() and self.running:
-            await asyncio.sleep(0.02)
+        await self.tabs.close(self.tabs.supervised())
         await self.cdp.send("Browser.getVersion")  # their last beacons have been dropped by the time this returns

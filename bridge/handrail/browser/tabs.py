@@ -120,6 +120,16 @@ class Tabs:
         tab.owner = owner
         self._changed(tab)
 
+    async def close(self, tabs: list[Tab]) -> None:
+        """A page that commits a navigation just then forgets that it was asked to close, so ask until it has."""
+        while (tabs := [tab for tab in tabs if not tab.closed]) and not self._cdp.closed.is_set():
+            for tab in tabs:
+                self._cdp.post("Target.closeTarget", {"targetId": tab.id})
+            for _ in range(25):
+                if all(tab.closed for tab in tabs):
+                    break
+                await asyncio.sleep(0.02)
+
     def close_all(self) -> None:
         """The browser has gone, without a word about its tabs."""
         for session in tuple(self._sessions):

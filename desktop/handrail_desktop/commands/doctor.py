@@ -52,7 +52,7 @@ def _browser() -> str:
     """Really starts it, on a profile of its own, since a browser can be present and still refuse the extension."""
     program = find_browser()
     with tempfile.TemporaryDirectory(prefix="handrail-doctor-", ignore_cleanup_errors=True) as folder:
-        service = Service(Home(Path(folder)), headless=True, keyring=NoKeyring())
+        service = Service(Home(Path(folder)), headless=True, keyring=NoKeyring())  # type: ignore[no-untyped-call]
         with ServiceThread(service) as thread:
             cdp = thread.call(service.browser).cdp
             product = thread.call(lambda: cdp.send("Browser.getVersion"))["product"]

@@ -65,7 +65,7 @@ const CHALLENGE_ROWS = [
     vendor: "aliyun",
     frame: /\/_____tmd_____\/punish/,
     widget:
-      ".nc_scale, #aliyunCaptcha-sliding-body, #aliyunCaptcha-window-popup, #aliyunCaptcha-checkbox-body, .sm-btn",
+      ".nc_scale, #aliyunCaptcha-sliding-body, #aliyunCaptcha-window-popup, #aliyunCaptcha-checkbox-body, [id^=SM_BTN_]",
     solved: ".nc_scale .btn_ok, .nc-lang-cnt[data-nc-lang=_yesTEXT], .nc-lang-cnt[data-nc-lang=SUCCESS]",
   },
   {
@@ -88,7 +88,7 @@ const CHALLENGE_ROWS = [
   {
     vendor: "3d_secure",
     frame:
-      /^https?:\/\/(?:(?:[^/]*[.-])?(?:acs\d*|3dsecure|3ds2?)[.-]|[^?#]*\/(?:3d-?secure|3ds2?\/(?:challenge|auth|acs)\w*|three-?ds[\w-]*|creq)\b)/i,
+      /^https?:\/\/(?:(?:[^/]*[.-])?(?:acs\d*|3dsecure|3ds2?)[.-][^/]*\.|[^?#]*\/(?:3d-?secure|3ds2?\/(?:challenge|auth|acs)\w*|three-?ds[\w-]*|creq)\b)/i,
     widget: `iframe:is([name*=threeds i], [id*=threeds i], [class*=threeds i], [name*=stripe-challenge],
       [id^=Cardinal-CCA], [title*='3D Secure' i], [title*='3DS challenge' i], [title*='3-D Secure' i], [name^='3ds' i], [id^='3ds' i])`,
   },
@@ -109,5 +109,9 @@ const CHALLENGE_SIGNS = {
     /(?:verif(?:y|ication)|valid(?:ate|ation)?|check|auth|\bv)[ _-]?code|验证码|驗證碼|校验码|認証コード|確認コード|bestätigungscode|code de (?:vérification|confirmation)|código de verificación/i,
   oneTimeCode:
     /one[ _-]?time[ _-]?(?:pass)?(?:code|word|pin)|(?:^|[^a-z])(?:t?otp|2fa|mfa)(?:[^a-z]|$)|two[ _-]?factor|(?:sms|authenticat(?:ion|or))[ _-]?code|\d-digit code|code (?:we )?sent|短信验证码|动态(?:码|密码|口令)|ワンタイム|einmal(?:code|passwort)|sms-tan|code à usage unique|código de un solo uso/i,
+  // Sites also put autocomplete=one-time-code on ordinary fields, to turn autofill off.
+  codeLike: /code|otp|pin|token|digit|char|tan\b|码|碼|コード|código/i,
+  cardNumber: "[autocomplete~=cc-number], [name*=card i][name*=num i], [id*=card i][id*=num i]",
+  otherName: /^(?!.*(?:code|otp)).*(?:phone|mobile|mail|name)/i,
   otherCode: /cvv|cvc|csc|card|promo|coupon|voucher|gift|discount|postal|zip|search|site[ _-]?key|secret|优惠/i,
 };

@@ -25,13 +25,15 @@ class Challenges {
     this.isUnsettled = false;
     const frames = /** @type {HTMLIFrameElement[]} */ (this.#roots.query("iframe, frame"));
     const shown = frames.filter((frame) => isInSight(frame, 30));
-    // Inside a vendor's own frame, the page that embeds it knows better whether it is solved.
-    const isVendors = window !== top && CHALLENGE_ROWS.some((row) => row.frame?.test(location.href));
+    // A frame that a form was posted into has no address that its parent can see, so it names itself.
+    // Where there is a token, only the parent can tell whether the check is solved.
+    const own = window === top ? undefined : CHALLENGE_ROWS.find((row) => row.frame?.test(location.href));
+    const ownVendor = own && !own.token ? own.vendor : null;
     return {
-      vendor: isVendors ? null : (this.#vendor(frames) ?? this.#codePrompt() ?? this.#box()),
+      vendor: own ? ownVendor : (this.#vendor(frames) ?? this.#codePrompt() ?? this.#box()),
       depth: location.ancestorOrigins.length,
       size: [innerWidth, innerHeight],
-      frames: isVendors ? [] : shown.map(innerSizeOf),
+      frames: own ? [] : shown.map(innerSizeOf),
     };
   }
 
@@ -141,19 +143,22 @@ const SOLVED_BOX = "[class*=success i], [class*=solved i]:not([class*=unsolved i
 
 /** @param {HTMLElement} field */
 function kindOfCode(field) {
-  const { pictureCode, anyCode, oneTimeCode, otherCode, picture } = CHALLENGE_SIGNS;
-  if (field.matches("[autocomplete~=one-time-code i]") && !otherCode.test(field.getAttribute("name") ?? "")) {
-    return "one_time_code";
-  }
-  const { labels } = /** @type {HTMLInputElement} */ (field);
+  const signs = CHALLENGE_SIGNS;
+  const { labels, maxLength, inputMode, autocomplete } = /** @type {HTMLInputElement} */ (field);
   const attributes = ["name", "id", "placeholder", "aria-label"].map((name) => field.getAttribute(name) ?? "");
-  const words = [...attributes, tidy(labels?.[0]?.textContent, 100)].join(" ");
-  if (otherCode.test(words)) return null;
-  if (oneTimeCode.test(words)) return "one_time_code";
-  if (!pictureCode.test(words) && !anyCode.test(words)) return null;
+  const words = [...attributes, tidy(labels?.[0]?.textContent, 100)].join(" ").trim();
+  if (autocomplete.includes("cc-") || signs.otherName.test(attributes[0])) return null;
+  if (autocomplete.includes("one-time-code") && !signs.otherCode.test(attributes[0])) {
+    const isShort = inputMode === "numeric" || (maxLength > 0 && maxLength <= 8);
+    if (isShort || !words || signs.codeLike.test(words)) return "one_time_code";
+  }
+  if (signs.otherCode.test(words)) return null;
+  if (signs.oneTimeCode.test(words)) return "one_time_code";
+  if (signs.pictureCode.test(words)) return "image";
+  // Beside a card number, a "verification code" is the one on the card.
+  if (!signs.anyCode.test(words) || formOf(field)?.querySelector(signs.cardNumber)) return null;
   const near = ancestry(field)[2] ?? field;
-  const hasPicture = [...near.querySelectorAll(picture)].some((image) => isInSight(image, 16));
-  return hasPicture || pictureCode.test(words) ? "image" : "one_time_code";
+  return [...near.querySelectorAll(signs.picture)].some((image) => isInSight(image, 16)) ? "image" : "one_time_code";
 }
 
 /**

@@ -9,8 +9,9 @@ const MAX_NOTICE = 500;
 const MAX_REGIONS = 200;
 
 class Notices {
-  /** @type {WeakMap<Element, string>} */
+  /** @type {WeakMap<Element, {text: string, clicks: number}>} */
   #said = new WeakMap();
+  #clicks = 0;
   #allowance = NOTICE_BURST;
   #countedAt = 0;
   #roots;
@@ -27,11 +28,12 @@ class Notices {
 
   /** What a page came with is part of the page, not news. */
   skipPresent() {
-    for (const region of this.#roots.query(NOTICE_REGIONS).slice(0, MAX_REGIONS)) this.#newText(region);
+    for (const region of this.#roots.query(NOTICE_REGIONS).slice(0, MAX_REGIONS)) this.#newText(region, false);
   }
 
   /** The answer to a click must get through, however much a ticker has said before. */
   expectNews() {
+    this.#clicks += 1;
     this.#allowance = NOTICE_BURST;
   }
 
@@ -43,8 +45,8 @@ class Notices {
     if (this.#allowance < 1) return;
     /** @type {string[]} */
     const news = [];
-    for (const region of regionsTouchedBy(records)) {
-      const text = this.#newText(region);
+    for (const [region, isRewritten] of this.#touchedBy(records)) {
+      const text = this.#newText(region, isRewritten);
       if (text && text.length <= MAX_NOTICE) news.push(text);
     }
     // A toast and its parts all look like regions; the whole is reported once.
@@ -55,30 +57,45 @@ class Notices {
     }
   }
 
-  /** @param {Element} region */
-  #newText(region) {
+  /**
+   * @param {Element} region
+   * @param {boolean} isRewritten the same words, written again after another click, are a second message
+   */
+  #newText(region, isRewritten) {
     const isWorthReading = region.isConnected && !fieldAt(/** @type {HTMLElement} */ (region)) && isRendered(region);
-    const text = isWorthReading ? tidy(this.#roots.text(region, 4 * MAX_NOTICE), 4 * MAX_NOTICE) : "";
-    const before = this.#said.get(region) ?? "";
-    this.#said.set(region, text);
-    return text.startsWith(`${before} `) ? text.slice(before.length + 1) : before.includes(text) ? "" : text;
+    const text = isWorthReading ? this.#roots.text(region) : "";
+    const before = this.#said.get(region) ?? { text: "", clicks: 0 };
+    if (text === before.text && !(isRewritten && before.clicks < this.#clicks)) return "";
+    this.#said.set(region, { text, clicks: this.#clicks });
+    const old = new Set(text === before.text ? [] : before.text.split("\n"));
+    const fresh = text.split("\n").filter((line) => !old.has(line));
+    return tidy(fresh.join(" "), MAX_NOTICE + 1);
   }
-}
 
-/** @param {MutationRecord[]} records */
-function regionsTouchedBy(records) {
-  /** @type {Set<Element>} */
-  const regions = new Set();
-  for (const { type, target, addedNodes } of records.slice(-MAX_REGIONS)) {
-    const element = isElement(target) ? target : (parentOf(target) ?? /** @type {ShadowRoot} */ (target).host);
-    if (!element || element.localName === BANNER_TAG) continue;
-    const around = closestTo(element, NOTICE_REGIONS);
-    if (around && around !== document.body) regions.add(around);
-    for (const changed of type === "attributes" ? [element] : addedNodes) {
-      if (!isElement(changed) || changed.localName === BANNER_TAG) continue;
-      if (changed.matches(NOTICE_REGIONS)) regions.add(changed);
-      for (const inner of changed.querySelectorAll(NOTICE_REGIONS)) regions.add(inner);
+  /** @param {MutationRecord[]} records */
+  #touchedBy(records) {
+    /** @type {Map<Element, boolean>} whether each was written to */
+    const regions = new Map();
+    /** @type {Set<Element>} */
+    const restyled = new Set();
+    for (const { type, target, addedNodes } of records.slice(-MAX_REGIONS)) {
+      const element = isElement(target) ? target : (parentOf(target) ?? /** @type {ShadowRoot} */ (target).host);
+      if (!isElement(element) || element.localName === BANNER_TAG) continue;
+      if (type === "attributes") restyled.add(element);
+      const added = [...addedNodes].filter((node) => node.nodeName.toLowerCase() !== BANNER_TAG);
+      const around = closestTo(element, NOTICE_REGIONS);
+      if (around && around !== document.body) regions.set(around, added.length > 0 || !!regions.get(around));
+      for (const node of added.filter(isElement)) {
+        if (node.matches(NOTICE_REGIONS)) regions.set(node, true);
+        for (const inner of node.querySelectorAll(NOTICE_REGIONS)) regions.set(inner, true);
+      }
     }
+    // An animation restyles an element on every frame; only regions that it shows or hides are worth reading.
+    for (const element of restyled) {
+      for (const inner of element.querySelectorAll(NOTICE_REGIONS)) {
+        if (!regions.has(inner) && isRendered(inner) !== !!this.#said.get(inner)?.text) regions.set(inner, false);
+      }
+    }
+    return [...regions].slice(0, MAX_REGIONS);
   }
-  return [...regions].slice(0, MAX_REGIONS);
 }

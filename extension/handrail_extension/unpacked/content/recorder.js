@@ -51,8 +51,9 @@ class Recorder {
   /** Report the page, if its address is new. */
   open() {
     const url = location.href.slice(0, 8000);
-    if (window !== top || url === this.#openedUrl) return;
-    this.#openedUrl = url;
+    const page = url.replace(/#(?![!/]).*/, ""); // a jump within the page opens nothing
+    if (window !== top || page === this.#openedUrl) return;
+    this.#openedUrl = page;
     this.#scan();
     const filled = this.#edits.fields.filter((field) => !isToggle(field) && field !== this.#typing?.field);
     const fields = describeFields(filled.filter(valueOfField), this.#edits);
@@ -264,6 +265,7 @@ class Recorder {
    * @param {number} [at]
    */
   #reportField(field, at) {
+    if (this.#edits.isPrivate(field)) return;
     this.#report({ kind: isChoice(field) ? "chosen" : "filled", field: this.#edits.describe(field) }, at);
   }
 

@@ -38,7 +38,7 @@ function startWatcher() {
   );
   watcher = new Watcher(channel);
   /** @type {FrameGlobals} */
-  const shared = { pictureField: (field) => (watcher?.edits.isPrivate(field) ? null : describeField(field, null)) };
+  const shared = { pictureField: (field) => (watcher?.edits.isPrivate(field) ? null : describeAsDrawn(field)) };
   Object.assign(globalThis, shared);
   chrome.runtime.onMessage.addListener((_message, _sender, respond) => {
     channel.open();

@@ -1,0 +1,1 @@
+"""The Qt app. `app.run_window` starts it."""

@@ -1,0 +1,95 @@
+"""The strips above and below the open page: what is going on, and what the person should hear of."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QFrame
+
+from handrail.supervisor.events import OutcomeFound, QuestionKind, TaskChanged
+from handrail_desktop.window.desk import Desk
+from handrail_desktop.window.feed import News
+from handrail_desktop.window.kit.controls import Button, Glyph, Line
+from handrail_desktop.window.kit.language import Words, counted, wording
+from handrail_desktop.window.kit.panels import Banner, column, row
+from handrail_desktop.window.kit.theme import Tone
+from handrail_desktop.window.steering import Activity, Steering
+from handrail_policies.wording import Wording
+
+MOST_NOTICES = 2
+_LONGEST_NOTICE = 400
+
+
+def waiting_words(count: int) -> Wording:
+    return counted(count, "{n} question waits", "{n} questions wait", "{n} 个问题待回答")
+
+
+class ActivityBar(QFrame):
+    def __init__(self, desk: Desk, show_question: Callable[[], None]) -> None:
+        super().__init__()
+        self._desk = desk
+        self.setProperty("look", "top")
+        self._glyph, self.sentence = Glyph("agent"), Line()
+        self.waiting = Button("", show_question, "caution", icon="warning")
+        self.unsure = Button("", self._show_unsure, "caution", icon="unsure")
+        self.steering = Steering(desk)
+        parts = self._glyph, self.sentence, self.unsure, self.waiting, self.steering
+        self.setLayout(row(*parts, margins=(28, 9, 28, 9), grow=self.sentence))
+        self.setMinimumHeight(self.steering.sizeHint().height() + 20)
+        self.take(None)
+
+    def take(self, news: News | None) -> None:
+        activity = Activity.of(self._desk)
+        self.sentence.set(activity.sentence)
+        self._glyph.set(
+            *(("pause", "caution") if activity.resumable else ("agent", "accent" if activity.running else "quiet"))
+        )
+        self.steering.follow(activity)
+        self.steering.setVisible(activity.running or activity.resumable)
+        if news is None or news.questions is not None:
+            count = len(self._desk.waiting(QuestionKind.APPROVAL, QuestionKind.CHALLENGE))
+            self.waiting.set(waiting_words(count))
+            self.waiting.setVisible(count > 0)
+        if news is None or news.has(OutcomeFound, TaskChanged):
+            count = len(self._desk.journal.needing_check())
+            self.unsure.set(Wording("{n} to check", "{n} 项待核实").format(n=count))
+            self.unsure.setVisible(count > 0)
+
+    def _show_unsure(self) -> None:
+        for step in self._desk.journal.needing_check()[:1]:
+            self._desk.task_wanted.emit(step.task_id, step.id)
+
+
+class Notices(QFrame):
+    """The newest few. News of trouble is the last to make way."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk = desk
+        self.shown: dict[tuple[Words, Tone], Banner] = {}
+        self._layout = column(gap=6, margins=(28, 0, 28, 12))
+        self.setLayout(self._layout)
+        self.hide()
+        desk.noticed.connect(self._add)
+
+    def _add(self, words: Words, tone: Tone, task_id: str) -> None:
+        key = (words, tone)
+        self._remove(key)
+        if len(self.shown) >= MOST_NOTICES:
+            self._remove(min(self.shown, key=lambda shown: shown[1] == "danger"))
+        buttons = [Button(Wording("Dismiss", "关闭"), partial(self._remove, key), "flat", icon="cross", bare=True)]
+        if task_id:
+            buttons.insert(0, Button(Wording("Open task", "打开任务"), partial(self._open, key, task_id), "link"))
+        short = wording(words).map(lambda text: text if len(text) <= _LONGEST_NOTICE else f"{text[:_LONGEST_NOTICE]}…")
+        self.shown[key] = Banner(short, tone, *buttons)
+        self._layout.addWidget(self.shown[key])
+        self.show()
+
+    def _open(self, key: tuple[Words, Tone], task_id: str) -> None:
+        self._remove(key)
+        self._desk.task_wanted.emit(task_id, "")
+
+    def _remove(self, key: tuple[Words, Tone]) -> None:
+        if banner := self.shown.pop(key, None):
+            banner.hide()
+            banner.deleteLater()
+        self.setVisible(bool(self.shown))

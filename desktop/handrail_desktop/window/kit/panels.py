@@ -1,0 +1,204 @@
+"""Ways to put controls together."""
+
+from collections.abc import Callable, Iterable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QDialog,
+    QFrame,
+    QGridLayout,
+    QHBoxLayout,
+    QLayout,
+    QScrollArea,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
+
+from handrail.journal.records import Change
+from handrail_desktop.window.kit.controls import Button, ButtonLook, Glyph, Text
+from handrail_desktop.window.kit.language import Words, say
+from handrail_desktop.window.kit.theme import Tone
+from handrail_policies.wording import Wording
+
+STRETCH = 1
+Part = QWidget | QLayout | int | None  # a number is stretch; None is left out
+Margins = int | tuple[int, int, int, int]
+
+CANCEL = Wording("Cancel", "取消")
+CLOSE = Wording("Close", "关闭")
+_EMPTY = Wording("(empty)", "（空）")
+_UNKNOWN = Wording("(not known)", "（未知）")
+_TONE_ICONS = {"quiet": "info", "accent": "info", "good": "done", "caution": "unsure", "danger": "warning"}
+
+
+def row(*parts: Part, gap: int = 8, margins: Margins = 0, grow: Part = None) -> QBoxLayout:
+    """`grow` is the part that takes the spare room."""
+    return _fill(QHBoxLayout(), parts, gap, margins, grow)
+
+
+def column(*parts: Part, gap: int = 10, margins: Margins = 0, grow: Part = None) -> QBoxLayout:
+    return _fill(QVBoxLayout(), parts, gap, margins, grow)
+
+
+def frame(layout: QLayout, look: str = "") -> QFrame:
+    made = QFrame()
+    made.setProperty("look", look)
+    made.setLayout(layout)
+    return made
+
+
+def card(title: Words, *parts: Part, about: Words = "") -> QFrame:
+    head = column(Text(title, "heading"), Text(about, "quiet") if about else None, gap=3)
+    return frame(column(head, *parts, gap=12, margins=18), "card")
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    area, content = QScrollArea(), frame(layout)
+    content.setObjectName("scrolled")
+    area.setWidget(content)
+    area.setWidgetResizable(True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    area.viewport().setAutoFillBackground(False)
+    return area
+
+
+def facts(*pairs: tuple[Words, Words | QWidget | QLayout | None], gap: int = 8) -> QGridLayout:
+    """Names on the left and values on the right. A pair without a value is left out."""
+    grid = QGridLayout()
+    grid.setHorizontalSpacing(18)
+    grid.setVerticalSpacing(gap)
+    grid.setColumnStretch(1, 1)
+    for number, (name, value) in enumerate(pair for pair in pairs if pair[1] not in (None, "")):
+        label = Text(name, "quiet", wrap=False)
+        if isinstance(value, QLayout):
+            grid.addLayout(value, number, 1)
+        elif isinstance(value, QWidget):
+            grid.addWidget(value, number, 1)
+        else:
+            label.setAlignment(Qt.AlignmentFlag.AlignTop)
+            grid.addWidget(Text(value or "").selectable(), number, 1)
+        grid.addWidget(label, number, 0)
+    return grid
+
+
+def changes_table(changes: Iterable[Change], old: Words, new: Words) -> QFrame:
+    grid = QGridLayout()
+    grid.setContentsMargins(12, 10, 12, 10)
+    grid.setHorizontalSpacing(14)
+    grid.addWidget(Text(old, "small"), 0, 1)
+    grid.addWidget(Text(new, "small"), 0, 2)
+    for number, change in enumerate(changes, 1):
+        was = _UNKNOWN if change.old is None else change.old or _EMPTY
+        cells = Text(change.label, "quiet"), Text(was), Text(change.new or _EMPTY, "strong")
+        for place, cell in enumerate(cells):
+            cell.setAlignment(Qt.AlignmentFlag.AlignTop)
+            grid.addWidget(cell.selectable(), number, place)
+            grid.setColumnStretch(place, 1)
+    return frame(grid, "card")
+
+
+def empty_state(icon: str, title: Words, advice: Words, *buttons: QWidget) -> QFrame:
+    texts = Text(title, "heading"), Text(advice, "quiet")
+    for text in texts:
+        text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    glyph = row(STRETCH, Glyph(icon, "faint", 44), STRETCH)
+    middle = frame(column(STRETCH, glyph, *texts, row(STRETCH, *buttons, STRETCH, margins=6), STRETCH))
+    middle.setMaximumWidth(460)
+    return frame(row(middle, margins=(24, 0, 24, 40)))
+
+
+class Banner(QFrame):
+    """A message on a tinted ground. It is hidden while it has nothing to say."""
+
+    def __init__(self, words: Words = "", tone: Tone = "quiet", *buttons: QWidget) -> None:
+        super().__init__()
+        self.text, self._glyph = Text().selectable(), Glyph("info")
+        self.setLayout(row(self._glyph, self.text, *buttons, gap=10, margins=(12, 9, 10, 9), grow=self.text))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+        self.set(words, tone)
+
+    def set(self, words: Words, tone: Tone = "danger") -> None:
+        self.text.set(words)
+        self._glyph.set(_TONE_ICONS[tone], tone)
+        self.setProperty("look", tone)
+        self.style().unpolish(self)
+        self.style().polish(self)
+        if not words or self.parentWidget():  # without a parent, it would open as a window
+            self.setVisible(bool(words))
+
+
+class Slot(QFrame):
+    """A place whose content is replaced whole. It is hidden while empty."""
+
+    def __init__(self, gap: int = 10) -> None:
+        super().__init__()
+        self._gap = gap
+        self._content: QFrame | None = None
+        self._layout = column()
+        self.setLayout(self._layout)
+        self.hide()
+
+    def put(self, *parts: Part) -> None:
+        if self._content:
+            self._layout.removeWidget(self._content)
+            self._content.hide()
+            self._content.deleteLater()
+        self._content = frame(column(*parts, gap=self._gap))
+        self._layout.addWidget(self._content)
+        self._content.show()
+        self.setVisible(any(part is not None for part in parts))
+
+
+class Fold(QFrame):
+    """Details that are one click further. They are built when first opened."""
+
+    def __init__(self, words: Words, build: Callable[[], Part], *, opened: bool = False) -> None:
+        super().__init__()
+        self._build, self._slot = build, Slot()
+        self.button = Button(words, look="link", icon="right")
+        self.button.setCheckable(True)
+        self.button.toggled.connect(self._toggle)
+        self.setLayout(column(self.button, self._slot, gap=4))
+        self.button.setChecked(opened)
+
+    def _toggle(self, opened: bool) -> None:
+        self.button.set(self.button.words, "down" if opened else "right")
+        self._slot.put(self._build() if opened else None)
+
+
+class Confirmation(QDialog):
+    """Asks before something that matters, without blocking. Cancel is the default."""
+
+    def __init__(
+        self, parent: QWidget, title: Words, detail: Words, *choices: tuple[Words, ButtonLook, Callable[[], object]]
+    ) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle("Handrail")
+        self.setAccessibleName(say(title))
+        cancel = Button(CANCEL, self.reject)
+        buttons = [Button(words, self.accept, look) for words, look, _ in choices]
+        for button, (*_, chosen) in zip(buttons, choices, strict=True):
+            button.clicked.connect(lambda _=False, chosen=chosen: chosen())
+        foot = row(STRETCH, cancel, *buttons, margins=(0, 10, 0, 0))
+        self.setLayout(column(Text(title, "heading"), Text(detail), foot, margins=22))
+        self.setMinimumWidth(max(440, foot.sizeHint().width() + 44))
+        cancel.setDefault(True)
+        cancel.setFocus()
+        self.open()
+
+
+def _fill(layout: QBoxLayout, parts: Iterable[Part], gap: int, margins: Margins, grow: Part) -> QBoxLayout:
+    layout.setSpacing(gap)
+    layout.setContentsMargins(*(margins if isinstance(margins, tuple) else (margins,) * 4))
+    for part in parts:
+        if isinstance(part, QWidget):
+            layout.addWidget(part, int(part is grow))
+        elif isinstance(part, QLayout):
+            layout.addLayout(part, int(part is grow))
+        elif part is not None:
+            layout.addStretch(part)
+    return layout

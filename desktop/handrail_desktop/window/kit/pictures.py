@@ -1,0 +1,103 @@
+"""Screenshots, with a step's control outlined."""
+
+from PySide6.QtCore import QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen, QPixmap
+from PySide6.QtWidgets import QDialog, QSizePolicy, QWidget
+
+from handrail_desktop.window.kit.language import Words, say, tooltip
+from handrail_desktop.window.kit.panels import column
+from handrail_desktop.window.kit.theme import colour
+from handrail_policies.wording import Wording
+
+Outline = tuple[float, float, float, float]
+OUTLINE_COLOUR = QColor("#e8590c")  # it is drawn on pages, so it does not follow the theme
+_ENLARGE = Wording("Click to enlarge", "点击放大")
+
+
+def decode(data: bytes | None) -> QPixmap | None:
+    pixmap = QPixmap()
+    return pixmap if data and pixmap.loadFromData(data) else None
+
+
+def paint_picture(painter: QPainter, pixmap: QPixmap, place: QRectF, edge: QPen) -> None:
+    shape = QPainterPath()
+    shape.addRoundedRect(place, 6, 6)
+    painter.save()
+    painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+    painter.setClipPath(shape, Qt.ClipOperation.IntersectClip)
+    painter.drawPixmap(place, pixmap, QRectF(pixmap.rect()))
+    painter.restore()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.strokePath(shape, edge)
+
+
+class Picture(QWidget):
+    """As wide as it may be, up to the height `tallest`. A click or Space opens it large."""
+
+    def __init__(
+        self, name: Words, pixmap: QPixmap, outline: Outline | None = None, *, tallest: int, large: bool = False
+    ) -> None:
+        super().__init__()
+        self.name, self.pixmap, self.outline = name, pixmap, outline
+        self._tallest, self._large = tallest, large
+        self._scaled = QPixmap()
+        policy = QSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        policy.setHeightForWidth(not large)
+        self.setSizePolicy(policy)
+        if not large:
+            self.setCursor(Qt.CursorShape.PointingHandCursor)
+            self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.present()
+
+    def present(self) -> None:
+        self.setAccessibleName(say(self.name))
+        self.setToolTip("" if self._large else tooltip(_ENLARGE))
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, self.heightForWidth(200))
+
+    def heightForWidth(self, width: int) -> int:
+        return min(self._tallest, width * self.pixmap.height() // self.pixmap.width())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        size = QSizeF(self.pixmap.size()).scaled(
+            self.width() - 2, self.height() - 2, Qt.AspectRatioMode.KeepAspectRatio
+        )
+        place = QRectF((self.width() - size.width()) / 2 if self._large else 1, 1, size.width(), size.height())
+        # Scaling while painting is bilinear, which makes small text unreadable.
+        if (pixels := (size * self.devicePixelRatioF()).toSize()) != self._scaled.size():
+            self._scaled = self.pixmap.scaled(
+                pixels, Qt.AspectRatioMode.IgnoreAspectRatio, Qt.TransformationMode.SmoothTransformation
+            )
+        with QPainter(self) as painter:
+            edge = QPen(colour("accent"), 2) if self.hasFocus() else QPen(colour("edge"), 1)
+            paint_picture(painter, self._scaled, place, edge)
+            if self.outline:
+                x, y, width, height = self.outline
+                across, down = place.width(), place.height()
+                control = QRectF(place.left() + x * across, place.top() + y * down, width * across, height * down)
+                painter.setClipRect(place)
+                for pen in (QPen(QColor("white"), 4), QPen(OUTLINE_COLOUR, 2)):
+                    painter.setPen(pen)
+                    painter.drawRoundedRect(control.adjusted(-3, -3, 3, 3), 3, 3)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._enlarge()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space:
+            self._enlarge()
+        else:
+            super().keyPressEvent(event)
+
+    def _enlarge(self) -> None:
+        if self._large:
+            self.window().close()
+            return
+        viewer = QDialog(self.window())
+        viewer.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        viewer.setWindowTitle(say(self.name))
+        room = self.screen().availableSize() * 0.85
+        viewer.setLayout(column(Picture(self.name, self.pixmap, self.outline, tallest=room.height(), large=True)))
+        viewer.resize(self.pixmap.size().scaled(room, Qt.AspectRatioMode.KeepAspectRatio))
+        viewer.open()

@@ -1,0 +1,143 @@
+"""The window: a sidebar, the open page, and what must always be in sight."""
+
+from functools import partial
+
+from PySide6.QtCore import QByteArray, QSize, Qt, Signal
+from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
+
+from handrail_desktop.window.bars import ActivityBar, Notices
+from handrail_desktop.window.desk import Desk
+from handrail_desktop.window.feed import News
+from handrail_desktop.window.kit.language import Words
+from handrail_desktop.window.kit.panels import Confirmation, column, row
+from handrail_desktop.window.pages import PAGES
+from handrail_desktop.window.pages.page import Page
+from handrail_desktop.window.pages.tasks import TasksPage
+from handrail_desktop.window.questions.queue import QuestionQueue
+from handrail_desktop.window.replay.report import short_report
+from handrail_desktop.window.sidebar import Sidebar
+from handrail_desktop.window.steering import Activity
+from handrail_desktop.window.tray import Tray
+from handrail_policies.wording import Wording
+
+_USUAL_SIZE = QSize(1240, 820)
+_ENDED = Wording("{agent}'s task has ended. {report}", "{agent} 的任务已结束。{report}")
+_STILL_WORKING = Wording("An agent is still at work", "仍有智能体在工作")
+_QUITTING_COSTS = Wording(
+    "Quitting closes its browser and refuses whatever waits for you. Handrail can keep watching in the background instead.",
+    "退出会关闭它的浏览器，并拒绝所有等待你回答的请求。你也可以让 Handrail 在后台继续看守。",
+)
+
+
+class MainWindow(QWidget):
+    quit_wanted = Signal()
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self.desk = desk
+        self.setObjectName("window")
+        self.setWindowTitle("Handrail")
+        self._pages: dict[str, Page] = {}
+        self._stack = QStackedWidget()
+        self.questions = QuestionQueue(desk, self)
+        self.sidebar = Sidebar(desk, PAGES)
+        self.bar = ActivityBar(desk, self.questions.come_forward)
+        self.notices = Notices(desk)
+        self.tray = Tray(
+            desk, self, show_window=self.come_forward, show_question=self.questions.come_forward, leave=self.leave
+        )
+        right = column(self.bar, self._stack, self.notices, gap=0, grow=self._stack)
+        self.setLayout(row(self.sidebar, right, gap=0, grow=right))
+        self.setMinimumSize(960, 600)
+        if not self.restoreGeometry(QByteArray.fromBase64(desk.preference("geometry").encode())):
+            self.resize(_USUAL_SIZE.boundedTo(self.screen().availableSize() * 0.94))
+        for number, page in enumerate(PAGES[:9], 1):
+            QShortcut(QKeySequence(f"Ctrl+{number}"), self, partial(self.open_page, page.name))
+        QShortcut(QKeySequence("Ctrl+Q"), self, self.leave)
+        desk.news.connect(self._take)
+        desk.noticed.connect(self._tell_if_away)
+        desk.page_wanted.connect(self.open_page)
+        desk.task_wanted.connect(self.open_task)
+        self.open_page(PAGES[0].name)
+        self._stack.setFocus()
+
+    def open_page(self, name: str) -> Page:
+        if name not in self._pages:
+            self._pages[name] = next(page for page in PAGES if page.name == name)(self.desk)
+            self._stack.addWidget(self._pages[name])
+        page = self._pages[name]
+        if isinstance(page, TasksPage) and page.isVisible() and page.view.task:
+            page.show_list()  # a second click on Tasks leads back to the list
+        self._stack.setCurrentWidget(page)
+        self.sidebar.mark_open(name)
+        page.refresh()
+        return page
+
+    def open_task(self, task_id: str, step_id: str = "") -> None:
+        page = self.open_page(TasksPage.name)
+        assert isinstance(page, TasksPage)
+        page.open_task(task_id, step_id)
+
+    def come_forward(self) -> None:
+        self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
+        self.show()
+        self.raise_()
+        self.activateWindow()
+
+    def leave(self) -> None:
+        if not (Activity.of(self.desk).running or self.desk.questions):
+            self.quit_wanted.emit()
+            return
+        self.come_forward()
+        Confirmation(
+            self,
+            _STILL_WORKING,
+            _QUITTING_COSTS,
+            (Wording("Stop and quit", "停止并退出"), "danger", self.quit_wanted.emit),
+            (Wording("Keep watching", "继续看守"), "primary", self._step_aside),
+        )
+
+    def put_away(self) -> None:
+        self.desk.remember("geometry", bytes(self.saveGeometry().toBase64().data()).decode())
+        self.questions.close()
+        self.tray.hide()
+        self.tray.menu.deleteLater()
+        self.hide()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        app = QApplication.instance()
+        if isinstance(app, QApplication) and app.isSavingSession():
+            self.quit_wanted.emit()  # the person is signing out of the computer
+            return
+        event.ignore()
+        self.leave()
+
+    def _step_aside(self) -> None:
+        # Without a tray, a hidden window could never be found again.
+        self.hide() if self.tray.isSystemTrayAvailable() else self.showMinimized()
+
+    def _take(self, news: News) -> None:
+        self.sidebar.take(news)
+        self.bar.take(news)
+        for trouble in news.troubles:
+            self.desk.notify(trouble)
+        for task_id in news.ended[-2:]:
+            self._report(task_id)
+        page = self._stack.currentWidget()
+        if isinstance(page, Page):
+            page.take(news)
+        if news.wanted:
+            self.open_task(news.wanted.task_id or "")
+            self.come_forward()
+
+    def _report(self, task_id: str) -> None:
+        task = self.desk.journal.task(task_id)
+        if task and (task.low or task.medium or task.high or task.goal):
+            report = short_report(task, self.desk.journal.actions(task_id))
+            tone = "caution" if task.disputed else "accent"
+            self.desk.noticed.emit(_ENDED.format(agent=task.agent, report=report), tone, task_id)
+
+    def _tell_if_away(self, words: Words) -> None:
+        if not self.isActiveWindow():
+            self.tray.tell("Handrail", words)

@@ -1,0 +1,178 @@
+"""Every task, by day, and the one that is open."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QStackedWidget
+
+from handrail.journal import names
+from handrail.journal.records import TaskRecord
+from handrail_desktop.window.desk import Desk
+from handrail_desktop.window.feed import News
+from handrail_desktop.window.kit import marks
+from handrail_desktop.window.kit.controls import Button, Choice, Entry, Text
+from handrail_desktop.window.kit.language import clock, day, joined
+from handrail_desktop.window.kit.lists import RecordList, Row
+from handrail_desktop.window.kit.panels import column, empty_state, frame, row
+from handrail_desktop.window.pages.page import MARGINS, Page
+from handrail_desktop.window.pages.welcome import CONNECT, welcome
+from handrail_desktop.window.replay.report import title
+from handrail_desktop.window.replay.summary import VERDICTS
+from handrail_desktop.window.replay.task_view import TaskView
+from handrail_policies.wording import Wording
+
+PAGE_SIZE = 100
+_TYPING_MS = 150
+_ANY_SITE, _ANY_AGENT = Wording("Any site", "所有网站"), Wording("Any agent", "所有智能体")
+_SEARCH = Wording("Search tasks", "搜索任务")
+
+
+class TasksPage(Page):
+    name = "tasks"
+    title = Wording("Tasks", "任务")
+    icon = "tasks"
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._unsure: set[str] = set()
+        self._complete = True  # no older task is left to fetch
+        self.search = Entry(_SEARCH, _SEARCH)
+        self.search.setClearButtonEnabled(True)
+        typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
+        typing.timeout.connect(self.find_tasks)
+        self.search.textChanged.connect(lambda: typing.start())
+        self.filters = {
+            "site": Choice(Wording("Site", "网站")),
+            "agent": Choice(Wording("Agent", "智能体")),
+            "risk": Choice(Wording("Risk", "风险"), [(None, Wording("Any risk", "所有风险")), *names.RISKS.items()]),
+            "state": Choice(
+                Wording("Outcome", "处理结果"), [(None, Wording("Any outcome", "所有结果")), *names.OUTCOMES.items()]
+            ),
+        }
+        finders = row(self.search, grow=self.search)
+        for choice in self.filters.values():
+            choice.activated.connect(self.find_tasks)
+            choice.setMinimumWidth(132)
+            finders.addWidget(choice)
+        self._finders = frame(finders)
+        self.list = RecordList[TaskRecord](self.title, self._describe, heading=lambda task: day(task.started_at))
+        self.list.opened.connect(lambda: self.list.current and self.open_task(self.list.current.id))
+        self.list.verticalScrollBar().valueChanged.connect(self._fetch_older)
+        self._none_yet = empty_state(
+            "tasks",
+            Wording("No tasks yet", "还没有任务"),
+            Wording(
+                "When an agent works in Handrail's browser, each of its steps appears here.",
+                "智能体在 Handrail 的浏览器中工作时，它的每一步都会显示在这里。",
+            ),
+            Button(CONNECT, self._connect, "primary"),
+        )
+        self._none_found = empty_state(
+            "search",
+            Wording("No task matches", "没有匹配的任务"),
+            Wording(
+                "Try fewer words. Masked details cannot be searched for.", "试试减少关键词。已遮盖的信息无法搜索。"
+            ),
+            Button(Wording("Clear search and filters", "清除搜索和筛选"), self._clear),
+        )
+        self._results = QStackedWidget()
+        for widget in (self.list, self._none_yet, self._none_found):
+            self._results.addWidget(widget)
+        self._overview = frame(column(Text(self.title, "title"), self._finders, self._results, grow=self._results))
+        self.view = TaskView(desk)
+        self.view.left.connect(self.show_list)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self._overview)
+        self._stack.addWidget(self.view)
+        self.setLayout(column(self._stack, margins=MARGINS))
+        if not desk.preference("welcomed") and not desk.journal.tasks(limit=1):
+            self._stack.setCurrentIndex(self._stack.addWidget(welcome(self._connect, self._end_welcome)))
+        here = Qt.ShortcutContext.WidgetWithChildrenShortcut
+        QShortcut(QKeySequence("Escape"), self.view, self.show_list, context=here)
+        QShortcut(QKeySequence.StandardKey.Find, self, self._start_searching)
+
+    def refresh(self) -> None:
+        if self.view.task:
+            chosen = self.view.player.list.current
+            self.open_task(self.view.task.id, chosen.id if chosen else "")
+        else:
+            self._reload(max(PAGE_SIZE, len(self.list.records.items)))
+
+    def take(self, news: News) -> None:
+        if self.view.task:
+            self.view.take(news)
+        elif news.started and not self._narrowed and len(self.desk.service.supervisor.tasks.running()) == 1:
+            self.open_task(news.started[-1])
+        elif news.tasks:
+            self.refresh()
+
+    def open_task(self, task_id: str, step_id: str = "") -> None:
+        task = self.desk.journal.task(task_id)
+        if task is None:
+            self.show_list()
+            return
+        self._stack.setCurrentWidget(self.view)
+        self.view.open(task, step_id)
+        self.view.player.setFocus()
+
+    def show_list(self) -> None:
+        self.view.task = None
+        self._stack.setCurrentWidget(self._overview)
+        self.refresh()
+        self.list.setFocus()
+
+    def find_tasks(self) -> None:
+        self.list.scrollToTop()
+        self._reload(PAGE_SIZE)
+
+    @property
+    def _narrowed(self) -> bool:
+        return bool(self.search.text().strip()) or any(choice.value for choice in self.filters.values())
+
+    def _fetch(self, limit: int, before: float | None = None) -> list[TaskRecord]:
+        chosen = {name: choice.value for name, choice in self.filters.items()}
+        tasks = self.desk.journal.tasks(search=self.search.text(), limit=limit, before=before, **chosen)
+        self._complete = len(tasks) < limit
+        return tasks
+
+    def _reload(self, limit: int) -> None:
+        journal = self.desk.journal
+        self.filters["site"].offer([(None, _ANY_SITE), *((site, site) for site in journal.sites())])
+        self.filters["agent"].offer([(None, _ANY_AGENT), *((agent, agent) for agent in journal.agents())])
+        self._unsure = {step.task_id for step in journal.needing_check()}
+        tasks = self._fetch(limit)
+        self.list.show_records(tasks, lambda task: task.id)
+        self.list.viewport().update()
+        self._finders.setVisible(bool(tasks) or self._narrowed)
+        self._results.setCurrentWidget(self.list if tasks else self._none_found if self._narrowed else self._none_yet)
+
+    def _fetch_older(self, scrolled: int) -> None:
+        records = self.list.records
+        if not self._complete and records.items and scrolled >= self.list.verticalScrollBar().maximum() > 0:
+            records.insert(len(records.items), self._fetch(PAGE_SIZE, records.items[-1].started_at))
+
+    def _describe(self, task: TaskRecord) -> Row:
+        state = marks.task_state(task)
+        alert = marks.NEEDS_CHECK if task.id in self._unsure else marks.DISPUTED if task.disputed else None
+        verdict = None if task.accepted is None else VERDICTS[task.accepted].words
+        detail = joined(clock(task.started_at), task.agent, state.words, verdict, ", ".join(task.sites))
+        sign = alert or state
+        return Row(title(task), detail, sign.icon, sign.tone, (*([alert] if alert else []), *marks.risk_counts(task)))
+
+    def _clear(self) -> None:
+        self.search.clear()
+        for choice in self.filters.values():
+            choice.pick(None)
+        self.find_tasks()
+
+    def _start_searching(self) -> None:
+        self.show_list()
+        self.search.setFocus()
+        self.search.selectAll()
+
+    def _end_welcome(self) -> None:
+        self.desk.remember("welcomed", "yes")
+        self.show_list()
+
+    def _connect(self) -> None:
+        self._end_welcome()
+        self.desk.page_wanted.emit("agents")

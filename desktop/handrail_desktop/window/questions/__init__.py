@@ -1,0 +1,1 @@
+"""The dialogs that put questions to the person."""

@@ -1,0 +1,60 @@
+"""Tells the person that a page needs them. Their work is in the browser, so this keeps out of its way."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QDialog
+
+from handrail.supervisor.events import Ending, Prompt
+from handrail_desktop.window.desk import Desk
+from handrail_desktop.window.kit.controls import Button, Glyph, Line, Text
+from handrail_desktop.window.kit.language import joined, say
+from handrail_desktop.window.kit.panels import STRETCH, column, row
+from handrail_policies.wording import Wording
+
+_TITLE = Wording("Your turn – Handrail", "需要你操作 – Handrail")
+_PAUSED = Wording("{agent} is paused", "{agent} 已暂停")
+_HEADLESS = Wording("The browser runs without a window, so it cannot be shown.", "浏览器以无窗口方式运行，无法显示。")
+_MARGIN = 16
+
+
+class ChallengeDialog(QDialog):
+    """It opens in a corner, without the focus and not on top. Closing it answers nothing: the agent stays paused."""
+
+    def __init__(self, desk: Desk, prompt: Prompt) -> None:
+        super().__init__(None, Qt.WindowType.Window)
+        self.setObjectName("challenge")
+        self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
+        self.prompt = prompt
+        service = desk.service
+        show_tab = Button(
+            Wording("Show the tab", "显示标签页"),
+            lambda: desk.ask(lambda: service.show_tabs(prompt.task_id)),
+            "primary",
+        )
+        show_tab.setEnabled(not service.headless)
+        resume = Button(Wording("Resume", "继续"), lambda: desk.ask(lambda: service.answer(prompt.id, Ending.RESUMED)))
+        give_up = Button(
+            Wording("I can't get past this", "我无法通过"),
+            lambda: desk.ask(lambda: service.answer(prompt.id, Ending.DENIED)),
+            "link",
+        )
+        who = Line(joined(_PAUSED.format(agent=prompt.agent), prompt.host), "quiet")
+        layout = column(
+            row(Glyph("pause", "caution"), who, grow=who),
+            Text(prompt.headline.map(lambda text: text[:200]), "heading"),
+            Text(joined(prompt.reason.map(lambda text: text[:500]), _HEADLESS if service.headless else None, by=" ")),
+            row(show_tab, resume, STRETCH, give_up, margins=(0, 6, 0, 0)),
+            gap=8,
+            margins=18,
+        )
+        self.setLayout(layout)
+        self.present()
+        self.ensurePolished()
+        width = max(420, layout.minimumSize().width())
+        self.resize(width, layout.totalHeightForWidth(width))
+        room = QGuiApplication.primaryScreen().availableGeometry()
+        self.move(room.right() - self.width() - _MARGIN, room.bottom() - self.height() - 3 * _MARGIN)
+
+    def present(self) -> None:
+        self.setWindowTitle(say(_TITLE))
+        self.setAccessibleName(say(self.prompt.headline))

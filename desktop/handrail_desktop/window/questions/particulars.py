@@ -1,0 +1,67 @@
+"""What the person needs to know to answer: who asks, where it goes, how much, what changes and why."""
+
+from collections.abc import Iterable
+
+from PySide6.QtWidgets import QLayout
+
+from handrail.supervisor.events import Prompt
+from handrail_desktop.plain_text import printable
+from handrail_desktop.window.kit import marks
+from handrail_desktop.window.kit.controls import Chip, Editor, Line
+from handrail_desktop.window.kit.language import Words, counted, joined
+from handrail_desktop.window.kit.panels import Banner, Fold, Part, changes_table, facts, row
+from handrail_desktop.window.kit.pictures import Picture, decode
+from handrail_policies.wording import Wording
+
+REQUEST = Wording("The request", "请求详情")
+_ASKS = Wording("{agent} is asking", "{agent} 请求你批准")
+_SOURCES = {
+    "request": Wording("{amount}, as the request itself states", "{amount}（来自请求本身）"),
+    "page": Wording(
+        "{amount}, read from the page (the request names no amount)", "{amount}（读自页面，请求中没有金额）"
+    ),
+}
+_LOOK_ALIKE = Wording(
+    "This address has letters from outside the Latin alphabet, shown here in code. It may imitate another site.",
+    "这个网址含有非拉丁字母，此处以编码形式显示。它可能在仿冒其他网站。",
+)
+_CLAIM_LENGTH = 300  # the agent's own words must not push the facts out of sight
+
+
+def particulars(prompt: Prompt, *, request_open: bool) -> tuple[QLayout, list[Part], Fold]:
+    """The line above the headline, what stands below it, and the folded request."""
+    asks = Line(_ASKS.format(agent=prompt.agent), "quiet")
+    asker = row(Chip(marks.RISKS[prompt.risk]) if prompt.risk else None, asks, gap=10, grow=asks)
+    warnings = list(prompt.warnings)
+    if any(label.startswith("xn--") for label in prompt.host.split(".")):
+        warnings.append(_LOOK_ALIKE)
+    amount: Words = prompt.amount
+    if prompt.amount and prompt.amount_source in _SOURCES:
+        amount = _SOURCES[prompt.amount_source].format(amount=prompt.amount)
+    several = counted(len(prompt.requests), "{n} request", "{n} requests at once", "一次 {n} 个请求")
+    table = facts(
+        (Wording("Goes to", "发往"), prompt.host),
+        (Wording("Amount", "金额"), amount),
+        (Wording("Covers", "包含"), several if len(prompt.requests) > 1 else None),
+        (Wording("Why ask", "询问原因"), prompt.reason),
+        (Wording("Task", "任务"), _short(prompt.goal)),
+        (Wording("Agent says", "智能体称"), prompt.why and joined("“", _short(prompt.why), "”", by="")),
+    )
+    body: list[Part] = [*(Banner(warning, "caution") for warning in warnings), table]
+    if prompt.changes:
+        body.append(changes_table(prompt.changes, Wording("Was", "原值"), Wording("Becomes", "新值")))
+    if pixmap := decode(prompt.picture):
+        body.append(Picture(Wording("The page", "页面截图"), pixmap, tallest=150 if prompt.changes else 260))
+    return asker, body, Fold(REQUEST, lambda: request_text(prompt.requests, prompt.body), opened=request_open)
+
+
+def request_text(requests: Iterable[str], body: Iterable[tuple[str, str]]) -> Editor:
+    lines = [*requests, *(f"  {name}: {value}" for name, value in body)]
+    editor = Editor(REQUEST, code=True, read_only=True, lines=min(10, len(lines) + 1))
+    editor.setPlainText("\n".join(map(printable, lines)))
+    return editor
+
+
+def _short(claim: str) -> str:
+    line = " ".join(claim.split())
+    return line if len(line) <= _CLAIM_LENGTH else f"{line[:_CLAIM_LENGTH]}…"

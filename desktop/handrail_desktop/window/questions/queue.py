@@ -1,0 +1,90 @@
+"""Puts the waiting questions before the person: approvals one at a time, oldest first."""
+
+from PySide6.QtCore import QObject
+
+from handrail.supervisor.events import Ending, Prompt, QuestionEnded, QuestionKind
+from handrail_desktop.window.desk import Desk
+from handrail_desktop.window.feed import News
+from handrail_desktop.window.kit.language import joined
+from handrail_desktop.window.questions.approval import ApprovalDialog, substance
+from handrail_desktop.window.questions.challenge import ChallengeDialog
+from handrail_policies.wording import Wording
+
+_ENDINGS = {
+    Ending.EXPIRED: Wording("Nobody answered in time, so nothing was sent.", "无人及时回答，因此没有发送任何内容。"),
+    Ending.WITHDRAWN: Wording("This was withdrawn, so nothing was sent.", "请求已被撤回，因此没有发送任何内容。"),
+    Ending.DENIED: Wording("This was refused, so nothing was sent.", "请求已被拒绝，因此没有发送任何内容。"),
+}
+_EARLIER = Wording("About the question before: {why}", "上一个问题：{why}")
+
+
+def unanswered(ended: QuestionEnded) -> Wording | None:
+    """Why an approval went away, unless the person's own answer ended it."""
+    if ended.ending not in _ENDINGS or (ended.ending is Ending.DENIED and ended.why is None):
+        return None
+    return joined(_ENDINGS[ended.ending], ended.why, by=Wording(" ", ""))
+
+
+class QuestionQueue(QObject):
+    def __init__(self, desk: Desk, parent: QObject) -> None:
+        super().__init__(parent)
+        self._desk = desk
+        self.approval = ApprovalDialog()
+        self.approval.answered.connect(self._answer)
+        self.approval.touched.connect(self._extend)
+        self.challenge: ChallengeDialog | None = None
+        desk.news.connect(self._take)
+
+    def come_forward(self) -> None:
+        if self.approval.prompt:
+            self.approval.come_forward()
+        elif self.challenge:
+            self.challenge.showNormal()
+            self.challenge.raise_()
+            self.challenge.activateWindow()
+
+    def close(self) -> None:
+        self.approval.put_away()
+        self.approval.deleteLater()
+        self._show_challenge(None)
+
+    def _take(self, news: News) -> None:
+        if news.questions is None:
+            return
+        shown, why = self.approval.prompt, None
+        for prompt, ended in news.endings:
+            if prompt.kind is QuestionKind.APPROVAL and (missed := unanswered(ended)):
+                if shown and shown.id == prompt.id:
+                    why = missed
+                step = self._desk.journal.step(prompt.id)  # a notice stays, so it takes the masked sentence
+                about = step.sentence if step else prompt.host
+                self._desk.notify(joined(about, missed, by=Wording(": ", "：")), "caution", prompt.task_id)
+        if approvals := self._desk.waiting(QuestionKind.APPROVAL):
+            self.approval.show_question(approvals[0], len(approvals) - 1, _EARLIER.format(why=why) if why else "")
+        elif why:
+            self.approval.show_ending(why)
+        elif shown:
+            self.approval.put_away()
+        self._show_challenge(next(iter(self._desk.waiting(QuestionKind.CHALLENGE)), None))
+
+    def _show_challenge(self, prompt: Prompt | None) -> None:
+        if self.challenge and self.challenge.prompt != prompt:
+            self.challenge.hide()
+            self.challenge.deleteLater()
+            self.challenge = None
+        if prompt and not self.challenge:
+            self.challenge = ChallengeDialog(self._desk, prompt)
+            self.challenge.show()
+
+    def _answer(self, shown: Prompt, ending: Ending) -> None:
+        service = self._desk.service
+
+        def answer() -> None:
+            # The question may have grown between the click and now. The dialog then shows it afresh.
+            if ending is Ending.DENIED or substance(shown) in map(substance, service.questions):
+                service.answer(shown.id, ending)
+
+        self._desk.ask(answer)
+
+    def _extend(self, question_id: str) -> None:
+        self._desk.ask(lambda: self._desk.service.extend(question_id))

@@ -1,0 +1,1 @@
+"""One task, opened: its replay and its summary."""

@@ -1,0 +1,165 @@
+"""An opened task."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QStandardPaths, Signal
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from handrail.journal.export import export_task
+from handrail.journal.records import TaskRecord, TaskState
+from handrail.supervisor.events import OutcomeFound, PausesChanged, TaskChanged, TaskEnded, UndoListChanged
+from handrail_desktop.window.desk import Desk
+from handrail_desktop.window.feed import News
+from handrail_desktop.window.kit import language, marks
+from handrail_desktop.window.kit.controls import Button, Chip, Line, Tabs
+from handrail_desktop.window.kit.language import Words, counted, duration, joined, say, when
+from handrail_desktop.window.kit.panels import STRETCH, Banner, Confirmation, Slot, column, row, scrolling
+from handrail_desktop.window.replay.player import Player
+from handrail_desktop.window.replay.report import DISPUTE, title
+from handrail_desktop.window.replay.summary import summary
+from handrail_desktop.window.steering import Steering
+from handrail_policies.wording import Wording
+
+_DELETE = Wording("Delete", "删除")
+_FORMATS = {"html": Wording("Web page (*.html)", "网页 (*.html)"), "json": Wording("JSON (*.json)", "JSON (*.json)")}
+_SAVED = Wording("Saved as {path}", "已保存为 {path}")
+_FOR_GOOD = Wording(
+    "Its steps, pictures, receipts and Undo entries are erased from this computer. Nothing changes on any site.",
+    "它的步骤、截图、凭据和撤销记录都会从这台电脑上清除。网站上的内容不会改变。",
+)
+
+
+class TaskView(QWidget):
+    left = Signal()
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk = desk
+        self.task: TaskRecord | None = None
+        self._title, self._about, self._state = Line(look="title"), Line(look="quiet"), Slot()
+        self._alerts, self._summary, self._steering = Slot(6), Slot(12), Slot()
+        self.player = Player(desk)
+        self.tabs = Tabs(
+            (Wording("Replay", "回放"), self.player),
+            (Wording("Summary", "概要"), scrolling(column(self._summary, STRETCH))),
+        )
+        self.tabs.currentChanged.connect(self._show_summary)
+        self._delete = Button(_DELETE, self._confirm_deleting, icon="bin")
+        back = Button(Wording("All tasks", "全部任务"), self.left.emit, "flat", icon="left", bare=True)
+        export = Button(Wording("Export…", "导出…"), self._choose_file, icon="download")
+        names = column(self._title, row(self._state, self._about, grow=self._about), gap=4)
+        head = row(back, names, export, self._delete, grow=names)
+        self.setLayout(column(head, self._steering, self._alerts, self.tabs, gap=8, grow=self.tabs))
+
+    def open(self, task: TaskRecord, step_id: str = "") -> None:
+        self.task = task
+        self.tabs.setCurrentIndex(0)
+        self.player.load(task.id, at_end=task.state is TaskState.RUNNING)
+        self.player.go_to(step_id)
+        self._show_head()
+        self._show_alerts()
+        self._show_steering()
+
+    def take(self, news: News) -> None:
+        if self.task is None:
+            return
+        if self.task.id in news.tasks:
+            was, self.task = self.task, self._desk.journal.task(self.task.id)
+            if self.task is None:
+                self.left.emit()
+                return
+            self.player.take(news)
+            if self.task != was:
+                self._show_head()
+            if self.task != was or news.has(OutcomeFound):
+                self._show_summary()
+            if news.has(OutcomeFound, TaskChanged, TaskEnded):
+                self._show_alerts()
+        if news.started or news.ended or news.has(PausesChanged):
+            self._show_steering()
+
+    def export(self, path: Path) -> None:
+        assert self.task is not None
+        task_id, journal, spoken = self.task.id, self._desk.journal, language.current()
+        self._desk.in_background(
+            lambda: export_task(journal, task_id, path, spoken),
+            lambda _: self._desk.notify(_SAVED.format(path=path), "good"),
+        )
+
+    def _show_head(self) -> None:
+        assert self.task is not None
+        task = self.task
+        took = None if task.ended_at is None else duration(task.ended_at - task.started_at)
+        self._title.set(title(task))
+        self._about.set(joined(task.agent, when(task.started_at), took, ", ".join(task.sites)))
+        self._state.put(Chip(marks.task_state(task)))
+        self._delete.setEnabled(task.state is not TaskState.RUNNING)
+
+    def _show_steering(self) -> None:
+        """The bar at the top acts on every agent, so with several at work each task has buttons of its own."""
+        assert self.task is not None
+        shared = self.task.state is TaskState.RUNNING and len(self._desk.service.supervisor.tasks.running()) > 1
+        only = Line(Wording("This task only:", "仅此任务："), "quiet") if shared else None
+        self._steering.put(row(only, Steering(self._desk, self.task.id), grow=only) if shared else None)
+
+    def _show_alerts(self) -> None:
+        assert self.task is not None
+        unsure = [step for step in self._desk.journal.needing_check() if step.task_id == self.task.id]
+        alerts = [Banner(DISPUTE, "caution")] if self.task.disputed else []
+        if unsure:
+            words = counted(
+                len(unsure),
+                "{n} action may or may not have gone through.",
+                "{n} actions may or may not have gone through.",
+                "有 {n} 项操作无法确定是否成功。",
+            )
+            show = Button(Wording("Show", "查看"), lambda: self._open_step(unsure[-1].id))
+            alerts = [Banner(joined(DISPUTE if self.task.disputed else None, words, by=" "), "caution", show)]
+        self._alerts.put(*alerts)
+
+    def _show_summary(self) -> None:
+        if self.task and self.tabs.currentIndex() == 1:
+            actions = self._desk.journal.actions(self.task.id)
+            self._summary.put(*summary(self.task, actions, self._open_step, self._judge))
+
+    def _open_step(self, step_id: str) -> None:
+        self.tabs.setCurrentIndex(0)
+        self.player.go_to(step_id)
+
+    def _judge(self, accepted: bool) -> None:
+        assert self.task is not None
+        desk, task_id = self._desk, self.task.id
+        desk.in_background(
+            lambda: desk.journal.update_task(task_id, accepted=accepted), lambda _: desk.announce(TaskChanged(task_id))
+        )
+
+    def _choose_file(self) -> None:
+        assert self.task is not None
+        folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+        chooser = QFileDialog(self, say(Wording("Export this task", "导出此任务")), folder)
+        chooser.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        suffixes = {say(name): suffix for suffix, name in _FORMATS.items()}
+        chooser.setNameFilters(list(suffixes))
+        chooser.setDefaultSuffix("html")
+        chooser.selectFile(f"handrail-{self.task.id}")
+        chooser.filterSelected.connect(lambda name: chooser.setDefaultSuffix(suffixes[name]))
+        chooser.fileSelected.connect(lambda name: self.export(Path(name)))
+        chooser.finished.connect(chooser.deleteLater)
+        chooser.open()
+
+    def _confirm_deleting(self) -> None:
+        assert self.task is not None
+        task_id, question = self.task.id, Wording("Delete this task for good?", "永久删除此任务？")
+        Confirmation(self, question, _FOR_GOOD, (_DELETE, "danger", lambda: self._erase(task_id)))
+
+    def _erase(self, task_id: str) -> None:
+        def erased(_: None) -> None:
+            self.setEnabled(True)
+            self._desk.announce(TaskChanged(task_id), UndoListChanged())
+
+        def failed(why: Words) -> None:
+            self.setEnabled(True)
+            self._desk.notify(why)
+
+        self.setEnabled(False)
+        self._desk.in_background(lambda: self._desk.journal.delete_task(task_id), erased, failed)

@@ -1,0 +1,92 @@
+"""Pause, Take over, Resume and Stop, as the window and the tray offer them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from handrail.service import Service
+from handrail.supervisor.events import QuestionKind
+from handrail_desktop.window.desk import Desk
+from handrail_desktop.window.kit.controls import Button, ButtonLook
+from handrail_desktop.window.kit.language import counted, joined
+from handrail_desktop.window.kit.panels import row
+from handrail_policies.wording import Wording
+
+_IDLE = Wording("No agent is working", "没有智能体在工作")
+_STILL_PAUSED = Wording("An agent that has left is still paused", "一个已离开的智能体仍处于暂停状态")
+
+
+@dataclass(frozen=True, slots=True)
+class Activity:
+    working: tuple[str, ...]  # the agents of running tasks, by name
+    paused: tuple[str, ...]
+    resumable: bool  # a pause outlasts its task, so that connecting again is no way out
+
+    @classmethod
+    def of(cls, desk: Desk, task_id: str | None = None) -> "Activity":
+        grants = desk.service.status.paused_grants
+        challenged = {prompt.task_id for prompt in desk.waiting(QuestionKind.CHALLENGE)}
+        tasks = [task for task in desk.service.supervisor.tasks.running() if task_id in (None, task.id)]
+        paused = [task for task in tasks if task.grant.id in grants or task.id in challenged]
+        return cls(
+            tuple(task.grant.agent for task in tasks if task not in paused),
+            tuple(task.grant.agent for task in paused),
+            bool(paused or (grants and task_id is None)),
+        )
+
+    @property
+    def running(self) -> bool:
+        return bool(self.working or self.paused)
+
+    @property
+    def sentence(self) -> Wording:
+        if not self.running:
+            return _STILL_PAUSED if self.resumable else _IDLE
+        working = _told(self.working, Wording("{agent} is working", "{agent} 正在工作"), "are working", "正在工作")
+        return joined(
+            working, _told(self.paused, Wording("{agent} is paused", "{agent} 已暂停"), "are paused", "已暂停")
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Lever:
+    words: Wording
+    icon: str
+    pull: Callable[[Service, str | None], object]
+    applies: Callable[[Activity], bool]
+    look: ButtonLook = "plain"
+
+
+LEVERS = (
+    Lever(Wording("Pause", "暂停"), "pause", Service.pause, lambda activity: bool(activity.working)),
+    Lever(Wording("Take over", "接管"), "person", Service.take_over, lambda activity: activity.running),
+    Lever(Wording("Resume", "继续"), "play", Service.resume, lambda activity: activity.resumable, "primary"),
+    Lever(Wording("Stop", "停止"), "stop", Service.stop_task, lambda activity: activity.running, "danger"),
+)
+
+
+class Steering(QWidget):
+    """For one task, or for all. The buttons keep their places, so that a second click never lands on another."""
+
+    def __init__(self, desk: Desk, task_id: str | None = None) -> None:
+        super().__init__()
+        self._buttons = {
+            lever: Button(
+                lever.words, partial(desk.ask, partial(lever.pull, desk.service, task_id)), lever.look, icon=lever.icon
+            )
+            for lever in LEVERS
+        }
+        self.setLayout(row(*self._buttons.values(), gap=6))
+        self.follow(Activity.of(desk, task_id))
+
+    def follow(self, activity: Activity) -> None:
+        for lever, button in self._buttons.items():
+            button.setEnabled(lever.applies(activity))
+
+
+def _told(agents: tuple[str, ...], one: Wording, en: str, zh: str) -> Wording | None:
+    if len(agents) > 1:
+        return counted(len(agents), "", f"{{n}} agents {en}", f"{{n}} 个智能体{zh}")
+    return one.format(agent=agents[0]) if agents else None

@@ -1,0 +1,92 @@
+"""The icon in the system tray: its menu, and notifications."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QSystemTrayIcon
+
+from handrail.supervisor.events import Prompt, QuestionKind
+from handrail_desktop.window.bars import waiting_words
+from handrail_desktop.window.desk import Desk
+from handrail_desktop.window.feed import News
+from handrail_desktop.window.kit.icons import app_icon
+from handrail_desktop.window.kit.language import Words, joined, notification, say
+from handrail_desktop.window.steering import LEVERS, Activity
+from handrail_policies.wording import Wording
+
+_OPEN, _QUIT = Wording("Open Handrail", "打开 Handrail"), Wording("Quit", "退出")
+_ASKS = {
+    QuestionKind.APPROVAL: Wording("{agent} is waiting for your approval", "{agent} 正在等待你的批准"),
+    QuestionKind.CHALLENGE: Wording("{agent} needs you in the browser", "{agent} 需要你在浏览器中操作"),
+    QuestionKind.DELAY: Wording("About to be sent: you can still undo it", "即将发送：现在还可以撤销"),
+}
+
+
+class Tray(QSystemTrayIcon):
+    def __init__(
+        self,
+        desk: Desk,
+        parent: QObject,
+        *,
+        show_window: Callable[[], None],
+        show_question: Callable[[], None],
+        leave: Callable[[], None],
+    ) -> None:
+        super().__init__(parent)
+        self._desk = desk
+        self._told: set[str] = set()
+        self._icons = {marked: app_icon(marked=marked) for marked in (False, True)}
+        self._state: tuple[Activity, int] | None = None
+        self.menu = QMenu()
+        self._open, self._waiting = self._action(show_window), self._action(show_question)
+        self.menu.addSeparator()
+        self._levers = {
+            lever: self._action(partial(desk.ask, partial(lever.pull, desk.service, None))) for lever in LEVERS
+        }
+        self.menu.addSeparator()
+        self._quit = self._action(leave)
+        self.setContextMenu(self.menu)
+        self.activated.connect(lambda reason: reason == self.ActivationReason.Trigger and show_window())
+        self.messageClicked.connect(lambda: show_question() if self._waiting.isVisible() else show_window())
+        desk.looks_changed.connect(self._present)
+        desk.news.connect(self._take)
+        self._present()
+        self.show()
+
+    def tell(self, title: Words, words: Words) -> None:
+        self.showMessage(notification(title), notification(words), self._icons[False])
+
+    def _action(self, chosen: Callable[[], object]) -> QAction:
+        action = self.menu.addAction("")
+        action.triggered.connect(lambda: chosen())
+        return action
+
+    def _take(self, news: News) -> None:
+        if news.questions is not None:
+            if new := [prompt for prompt in news.questions if prompt.id not in self._told]:
+                self._announce(new[0])
+            self._told = {prompt.id for prompt in news.questions}
+        if self._now() != self._state:
+            self._present()
+
+    def _announce(self, prompt: Prompt) -> None:
+        # Desktops keep notifications, so they get the journal's masked sentence, not the question's own.
+        step = self._desk.journal.step(prompt.id)
+        self.tell(_ASKS[prompt.kind].format(agent=prompt.agent), step.sentence if step else prompt.host)
+
+    def _now(self) -> tuple[Activity, int]:
+        return Activity.of(self._desk), len(self._desk.waiting(QuestionKind.APPROVAL, QuestionKind.CHALLENGE))
+
+    def _present(self) -> None:
+        activity, waiting = self._state = self._now()
+        self.setIcon(self._icons[waiting > 0])
+        self.setToolTip(notification(joined("Handrail", waiting_words(waiting) if waiting else activity.sentence)))
+        self._open.setText(say(_OPEN))
+        self._quit.setText(say(_QUIT))
+        self._waiting.setText(say(waiting_words(waiting)))
+        self._waiting.setVisible(waiting > 0)
+        for lever, action in self._levers.items():
+            action.setText(say(lever.words))
+            action.setEnabled(lever.applies(activity))
