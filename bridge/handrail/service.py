@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from filelock import FileLock, Timeout
 
 from handrail.browser.gateway import Gateway
+from handrail.browser.gateway.snippets import Tool
 from handrail.browser.link import Link
 from handrail.browser.supervised import SupervisedBrowser
 from handrail.faults import Fault
@@ -155,6 +156,10 @@ class Service:
     def cdp_url(self, grant: GrantRecord | None = None) -> str:
         """The address for an agent. Without a grant, that of the built-in agent, which lasts for this run."""
         return self.gateway.url((grant or self.built_in).id)
+
+    def snippet(self, tool: Tool, grant: GrantRecord) -> str:
+        """What the person copies to connect that tool. Like `cdp_url`, it may be called from any thread."""
+        return tool.snippet(self.cdp_url(grant), self.policy_file.policy.question_seconds)
 
     def answer(self, question_id: str, ending: Ending) -> bool:
         """The person's answer: APPROVED, DENIED or RESUMED. False if the question has ended already."""

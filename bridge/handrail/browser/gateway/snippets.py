@@ -1,0 +1,100 @@
+"""What a person copies to connect each tool."""
+
+import json
+import shlex
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from handrail.journal.records import Waiting
+from handrail_policies.wording import Wording
+
+MARGIN_SECONDS = 60  # by which a tool's timeouts outlast a question
+
+_IN_A_SCRIPT = Wording(
+    "Use this in your script, in place of the lines that launch a browser.", "在脚本中用这段代码替换启动浏览器的部分。"
+)
+_IN_MCP_SETTINGS = Wording(
+    "Add this to the MCP settings of your assistant, then restart it.", "把这段内容加入助手的 MCP 设置，然后重启助手。"
+)
+_IN_A_SHELL = Wording("Run this in the shell from which the agent is started.", "在启动智能体的终端中先运行这段命令。")
+_ANYWHERE = Wording(
+    "Give this address to any tool that asks for a CDP or DevTools address.",
+    "把这个地址填给任何需要 CDP 或 DevTools 地址的工具。",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    name: str
+    title: Wording
+    waiting: Waiting  # what its grant should have
+    where: Wording  # what to do with the snippet
+    _write: Callable[[str, int], str]
+
+    def snippet(self, url: str, question_seconds: int) -> str:
+        """It holds the agent's token, so it is shown to the person and kept nowhere."""
+        return self._write(url, question_seconds + MARGIN_SECONDS)
+
+
+def _playwright(url: str, seconds: int) -> str:
+    return f"""from playwright.sync_api import sync_playwright
+
+playwright = sync_playwright().start()
+browser = playwright.chromium.connect_over_cdp("{url}")
+context = browser.contexts[0]
+context.set_default_timeout({seconds * 1000})
+page = context.new_page()"""
+
+
+def _puppeteer(url: str, seconds: int) -> str:
+    return f"""import puppeteer from "puppeteer-core";
+
+const browser = await puppeteer.connect({{
+  browserWSEndpoint: "{url}",
+  protocolTimeout: {seconds * 1000},
+  defaultViewport: null,
+}});
+const page = await browser.newPage();
+page.setDefaultTimeout({seconds * 1000});"""
+
+
+def _playwright_mcp(url: str, seconds: int) -> str:
+    timeouts = (f"--timeout-{name}={seconds * 1000}" for name in ("action", "navigation"))
+    return _mcp_settings("playwright", "@playwright/mcp@latest", f"--cdp-endpoint={url}", *timeouts)
+
+
+def _chrome_devtools_mcp(url: str, _: int) -> str:
+    private = ("--no-usage-statistics", "--no-performance-crux")
+    return _mcp_settings("chrome-devtools", "chrome-devtools-mcp@latest", f"--wsEndpoint={url}", *private)
+
+
+def _browser_use(url: str, seconds: int) -> str:
+    return f"""from browser_use import Browser
+
+browser = Browser(cdp_url="{url}")
+# Agent(task=..., llm=..., browser=browser, step_timeout={seconds})"""
+
+
+def _agent_browser(url: str, seconds: int) -> str:
+    return f"export AGENT_BROWSER_CDP={shlex.quote(url)}\nexport AGENT_BROWSER_DEFAULT_TIMEOUT={seconds * 1000}"
+
+
+def _mcp_settings(server: str, *arguments: str) -> str:
+    return json.dumps({"mcpServers": {server: {"command": "npx", "args": ["-y", *arguments]}}}, indent=2)
+
+
+_named = Wording.verbatim
+TOOLS = {
+    tool.name: tool
+    for tool in (
+        Tool("playwright-mcp", _named("Playwright MCP"), Waiting.PAGE, _IN_MCP_SETTINGS, _playwright_mcp),
+        Tool(
+            "chrome-devtools-mcp", _named("chrome-devtools-mcp"), Waiting.PAGE, _IN_MCP_SETTINGS, _chrome_devtools_mcp
+        ),
+        Tool("browser-use", _named("browser-use"), Waiting.PAGE, _IN_A_SCRIPT, _browser_use),
+        Tool("agent-browser", _named("agent-browser"), Waiting.PAGE, _IN_A_SHELL, _agent_browser),
+        Tool("playwright", _named("Playwright"), Waiting.HOLD, _IN_A_SCRIPT, _playwright),
+        Tool("puppeteer", _named("Puppeteer"), Waiting.HOLD, _IN_A_SCRIPT, _puppeteer),
+        Tool("other", Wording("Another tool", "其他工具"), Waiting.HOLD, _ANYWHERE, lambda url, _: url),
+    )
+}
