@@ -8,6 +8,7 @@ import itertools
 import socket
 import tempfile
 import threading
+import urllib.request
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -83,6 +84,11 @@ class Site:
 
     def received(self, path):
         return [each for each in list(self.log) if each.path == path and each.method != "OPTIONS"]
+
+    def catch_up(self):
+        """Returns once whatever had reached the site before this call is in the log."""
+        for _ in range(2):
+            urllib.request.urlopen(f"{self.url}/favicon.ico").close()
 
     async def _start(self):
         self._folder = tempfile.TemporaryDirectory()
