@@ -83,6 +83,18 @@ class Rig:
         self.call(clean)
         self.events.clear()
 
+    @contextlib.contextmanager
+    def policy(self, text):
+        self.call(lambda: self.service.save_policy(text))
+        try:
+            yield
+        finally:
+            self.call(lambda: self.service.save_policy(""))
+
+    def copies_waiting(self):
+        """How many requests have joined the actions that wait."""
+        return self.call(lambda: sum(len(case.holds) for case in self.service.supervisor._waiting))
+
     def of(self, kind):
         return [event for event in list(self.events) if isinstance(event, kind)]
 
