@@ -13,3 +13,9 @@ def isolated_environment(tmp_path_factory):
         patch.setenv("HANDRAIL_BROWSER_ARGS", shlex.join([LOOPBACK_ONLY, "--disable-gpu"]))
         patch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
         yield
+
+
+@pytest.fixture(scope="session")
+def qapp_args():
+    """Windows in the tests' own process need no screen. `tests.support.screen` gives other programs one."""
+    return ["handrail", "-platform", "offscreen"]
