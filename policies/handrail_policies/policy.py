@@ -14,7 +14,7 @@ from handrail_policies.amounts import parse_currency
 from handrail_policies.limits import Limits, Spent
 from handrail_policies.policy_table import MAX_POLICY_BYTES, PolicyError, Table, plain_name, suggest
 from handrail_policies.saved_text import decode_saved, tidy_saved
-from handrail_policies.sites import parse_site
+from handrail_policies.sites import covers, parse_site
 
 __all__ = [
     "DEFAULT_POLICY",
@@ -197,6 +197,8 @@ def _read_rule(table: Table, risks: Mapping[Kind, Risk]) -> Rule:
         table.fail("risk", f"{high[0]} is a high action. If you mean to lower it, add allow_high = true to this rule.")
     if rule.reverse and not rule.site:
         table.fail("reverse", "a rule with reverse needs a site.")
+    if rule.reverse and rule.reverse.page[0] != "/" and not covers([rule.site], rule.reverse.page):
+        table.table("reverse").fail("page", f"page must be on the rule's site, {rule.site}.")
     if rule.pace is not None and (rule.agent or rule.path):
         table.fail("pace", "pace is counted by site and kind, so its rule cannot have an agent or a path.")
     return rule

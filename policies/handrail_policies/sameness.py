@@ -12,17 +12,18 @@ from handrail_policies.sites import host_of, path_of, query_of
 
 # Matched against the last name in a key, in lower case and without punctuation.
 _FRESH_KEY = re.compile(
-    r".*(?:csrf|xsrf|captcha|nonce|idempoten|turnstile|antiforgery|requestverification|authenticitytoken).*"
+    r".*(?:csrf|xsrf|captcha|(?<!an)nonce|idempoten|turnstile|antiforgery|requestverification|authenticitytoken).*"
     r"|formkey|formtoken|formbuildid|sesskey|requesttoken|viewstate|viewstategenerator|eventvalidation|fbdtsg|jazoest"
-    r"|(?:client|x)?(?:request|req|trace|correlation|mutation|span)id|cachebuster|cachebust|timestampsecret|timeonpage"
+    r"|(?:client|x)?(?:trace|correlation|mutation|span)id|cachebuster|cachebust|timestampsecret|timeonpage"
     r"|altcha|geetest(?:challenge|validate|seccode)|arkosetoken|fctoken"
 )
+_CALL_KEY = re.compile(r"(?:client|x)?(?:request|req)id")
 _FRESH_EXACT = frozenset({"_token", "_"})
 _CLOCK_KEY = re.compile(
     r"t|ts|now|(?:client|request|local|event|form|submit|current)?(?:timestamp|ts)(?:ms)?"
     r"|(?:client|request|submit|current)time|(?:sent|submitted|created|requested|clicked|generated|issued)at"
 )
-_CLOCK_VALUE = re.compile(r"1\d{9}(?:\d{3}|\d{6})?(?:\.\d+)?|\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d.{0,20}")
+_CLOCK_VALUE = re.compile(r"1\d{9}(?:\d{3}|\d{6})?(?:\.\d{1,3})?|\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d.{0,20}")
 _EPOCH_MILLISECONDS = re.compile(r"1\d{12}")
 _RANDOM_KEY = re.compile(r"r|rnd|rand|random|cb")
 _RANDOM_VALUE = re.compile(r"0\.\d{8,}|1\d{12}")
@@ -79,6 +80,8 @@ def _is_fresh(key: str, value: str) -> bool:
     name = re.sub(r"[\W_]", "", last)
     if last in _FRESH_EXACT or _FRESH_KEY.fullmatch(name):
         return True
+    if _CALL_KEY.fullmatch(name):
+        return not value.isdigit()  # a plain number may be the request that is being approved
     if _CLOCK_KEY.fullmatch(name):
         return bool(_CLOCK_VALUE.fullmatch(value))
     if name == "time":

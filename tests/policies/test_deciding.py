@@ -150,7 +150,8 @@ def test_back_off_doubles_up_to_a_limit_and_ends_when_the_site_accepts():
 
 
 @pytest.mark.parametrize(
-    ("header", "seconds"), [(" 7 ", 7), ("Thu, 01 Jan 1970 00:03:20 GMT", 100), ("soon", 30), ("-1", 30), ("9" * 400, 86_400)]
+    ("header", "seconds"),
+    [(" 7 ", 7), ("Thu, 01 Jan 1970 00:03:20 GMT", 100), ("soon", 30), ("-1", 30), ("9" * 400, 86_400)],
 )
 def test_retry_after_is_obeyed_in_seconds_or_as_a_date(header, seconds):
     pacer = Pacer()

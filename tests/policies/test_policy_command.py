@@ -60,5 +60,7 @@ def test_check_shows_what_a_file_sets_or_where_it_is_wrong(run, tmp_path):
 def test_explain_speaks_utf8_in_an_ascii_locale(tmp_path):
     program = "from handrail_desktop.commands.policy import policy; policy()"
     environment = {**os.environ, "HANDRAIL_HOME": str(tmp_path), "LC_ALL": "C", "PYTHONIOENCODING": "ascii"}
-    output = subprocess.check_output([sys.executable, "-c", program, "explain"], input=lines(ORDER).encode(), env=environment)
+    output = subprocess.check_output(
+        [sys.executable, "-c", program, "explain"], input=lines(ORDER).encode(), env=environment
+    )
     assert "提交订单" in output.decode()

@@ -22,7 +22,9 @@ from handrail_policies.policy import (
 from handrail_policies.saved_text import decode_saved
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "policy.md").read_text(encoding="utf-8")
-SAMPLE = '# Für mich\npreset = "strict"\n[limits]\nspend = 49.99\ncurrency = "EUR"\n[[rule]]\nagent = "Zoë"\nforbid = true\n'
+SAMPLE = (
+    '# Für mich\npreset = "strict"\n[limits]\nspend = 49.99\ncurrency = "EUR"\n[[rule]]\nagent = "Zoë"\nforbid = true\n'
+)
 
 
 def comments(text):

@@ -88,7 +88,10 @@ def test_a_formatted_amount_reads_back(cents, currency):
     ("request_", "pairs"),
     [
         ({"body": "id=1&id=2&note=a+b%21"}, (("id", "1"), ("id", "2"), ("note", "a b!"))),
-        ({"body": {"a": {"ids": [1, 2.50], "b": [{"c": None}]}}}, (("a.ids", "1"), ("a.ids", "2.5"), ("a.b[0].c", "null"))),
+        (
+            {"body": {"a": {"ids": [1, 2.50], "b": [{"c": None}]}}},
+            (("a.ids", "1"), ("a.ids", "2.5"), ("a.b[0].c", "null")),
+        ),
         ({"body": 'data={"pin":"1"}'}, (("data.pin", "1"),)),
         ({"body": {"query": "{ a }", "variables": {"b": True}}}, (("query", "{ a }"), ("variables.b", "true"))),
         ({"body": b"just words"}, (("", "just words"),)),

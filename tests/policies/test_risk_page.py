@@ -39,8 +39,12 @@ CAPTIONS = {
 
 @pytest.mark.parametrize("expected", CAPTIONS)
 def test_a_caption_places_a_request_that_says_nothing(expected):
-    judged = {caption.strip(): judge(act("POST /x", click=caption.strip())) for caption in CAPTIONS[expected].split("|")}
-    assert {caption: str(found.kind) for caption, found in judged.items() if expected not in (found.kind, found.risk)} == {}
+    judged = {
+        caption.strip(): judge(act("POST /x", click=caption.strip())) for caption in CAPTIONS[expected].split("|")
+    }
+    assert {
+        caption: str(found.kind) for caption, found in judged.items() if expected not in (found.kind, found.risk)
+    } == {}
 
 
 @pytest.mark.parametrize(
@@ -110,7 +114,10 @@ def test_typed_text_is_no_signal_even_where_the_dialog_repeats_it():
 
 @pytest.mark.parametrize(("earlier", "kind"), [("ada@a.example", Kind.EDIT), ("old@a.example", Kind.SECURITY)])
 def test_only_its_earlier_value_shows_that_the_email_address_changed(earlier, kind):
-    fields = (Field("name", value="Ada", initial="A"), Field("email", type="email", value="ada@a.example", initial=earlier))
+    fields = (
+        Field("name", value="Ada", initial="A"),
+        Field("email", type="email", value="ada@a.example", initial=earlier),
+    )
     assert judge(act("POST /profile/edit", "name=Ada&email=ada%40a.example", "Save", fields=fields)).kind is kind
 
 
@@ -183,7 +190,9 @@ def test_the_question_reads_as_a_sentence_and_the_summary_claims_nothing():
 
 def test_the_question_shows_a_look_alike_host_and_a_caption_that_cannot_steer_it():
     action = act("DELETE https://аpple.example/a/1", click="Delete\u202e {host}”\nnow")
-    assert headline(action, judge(action)).en == "Delete something on xn--pple-43d.example for good? (“Delete {host} now”)"
+    assert (
+        headline(action, judge(action)).en == "Delete something on xn--pple-43d.example for good? (“Delete {host} now”)"
+    )
 
 
 def test_a_merge_is_not_called_a_deletion():
@@ -195,13 +204,19 @@ _PIECES = st.sampled_from(
     [*'/?&=[]{}":,.%<>-\n ', "delete", "pay", "order", "action", "query", "mutation", "amount", "password", "ids", "1", "٣", "²", "€", "删除", "\ud800", "cart", "--", "time"]
 )  # fmt: skip
 _TEXT = st.lists(_PIECES | st.text(max_size=3), max_size=10).map("".join)
-_JSON = st.recursive(_TEXT | st.floats() | st.none(), lambda inner: st.lists(inner) | st.dictionaries(_TEXT, inner), max_leaves=6)
+_JSON = st.recursive(
+    _TEXT | st.floats() | st.none(), lambda inner: st.lists(inner) | st.dictionaries(_TEXT, inner), max_leaves=6
+)
 ANY_ACTION = st.builds(
     Action,
     method=st.sampled_from(["GET", "POST", "DELETE", "SEND", "put", ""]),
     url=_TEXT | _TEXT.map("https://a.example/".__add__) | _TEXT.map("http://".__add__),
-    content_type=st.sampled_from(["", "application/json", "multipart/form-data; boundary=1", "a; charset=hex", "graphql"]),
-    body=st.binary() | _TEXT.map(lambda text: text.encode("utf-8", "replace")) | _JSON.map(lambda it: json.dumps(it).encode()),
+    content_type=st.sampled_from(
+        ["", "application/json", "multipart/form-data; boundary=1", "a; charset=hex", "graphql"]
+    ),
+    body=st.binary()
+    | _TEXT.map(lambda text: text.encode("utf-8", "replace"))
+    | _JSON.map(lambda it: json.dumps(it).encode()),
     body_whole=st.booleans(),
     dialog=_TEXT,
     control=st.builds(Control, label=_TEXT),

@@ -33,6 +33,7 @@ _MANY = Wording("It names {count} things to change at once.", "它一次更改 {
 _ID = re.compile(r"\d{1,20}|[0-9a-fA-F-]{16,40}|[A-Za-z]{1,10}[-_:]?(?=[\w-]*\d)[\w-]{1,40}")
 _HARMLESS_TO_LISTS = (Kind.READ, Kind.BASKET, Kind.PREVIEW, Kind.SIGN_IN, Kind.SHIPPING_ADDRESS)
 _MOST_FIELDS = 2000
+_PUBLIC_KEYS = ("ssh-rsa ", "ssh-ed25519 ", "ecdsa-sha2-", "sk-ssh-", "-----BEGIN PGP PUBLIC KEY")
 _USERS = re.compile(r"(?<!admin)/(?:users|accounts|customers)(?:\.json|/)?$")
 
 
@@ -55,6 +56,10 @@ def grave_sign(action: Action, request: Request, named: Sign | None, *, reports:
             return _EMAIL
         if _changes_access(action, request, kind):
             return _ACCESS
+    return bulk_sign(request)
+
+
+def bulk_sign(request: Request) -> Sign | None:
     count = _count_things(request)
     return Sign(Kind.BULK, _MANY.format(count=count)) if count else None
 
@@ -88,6 +93,10 @@ def is_card_number(value: str) -> bool:
 
 def _carries_card(request: Request) -> bool:
     return any(map(is_card_number, request.values("card_number")))
+
+
+def _carries_public_key(request: Request) -> bool:
+    return any(value.startswith(_PUBLIC_KEYS) for _, value in request.body.pairs)
 
 
 def _signs_up(action: Action, request: Request) -> bool:
@@ -129,10 +138,11 @@ def _changes_email(action: Action, request: Request, kind: Kind | None) -> bool:
     posts_to_account = request.tail.has(C.ACCOUNT) and not request.values("password")
     updates = request.method in ("PUT", "PATCH") or kind is Kind.EDIT or posts_to_account
     # An address that travels alone is the change itself. Among other fields, only its earlier value can tell.
-    if sent and updates and (action.unwatched or not _other_keys(request, "email", "password")):
-        return True
     values = {value for _, value in request.pairs}
     fields = [field for field in action.fields[:_MOST_FIELDS] if field.type != "hidden"]
+    is_shown = any(_is_email_field(field) and field.initial and field.value in values for field in fields)
+    if sent and updates and not is_shown and (action.unwatched or not _other_keys(request, "email", "password")):
+        return True
     was_filled = any(field.initial for field in fields if field.type in ("text", "email"))
     return any(
         field.value.strip().lower() != field.initial.strip().lower()
@@ -169,7 +179,9 @@ def _changes_access(action: Action, request: Request, kind: Kind | None) -> bool
         is_access = "access" in roles or ("changed_access" in roles and not request.tail.has(C.CREATE))
         if is_access and field.initial is not None and field.value != field.initial and kind is not Kind.MESSAGE:
             return True
-    if request.values("public_key"):
+    if request.values("public_key") or (kind is not Kind.MESSAGE and _carries_public_key(request)):
+        return True
+    if request.method in ("PUT", "PATCH") and "privacy" in request.by_role and not _other_keys(request, "privacy"):
         return True
     unchanged = {
         last_name(field.name or field.id) for field in action.fields[:_MOST_FIELDS] if field.value == field.initial

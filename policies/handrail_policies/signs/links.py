@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 from handrail_policies.actions import Action, Kind
 from handrail_policies.services import is_captcha_vendor, is_payment_provider, is_telemetry_collector
+from handrail_policies.signs.carried import bulk_sign
 from handrail_policies.signs.meaning import Meaning, Sign, meaning_of
 from handrail_policies.signs.named import ADDRESS, is_telemetry, named_sign, with_object
 from handrail_policies.signs.page import CONTROL, dialog_meaning, follows_click, read_caption
@@ -18,6 +19,8 @@ _STATIC_FILES = (
     ".js", ".mjs", ".css", ".map", ".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".ico", ".woff", ".woff2",
     ".ttf", ".otf", ".mp4", ".webm", ".mp3", ".m3u8", ".ts", ".wasm", ".pdf", ".vue", ".tsx", ".jsx", ".md", ".txt",
 )  # fmt: skip
+_SCRIPTED = ("document", "xhr", "fetch", "ping", "")
+_ASSET_FOLDER = re.compile(r"/(?:static|assets|icons|img|fonts)/")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _ACTS = C.PAY | C.BUY | C.DELETE | C.SECURE | C.END | C.REMOVE | C.COMMIT | C.ACTS_AT_ONCE
 _MAY_ACT = Sign(
@@ -36,6 +39,8 @@ def link_sign(action: Action) -> Sign | None:
     """None for a plain read. This runs for every image and script, so it first looks for a reason to go on."""
     address, _, query = action.url.partition("?")
     if address.endswith(_STATIC_FILES) or not address.startswith(("http", "HTTP")):
+        return None
+    if not query and action.resource_type not in _SCRIPTED and _ASSET_FOLDER.search(address):
         return None
     text = action.url[address.find("/", 8) :]
     if _trigger_words().isdisjoint(_WORD.findall(unquote(text) if "%" in text else text)):
@@ -83,8 +88,8 @@ def _from_names(action: Action, request: Request) -> Sign | None:
                 return sign
         elif meaning in (Meaning.SIGNS_IN, Meaning.FILLS_BASKET, Meaning.SHIPS):
             continue
-        elif _is_page(action) and bare.has(C.ACTS_AT_ONCE) and (follows_click(action) or _has_proof(request)):
-            slight = _ACTS_AT_ONCE
+        elif _is_page(action) and bare.has(C.ACTS_AT_ONCE) and (follows_click(action) or _is_signed(request)):
+            slight = bulk_sign(request) or _ACTS_AT_ONCE
         elif bare.has(C.REMOVE | C.DELETE | C.END) and _has_proof(request):
             slight = _ACTS_AT_ONCE
     return slight
@@ -123,6 +128,10 @@ def _caption_pays(action: Action) -> bool:
 
 def _is_page(action: Action) -> bool:
     return action.resource_type in ("document", "")
+
+
+def _is_signed(request: Request) -> bool:
+    return _has_proof(request) or bool(request.values("token"))
 
 
 def _has_proof(request: Request) -> bool:

@@ -100,7 +100,7 @@ def _destroys(words: Words) -> Meaning | None:
     # "Remove profile picture" names an account too, but goes on to something else.
     if words.has(C.END | C.REMOVE) and words.has(C.ACCOUNT) and (not words.unknown or words.last & C.ACCOUNT):
         return Meaning.CLOSES_ACCOUNT
-    if words.has(C.REMOVE) and words.has(C.HEAVY | C.MANY | C.PAY_THING | C.PAYMENT_METHOD):
+    if words.has(C.REMOVE) and words.has(C.HEAVY | C.MANY | C.PAY_THING | C.PAYMENT_METHOD | C.MESSAGE):
         return Meaning.DELETES
     return Meaning.IS_FINAL if words.has(C.END) and words.has(C.HEAVY) and not words.has(C.CHANGE) else None
 
@@ -153,7 +153,11 @@ def _changes_access(words: Words) -> Meaning | None:
 
 
 def _changes_many(words: Words) -> Meaning | None:
-    if not words.has(C.MANY) or words.has(C.BASKET | C.LIGHT | C.LOOK | C.TELEMETRY | C.ROUTINE):
+    if (
+        not words.has(C.MANY)
+        or words.has(C.BASKET | C.LIGHT | C.TELEMETRY | C.ROUTINE)
+        or (words.first & C.LOOK and not words.last & VERBS)
+    ):
         return None
     return Meaning.CHANGES_MANY if words.has(C.CHANGE | C.END | C.SHELVE | C.COMMIT) and not words.has(C.SAVE) else None
 

@@ -52,6 +52,8 @@ def named_sign(request: Request) -> Sign | None:
 
 def is_routine(request: Request) -> bool:
     """Autosave, polling and the like."""
+    if request.method == "SEND" and all(not key and value.isdigit() for key, value in request.body.pairs):
+        return True  # a bare number keeps a socket alive
     names = [words for words in request.operations if words.concepts] or [request.tail]
     return all(words.has(C.ROUTINE) and not words.has(C.MESSAGE | C.COMMIT) for words in names)
 
@@ -95,8 +97,12 @@ def with_object(words: Words, segments: tuple[Words, ...]) -> Words:
 
 
 def meaning_of_name(words: Words, request: Request, before: tuple[Words, ...]) -> Meaning | None:
+    if before and _orders_the_basket(words, before):
+        return Meaning.PAYS
     words = with_object(words, before)
     meaning = meaning_of(words)
+    if meaning is Meaning.CHANGES_CREDENTIAL and request.names_only_an_account:
+        return Meaning.RECOVERS
     if words.has(C.SUBSCRIBE) and not words.has(C.LIGHT | C.END | C.REMOVE | C.DELETE | C.OPENS | C.LOOK | C.PREVIEW):
         paid = request.values("plan") or request.values("amount") or request.place & C.PLAN
         return Meaning.SUBSCRIBES if paid else meaning
@@ -111,6 +117,12 @@ def meaning_of_name(words: Words, request: Request, before: tuple[Words, ...]) -
     if meaning is Meaning.READS and request.method in ("PUT", "PATCH"):
         return None
     return meaning
+
+
+def _orders_the_basket(words: Words, before: tuple[Words, ...]) -> bool:
+    """/carts/7/complete, /carts/mine/order."""
+    finishes = words.length == 1 and words.has(C.COMMIT | C.PAY_THING) and not words.has(C.BEGIN | C.MESSAGE)
+    return finishes and any(segment.has(C.BASKET) for segment in before[-2:])
 
 
 def _meaning_of_path(request: Request, *, named: bool) -> Meaning | None:
@@ -129,6 +141,8 @@ def _meaning_of_path(request: Request, *, named: bool) -> Meaning | None:
             return meaning_of(words)
     if meaning and meaning.is_high:
         return None
+    if meaning is Meaning.RECOVERS:
+        return meaning
     return _meaning_of_resource(request, named=named) or meaning or _meaning_of_place(request)
 
 
@@ -140,11 +154,13 @@ def _meaning_of_delete(request: Request) -> Meaning | None:
         return Meaning.SIGNS_IN
     if tail.has(C.ACCOUNT | C.HEAVY | C.PAY_THING):
         return None
-    if any(segment.has(C.BASKET) for segment in request.segments[-3:]):
+    # A repository may be called "cart" too.
+    if any(segment.has(C.BASKET) for segment in request.segments[-3:]) and not request.place & C.HEAVY:
         return Meaning.FILLS_BASKET
-    slight = any(
-        segment.has(C.LIGHT | C.ROUTINE | C.SHIPPING) and not segment.unknown for segment in request.segments[-2:]
-    )
+    if tail.has(C.LASTING) and len(request.segments) == 1:
+        return None
+    near = request.segments[-2 if tail.concepts else -3 :]
+    slight = any(segment.has(C.LIGHT | C.ROUTINE | C.SHIPPING) and not segment.unknown for segment in near)
     return Meaning.EDITS if slight else None
 
 
@@ -159,15 +175,30 @@ def _meaning_of_resource(request: Request, *, named: bool) -> Meaning | None:
     creates = request.method == "POST" and not request.ends_in_identifier and not named
     if tail.last & C.PAY_THING and creates and not tail.has(C.CHANGE | C.END | C.REMOVE):
         return Meaning.PAYS
-    if tail.last & C.CREDENTIAL and not place & C.SIGN_IN:
-        return Meaning.CHANGES_CREDENTIAL
+    if tail.has(C.CONSENT) and request.values("client") and not request.values("password"):
+        return Meaning.CHANGES_ACCESS
+    if tail.last & C.CREDENTIAL and not tail.has(C.ACCESS):
+        return Meaning.SIGNS_IN if _proves_identity(request) else Meaning.CHANGES_CREDENTIAL
     owner = request.segments[-2] if len(request.segments) > 1 else Words()
     # PUT /collaborators/ada ends in a name that looks like any other word.
     if tail.last & C.ACCESS or (owner.last & C.ACCESS and request.method == "PUT" and not tail.concepts):
         return Meaning.CHANGES_ACCESS
-    if tail.has(C.EMAIL) and not tail.unknown and place & (C.ACCOUNT | C.SETTINGS) and not place & C.CHECKOUT:
+    if (
+        tail.has(C.EMAIL)
+        and not tail.unknown
+        and place & (C.ACCOUNT | C.SETTINGS)
+        and not place & (C.CHECKOUT | C.LIGHT)
+    ):
         return Meaning.CHANGES_EMAIL
     return None
+
+
+def _proves_identity(request: Request) -> bool:
+    """An address named for a token or a second factor may hand out a session, and not change either."""
+    if request.method != "POST" or request.place & C.SETTINGS:
+        return False
+    knows_password = request.values("password") and request.values("identity")
+    return bool(request.place & C.SIGN_IN or knows_password or request.values("sign_in_code"))
 
 
 def _meaning_of_place(request: Request) -> Meaning | None:

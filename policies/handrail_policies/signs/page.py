@@ -6,10 +6,10 @@ from handrail_policies.actions import Action, Kind
 from handrail_policies.amounts import read_amount
 from handrail_policies.signs.carried import is_card_number
 from handrail_policies.signs.meaning import VERBS, Meaning, Sign, meaning_of
+from handrail_policies.signs.request import Request
 from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.signs.vocabulary import Words, read_name, read_words
 from handrail_policies.sites import path_of
-from handrail_policies.signs.request import Request
 from handrail_policies.wording import Wording
 
 CONTROL = Wording("The control that was clicked", "所点击的控件")
@@ -58,7 +58,11 @@ def page_sign(action: Action, request: Request, placed: Sign | None) -> Sign | N
         caption = _with_page_object(action, caption, kind)
     meaning = meaning_of(caption)
     chooses = action.control is not None and action.control.role in _CHOICE_ROLES
-    if meaning and meaning.is_high and not (chooses and meaning.kind is Kind.PAYMENT):
+    if chooses and meaning and meaning.kind is Kind.PAYMENT:
+        return None
+    if request.names_only_an_account and meaning in (Meaning.CHANGES_CREDENTIAL, Meaning.RECOVERS):
+        return Meaning.RECOVERS.told_by(CONTROL)
+    if meaning and meaning.is_high:
         return meaning.told_by(CONTROL)
     if meaning is not Meaning.READS and (asked := dialog_meaning(action, slight)):
         return asked.told_by(_DIALOG)

@@ -48,6 +48,13 @@ class Request:
             concepts |= segment.concepts
         return concepts
 
+    @property
+    def names_only_an_account(self) -> bool:
+        """As a request for a reset link does: an email address or a user name, and no secret."""
+        said = [roles_of(key) for key, value in self.body.pairs if is_set(value)]
+        said = [roles for roles in said if not roles & {"proof", "plumbing", "operation"}]
+        return self.method == "POST" and len(said) == 1 and "account_name" in said[0]
+
     def values(self, role: str) -> list[str]:
         """The values, other than empty or false ones, of keys with this role in keys.toml."""
         return [value for _, value in self.by_role.get(role, ()) if is_set(value)]
@@ -117,7 +124,8 @@ def _operation_names(
     ]
     if not calls:
         named += [(key, value) for key, value in by_role["loose_operation"] if is_socket or last_name(key) == key]
-    named += [(key, value) for key, value in by_role["state"] if read_name(value).has(C.DELETE | C.END)]
+    if action.method.upper() != "GET":  # there, a state is a filter
+        named += [(key, value) for key, value in by_role["state"] if read_name(value).has(C.DELETE | C.END)]
     # Socket.IO and Phoenix put the event's name in a bare list, and XML in an element with no text.
     named += [(key, value) for key, value in body.pairs[:5] if not key and (is_socket or len(body.pairs) == 1)]
     if action.body.lstrip()[:1] == b"<":
@@ -145,6 +153,8 @@ def _flags(action: Action, pairs: list[tuple[str, str]]) -> tuple[Words, ...]:
         and not is_text_edit(key)
         if not is_in_list(key)
     }
+    if action.method.upper() == "GET":  # `deleted=true` filters a list
+        names = {name for name in names if not name.lower().endswith("ed")}
     found = (read_name(name) for name in sorted(names))
     return tuple(words for words in found if words.has(_FLAG_VERBS) and not words.unknown and words.length <= 4)
 

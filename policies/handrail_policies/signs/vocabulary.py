@@ -18,12 +18,14 @@ _SHORTEST_STEM = 4
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _TOKEN = re.compile(rf"[{_UNSPACED}]|\d+|[^\W\d_{_UNSPACED}]+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_API_KEY = re.compile(r"api[ _-]key", re.IGNORECASE)  # elsewhere in a name, "api" is a filler
 _MARKS = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufeff]")
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 
 
 class Concept(Flag):
     NOTHING = 0  # a phrase that only hides the words in it
+    PARTICLE = auto()  # a filler in a script without spaces, where it may also be part of a word
     JOIN = auto()  # and
     PAY = auto()
     BUY = auto()  # pays, though shops also put it on a button that only fills the basket
@@ -56,6 +58,7 @@ class Concept(Flag):
     ACCESS = auto()
     EMAIL = auto()
     SECURE = auto()  # changes access, whatever follows
+    CONSENT = auto()  # lets another app in, when the request names that app
     FORGOT = auto()
     BASKET = auto()
     LIGHT = auto()  # as easy to put back as to remove
@@ -129,7 +132,7 @@ class _Lexicon:
 
     def read(self, text: str) -> Words:
         words = self.split(text)
-        found = list(self._scan(words))
+        found = [concept for concept in self._scan(words) if concept is not Concept.PARTICLE]
         concepts = Concept.NOTHING
         for concept in found:
             concepts |= concept or Concept.NOTHING
@@ -173,7 +176,7 @@ def leading_words(concepts: Concept) -> frozenset[str]:
 
 @lru_cache(maxsize=4096)
 def _read_name(name: str) -> Words:
-    return _lexicon(for_requests=True).read(_CAMEL_HUMP.sub(" ", name))
+    return _lexicon(for_requests=True).read(_API_KEY.sub("apikey", _CAMEL_HUMP.sub(" ", name)))
 
 
 @cache
