@@ -27,6 +27,7 @@ interface Clicked {
   kind: "clicked";
   control: SeenControl;
   scene: Scene;
+  choice: SeenField | null;
 }
 
 interface Done {
@@ -84,6 +85,11 @@ interface Press {
   tab: string;
 }
 
+interface Private {
+  kind: "private";
+  field: SeenField;
+}
+
 interface Problem {
   type: "problem";
   code: "token" | "update_extension" | "update_app" | "malformed" | "too_fast";
@@ -110,7 +116,7 @@ interface StepReport {
   id: string;
   tab: string;
   at: number;
-  event: Opened | Clicked | Filled | Chosen | Submitted | Noticed | Challenge;
+  event: Opened | Clicked | Filled | Chosen | Submitted | Noticed | Private | Challenge;
 }
 
 interface Scene {
@@ -121,6 +127,8 @@ interface Scene {
   fields: Array<SeenField>;
   page_total: string;
   text: string;
+  row: string;
+  shape: string;
 }
 
 interface SeenControl {
@@ -161,6 +169,6 @@ interface Welcome {
 }
 
 type Box = [number, number, number, number];
-type PageEvent = Opened | Clicked | Filled | Chosen | Submitted | Noticed | Challenge;
+type PageEvent = Opened | Clicked | Filled | Chosen | Submitted | Noticed | Private | Challenge;
 type FromExtension = Hello | StepReport | Press | Reply | Ping;
 type ToExtension = Welcome | Watch | Ack | Call | Ping | Problem;

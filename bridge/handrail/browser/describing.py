@@ -1,5 +1,7 @@
 """Says whose a request is, and sets it beside what its tab showed."""
 
+import asyncio
+import contextlib
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -15,9 +17,13 @@ from handrail.browser.witness import Sending
 from handrail.supervisor.proposals import Clearance, Proposal
 from handrail.supervisor.supervisor import Supervisor
 from handrail.supervisor.tasks import Task
+from handrail.supervisor.trails import Trail
 from handrail_policies.actions import Action, Risk
 from handrail_policies.outcomes import Evidence
 from handrail_policies.risk import judge
+
+RELINK_SECONDS = 2.0
+SETTLE_TRIES = 3
 
 _CHALLENGE_TRAFFIC = re.compile("captcha|challenge|turnstile", re.IGNORECASE)
 
@@ -71,7 +77,9 @@ class Describer:
         is_new = tab.loads == 0 or not tab.url.startswith("http")
         origin = tab.opener if opens_page and is_new and tab.opener else tab
         watched = self._link.connected
-        if request is None or request.writes or is_page:
+        if request is None or request.writes:
+            watched = await self._await_evidence(origin)
+        elif is_page:
             watched = await self._link.settle(origin.id)
         cause = self._cause(origin, tab.owner, action, request, opens_page=opens_page)
         paused = self._supervisor.pauses.is_paused(tab.owner.task)
@@ -81,9 +89,19 @@ class Describer:
             click=cause.step_id if cause else "",
             opens_page=opens_page,
             undo_of=tab.owner.undo_of,
+            trail=Trail(origin.id, origin.context, tuple(g for g in origin.gestures if g.loads == origin.loads)),
             picture=partial(self._camera.now, origin),
         )
         return Described(tab.owner.task, proposal, tab, cause)
+
+    async def _await_evidence(self, tab: Tab) -> bool:
+        """A worker that restarts is back in a moment, and a busy page answers late. Neither is worth a question."""
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self._link.until(connected=True), RELINK_SECONDS)
+        for _ in range(SETTLE_TRIES):
+            if await self._link.settle(tab.id):
+                return True
+        return False
 
     def _cause(
         self, tab: Tab, owner: Owner, action: Action, request: PausedRequest | None, *, opens_page: bool

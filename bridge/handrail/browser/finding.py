@@ -28,14 +28,22 @@ _WINDOWS_PROGRAMS = (
 )
 
 
-def find_browser() -> str:
+def installed_browsers() -> list[str]:
+    """Each once, in the order of preference."""
+    found: dict[str, str] = {}
+    for program in filter(None, map(shutil.which, (*_COMMANDS, *usual_places(sys.platform)))):
+        found.setdefault(os.path.realpath(program), program)
+    return list(found.values())
+
+
+def find_browser(preferred: str = "") -> str:
+    """HANDRAIL_BROWSER, else the preferred one if it is still installed, else the first that is."""
     if chosen := os.environ.get("HANDRAIL_BROWSER", "").strip():
         if found := shutil.which(os.path.expanduser(chosen)):
             return found
         raise Fault(f"HANDRAIL_BROWSER names {chosen!r}, but there is no such browser to run. Correct it, or unset it.")
-    for candidate in (*_COMMANDS, *usual_places(sys.platform)):
-        if found := shutil.which(candidate):
-            return found
+    if installed := installed_browsers():
+        return preferred if preferred in installed else installed[0]
     raise Fault(
         "No browser was found. Install Chromium, Google Chrome or Microsoft Edge, "
         "or set HANDRAIL_BROWSER to the path of one."

@@ -144,7 +144,7 @@ class Gate:
     async def _await_clearance(self, described: Described, hold: RequestHold) -> Clearance:
         async def keep() -> None:
             await hold.waits.wait()
-            if described.tab:
+            if described.tab and not hold.may_park:  # the waiting page says it
                 self._banners.waits(described.tab, hold)
             await hold.keep()
 

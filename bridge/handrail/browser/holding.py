@@ -31,7 +31,7 @@ class RequestHold(Hold):
         self._cdp = cdp
         self._tab = tab
         self._loads = tab.loads if tab else 0
-        self._may_park = may_park and _survives_reload(request, self.action, tab)
+        self.may_park = may_park and _survives_reload(request, self.action, tab)
         self._returned: asyncio.Future[PausedRequest] | None = None
 
     async def keep(self) -> None:
@@ -39,7 +39,7 @@ class RequestHold(Hold):
         park_at = asyncio.get_running_loop().time() + PARK_SECONDS
         while not self.gone.is_set():
             await self.confirm()
-            due = self._may_park and asyncio.get_running_loop().time() >= park_at
+            due = self.may_park and asyncio.get_running_loop().time() >= park_at
             if due and not self.parked and not self.gone.is_set():
                 self.parked = True
                 self.request.answer(notices.waiting_page(asked=self.asked))

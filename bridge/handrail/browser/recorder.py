@@ -1,5 +1,7 @@
 """Turns what the extension saw into steps."""
 
+from dataclasses import replace
+
 from handrail.browser.camera import Camera
 from handrail.browser.causes import Causes, as_field
 from handrail.browser.tabs import Tab
@@ -7,6 +9,8 @@ from handrail.browser.witness import Witness
 from handrail.journal.records import StepKind
 from handrail.protocol.link import Chosen, Clicked, Filled, Noticed, Opened, Scene, SeenControl, SeenField, Submitted
 from handrail.supervisor.supervisor import Supervisor
+from handrail.supervisor.trails import MAX_GESTURES, Gesture
+from handrail_policies.actions import Field
 from handrail_policies.redaction import FieldClass
 from handrail_policies.wording import Wording
 
@@ -20,6 +24,7 @@ _TICKED = Wording("Ticked “{name}”", "勾选了“{name}”")
 _UNTICKED = Wording("Unticked “{name}”", "取消勾选了“{name}”")
 _SUBMITTED = Wording("Submitted the form", "提交了表单")
 _SUBMITTED_WITH = Wording("Submitted the form with “{name}”", "通过“{name}”提交了表单")
+_CLICK_SUBMITTED = Wording("Clicked “{name}” to submit the form", "点击“{name}”提交了表单")
 _SAID = Wording("The site said: {name}", "网站提示：{name}")
 _UNNAMED = Wording("Clicked something that has no name", "点击了一个没有名称的控件")
 
@@ -39,26 +44,48 @@ class Recorder:
                 self._step(tab, StepKind.PAGE, _OPENED, event.title or self._redactor.url(event.url), at, url=event.url)
                 self._witness.page_changed(tab)
             case Clicked():
-                self._witness.moved_on(tab)
-                self._learn(event.scene.fields)
-                label = event.control.label
-                step = self._step(tab, StepKind.CLICK, _CLICKED if label else _UNNAMED, label, at)
-                self._causes.note(tab, step, event.control, event.scene, at)
+                self._clicked(tab, event, at)
             case Submitted():
                 self._submitted(tab, event, at)
             case Filled():
-                self._step(tab, StepKind.FILL, _ENTERED, _name(event.field), at, value=self._value(event.field))
+                step = self._step(tab, StepKind.FILL, _ENTERED, _name(event.field), at, value=self._value(event.field))
+                _leave(tab, Gesture(step, tab.loads, tab.url, sets=as_field(event.field)))
             case Chosen():
                 self._chosen(tab, event.field, at)
             case Noticed():
                 self._witness.heard(tab, event.text)
                 self._step(tab, StepKind.NOTICE, _SAID, event.text, at)
 
+    def keep_out(self, seen: SeenField) -> None:
+        """Mask what the person typed wherever it turns up later, whatever kind of field took it."""
+        if self._redactor.learn(as_field(seen)) is FieldClass.PLAIN:
+            self._redactor.learn(Field(id=f"person's {seen.name} {seen.id}", type="password", value=seen.value))
+
+    def _clicked(self, tab: Tab, event: Clicked, at: float) -> None:
+        self._witness.moved_on(tab)
+        self._learn(event.scene.fields)
+        label = event.control.label
+        if event.choice:
+            step = self._choice_step(tab, event.choice, at)
+        else:
+            step = self._step(tab, StepKind.CLICK, _CLICKED if label else _UNNAMED, label, at)
+        self._causes.note(tab, step, event.control, event.scene, at)
+        _leave(tab, _gesture(tab, step, event.control, event.scene, event.choice))
+
     def _submitted(self, tab: Tab, event: Submitted, at: float) -> None:
         self._learn(event.scene.fields)
         control, scene = event.control, event.scene
-        step = self._step(tab, StepKind.SUBMIT, _SUBMITTED_WITH if control.label else _SUBMITTED, control.label, at)
-        click = self._causes.of(tab)
+        click, last = self._causes.of(tab), tab.gestures[-1] if tab.gestures else None
+        if click and last and last.step_id == click.step_id and at - click.at < SAME_CLICK_SECONDS and not click.used:
+            step = click.step_id
+            tab.gestures = (*tab.gestures[:-1], replace(last, fields=tuple(map(as_field, scene.fields))))
+            if not last.sets and tab.owner:
+                sentence = _CLICK_SUBMITTED if last.label and last.role != "textbox" else _SUBMITTED
+                name = self._tidy(last.label)
+                self._supervisor.timeline.reword(tab.owner.task.id, step, StepKind.SUBMIT, sentence.format(name=name))
+        else:
+            step = self._step(tab, StepKind.SUBMIT, _SUBMITTED_WITH if control.label else _SUBMITTED, control.label, at)
+            _leave(tab, _gesture(tab, step, control, scene))
         if click and (at - click.at < SAME_CLICK_SECONDS or not control.label) and not click.used:
             # A script often submits a hidden form for a button or a dialog that stands elsewhere.
             control = click.control if click.control.label else control
@@ -70,12 +97,18 @@ class Recorder:
         self._causes.note(tab, step, control, scene, at)
 
     def _chosen(self, tab: Tab, field: SeenField, at: float) -> None:
+        clicked = tab.gestures[-1].sets if tab.gestures and tab.gestures[-1].role else None
+        if clicked and replace(clicked, initial=None) == replace(as_field(field), initial=None):
+            return  # the click that made this choice is its step
+        step = self._choice_step(tab, field, at)
+        _leave(tab, Gesture(step, tab.loads, tab.url, sets=as_field(field)))
+        if field.type == "select":  # many pages save such a choice as soon as it is made
+            self._causes.note(tab, step, SeenControl(role="combobox", label=field.label), Scene(fields=(field,)), at)
+
+    def _choice_step(self, tab: Tab, field: SeenField, at: float) -> str:
         if field.type in ("checkbox", "radio"):
-            self._step(tab, StepKind.CHOICE, _TICKED if field.value else _UNTICKED, _name(field), at)
-            return
-        step = self._step(tab, StepKind.CHOICE, _CHOSE, _name(field), at, value=self._value(field))
-        # Many pages save a choice as soon as it is made.
-        self._causes.note(tab, step, SeenControl(role="combobox", label=field.label), Scene(fields=(field,)), at)
+            return self._step(tab, StepKind.CHOICE, _TICKED if field.value else _UNTICKED, _name(field), at)
+        return self._step(tab, StepKind.CHOICE, _CHOSE, _name(field), at, value=self._value(field))
 
     def _value(self, seen: SeenField) -> str:
         field = as_field(seen)
@@ -92,10 +125,30 @@ class Recorder:
     ) -> str:
         assert tab.owner is not None
         task, timeline = tab.owner.task, self._supervisor.timeline
-        name = " ".join(timeline.mask(name).split())[:300]
-        step = timeline.note(task, kind, sentence.format(name=name), url=url or tab.url, input=value, at=at)
+        step = timeline.note(task, kind, sentence.format(name=self._tidy(name)), url=url or tab.url, input=value, at=at)
         self._camera.want(tab, task.id, step, outlined=kind in (StepKind.CLICK, StepKind.FILL, StepKind.CHOICE))
         return step
+
+    def _tidy(self, name: str) -> str:
+        return " ".join(self._supervisor.timeline.mask(name).split())[:300]
+
+
+def _gesture(tab: Tab, step_id: str, control: SeenControl, scene: Scene, choice: SeenField | None = None) -> Gesture:
+    return Gesture(
+        step_id,
+        tab.loads,
+        scene.page_url or tab.url,
+        control.role,
+        control.label,
+        scene.shape,
+        scene.row,
+        fields=tuple(map(as_field, scene.fields)),
+        sets=as_field(choice) if choice else None,
+    )
+
+
+def _leave(tab: Tab, gesture: Gesture) -> None:
+    tab.gestures = (*(each for each in tab.gestures[1 - MAX_GESTURES :] if each.loads == tab.loads), gesture)
 
 
 def _name(field: SeenField) -> str:

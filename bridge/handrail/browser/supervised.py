@@ -20,7 +20,7 @@ from handrail.browser.sockets import SocketGate
 from handrail.browser.tabs import Tab, Tabs
 from handrail.browser.witness import Witness
 from handrail.jobs import Jobs
-from handrail.protocol.link import Challenge, Report
+from handrail.protocol.link import Challenge, Private, Report
 from handrail.supervisor.events import Event, PausesChanged
 from handrail.supervisor.supervisor import Supervisor
 from handrail.supervisor.tasks import Task
@@ -54,6 +54,8 @@ class Supervision:
             return
         if isinstance(report.event, Challenge):
             self._challenges.seen_in_page(tab, report.event.vendor)
+        elif isinstance(report.event, Private):
+            self._recorder.keep_out(report.event.field)
         elif not self._supervisor.pauses.is_paused(tab.owner.task):
             self._recorder.take(tab, report.event, min(report.at / 1000, self._supervisor.clock()))
 

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from handrail.browser.cdp import Cdp, CdpError, Json
 from handrail.jobs import Jobs
 from handrail.supervisor.tasks import Task
+from handrail.supervisor.trails import Gesture
 
 PLACE_SECONDS = 2.0  # for the browser to announce a frame that has made a request already
 CLOSED_SECONDS = 120  # a closed tab's last beacons are still its own
@@ -36,6 +37,7 @@ class Tab:
     placed: asyncio.Event = field(default_factory=asyncio.Event)  # set once `owner` is known
     loads: int = 0  # how many documents it has shown
     closed: bool = False
+    gestures: tuple[Gesture, ...] = ()  # the latest things that were done in it
 
 
 @dataclass(frozen=True, slots=True)

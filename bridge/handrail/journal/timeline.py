@@ -15,6 +15,7 @@ from handrail.journal.tables import actions, columns_of, steps, tasks, traces, v
 from handrail_policies.actions import Kind, Risk, State
 from handrail_policies.wording import Wording
 
+_MOST_WORDS = 20
 _DELETED = Wording("An action of a task that has been deleted", "已删除任务中的一项操作")
 
 # Statements on the path of every step are built once.
@@ -32,6 +33,7 @@ _STANDING = (
     .select_from(steps.outerjoin(actions))
     .where(steps.c.id == sa.bindparam("id"))
 )
+_IN_ORDER = (steps.c.at, steps.c.position)
 _ADD_STEP = steps.insert()
 _ADD_ACTION = actions.insert()
 _UPDATE_STEP = steps.update().where(steps.c.position == sa.bindparam("at_position"))
@@ -161,6 +163,28 @@ class Timeline:
     def steps(self, task_id: str) -> list[StepRecord]:
         return self._steps(_STEPS.where(steps.c.task_id == task_id).order_by(steps.c.at, steps.c.position))
 
+    def count_steps(self, task_id: str) -> tuple[int, int]:
+        """How many a task has in all, and how many of them are background steps."""
+        counts = sa.select(sa.func.count(), sa.func.count().filter(steps.c.background))
+        with self._database.reading() as connection:
+            every, background = connection.execute(counts.where(steps.c.task_id == task_id)).one()
+        return every, background
+
+    def step_range(self, task_id: str, start: int, count: int, *, background: bool) -> list[StepRecord]:
+        """A slice of `steps`, with or without the background ones."""
+        chosen = sa.select(steps.c.position).where(_of_task(task_id, background)).order_by(*_IN_ORDER)
+        chosen = chosen.offset(start).limit(count).correlate(None)
+        return self._steps(_STEPS.where(steps.c.position.in_(chosen)).order_by(*_IN_ORDER))
+
+    def steps_before(self, task_id: str, id: str, *, background: bool) -> int | None:
+        """Where `step_range` has this step, or would have it. None if the task has no such step."""
+        with self._database.reading() as connection:
+            place = connection.execute(sa.select(*_IN_ORDER).where(steps.c.id == id, _of_task(task_id, True))).first()
+            if place is None:
+                return None
+            earlier = sa.tuple_(*_IN_ORDER) < sa.tuple_(*map(sa.literal, place))
+            return connection.scalar(sa.select(sa.func.count()).where(_of_task(task_id, background), earlier))
+
     def actions(self, task_id: str) -> list[StepRecord]:
         return self._steps(_ACTIONS.where(steps.c.task_id == task_id).order_by(steps.c.at, steps.c.position))
 
@@ -174,6 +198,14 @@ class Timeline:
         if task_id is None:
             return self._steps(sent.order_by(actions.c.step.desc()).limit(limit))
         return self._steps(sent.where(steps.c.task_id == task_id).order_by(steps.c.at, steps.c.position))
+
+    def find_receipts(self, words: str, *, limit: int) -> list[StepRecord]:
+        """The newest receipts that have each of the words in their reference, site or amount."""
+        found = _ACTIONS.where(tables.RECEIPT, actions.c.reference.is_not(None), ~steps.c.background)
+        for word in words.split()[:_MOST_WORDS]:
+            places = (actions.c.reference, steps.c.site, actions.c.amount)
+            found = found.where(sa.or_(*(place.icontains(word, autoescape=True) for place in places)))
+        return self._steps(found.order_by(actions.c.step.desc()).limit(limit))
 
     def last_sent(self, fingerprint: str, since: float) -> StepRecord | None:
         """If its task has been deleted, the step has no ids, and only the action's time and state are real."""
@@ -214,6 +246,11 @@ def _visit(connection: sa.Connection, task_id: str, known: tuple[str, ...], site
         visit = {"task_id": task_id, "site": site}
         if connection.execute(insert(visits).on_conflict_do_nothing(), visit).rowcount:
             connection.execute(_UPDATE_TASK, {"task": task_id, "sites": (*known, site)})
+
+
+def _of_task(task_id: str, background: bool) -> sa.ColumnElement[bool]:
+    own = steps.c.task_id == task_id
+    return own if background else own & ~steps.c.background
 
 
 def _position(moment: float) -> int:

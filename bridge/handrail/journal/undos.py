@@ -33,6 +33,17 @@ class Undos:
         with self._database.reading() as connection:
             return [UndoRecord(*row) for row in connection.execute(listing.order_by(undos.c.at.desc()))]
 
+    def count_open_undos(self) -> int:
+        with self._database.reading() as connection:
+            return connection.scalar(sa.select(sa.func.count()).where(undos.c.state.in_(OPEN_STATES))) or 0
+
+    def undo_listing(self, limit: int) -> list[UndoRecord]:
+        """The open entries, then the ended ones, each newest first, without their sealed values."""
+        unsealed = sa.select(*(column for column in columns_of(undos, UndoRecord) if column is not undos.c.sealed))
+        listing = unsealed.order_by(undos.c.state.not_in(OPEN_STATES), undos.c.at.desc()).limit(limit)
+        with self._database.reading() as connection:
+            return [UndoRecord(*row) for row in connection.execute(listing)]
+
     def update_undo(self, action_id: str, **fields: Any) -> None:
         """An entry that ends loses its earlier values."""
         check_fields(undos, fields, fixed=("task_id",))

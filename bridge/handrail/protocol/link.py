@@ -43,6 +43,8 @@ class Scene(Message):
     fields: tuple[SeenField, ...] = ()  # of its form, or else of the region around it
     page_total: str = ""
     text: str = ""  # the page's visible text, cut at 20,000 characters
+    row: str = ""  # the text of the list entry that the control stands in
+    shape: str = ""  # the control's tag and icon, by which one without a name is known again
 
 
 class Opened(Message):
@@ -58,6 +60,7 @@ class Clicked(Message):
     kind: Literal["clicked"] = "clicked"
     control: SeenControl
     scene: Scene
+    choice: SeenField | None = None  # the box or drop-down that this click sets, as it will be
 
 
 class Filled(Message):
@@ -85,6 +88,13 @@ class Noticed(Message):
     text: str
 
 
+class Private(Message):
+    """What the person typed during a pause. It is no step: it is only masked from then on."""
+
+    kind: Literal["private"] = "private"
+    field: SeenField
+
+
 class Challenge(Message):
     """The tab shows a check that needs a person; `vendor` is None once it is solved or gone."""
 
@@ -92,7 +102,9 @@ class Challenge(Message):
     vendor: str | None
 
 
-PageEvent = Annotated[Opened | Clicked | Filled | Chosen | Submitted | Noticed | Challenge, Field(discriminator="kind")]
+PageEvent = Annotated[
+    Opened | Clicked | Filled | Chosen | Submitted | Noticed | Private | Challenge, Field(discriminator="kind")
+]
 
 
 class Reading(Message):

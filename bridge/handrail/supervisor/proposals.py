@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from handrail.supervisor.questions import Question
 from handrail.supervisor.tasks import Task, new_id
+from handrail.supervisor.trails import Trail
 from handrail_policies.actions import Action, Channel, Judgement, Kind, Risk, State
 from handrail_policies.deciding import Decision, Handling
 from handrail_policies.wording import Wording
@@ -23,6 +24,7 @@ class Proposal:
     headline: Wording | None = None  # in place of the rules' own question
     summary: Wording | None = None  # in place of the rules' own line in the timeline
     undo_of: str | None = None
+    trail: Trail | None = None
     picture: Callable[[], Awaitable[bytes | None]] | None = None  # takes a masked picture for the dialog
 
 

@@ -17,6 +17,7 @@ from handrail_policies.wording import Wording
 
 MAX_TEXT = 2000
 MAX_PAIRS = 200
+TICKED, UNTICKED = "☑", "☐"
 
 
 class Timeline:
@@ -59,6 +60,14 @@ class Timeline:
         except JournalFault as fault:
             self._events.emit(Trouble(Wording.verbatim(str(fault))))
         return step.id
+
+    def reword(self, task_id: str, step_id: str, kind: StepKind, sentence: Wording) -> None:
+        """A step has turned out to be more than it seemed."""
+        try:
+            self._journal.update_step(step_id, kind=kind, sentence=self.mask_sentence(sentence))
+        except JournalFault:
+            return  # the step's own write has reported it
+        self._events.emit(StepChanged(task_id, step_id))
 
     def record(self, case: Case) -> None:
         """Add an action. A journal fault is raised, since what cannot be recorded is not sent."""
@@ -132,6 +141,8 @@ class Timeline:
         show = self._redactor.live_value if live else self._redactor.value
 
         def shown(field: Field, value: str) -> str:
+            if field.type in ("checkbox", "radio"):
+                return TICKED if value else UNTICKED
             as_then = Field(
                 field.name, field.label, field.type, value, None, field.id, field.autocomplete, field.placeholder
             )

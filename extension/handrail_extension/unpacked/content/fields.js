@@ -2,8 +2,12 @@
 
 const ARIA_TOGGLES = ":is([role=checkbox], [role=switch], [role=radio]):not(input)";
 const EDITABLE = "[contenteditable]:not([contenteditable=false])";
+// A drop-down that a script draws. Its value is the text that it shows.
+const PICKERS = `:is(:is([role=combobox], [aria-haspopup=listbox]):not(input, select, textarea, ${EDITABLE},
+  :has(input:not([type=hidden]))), input[readonly][role=combobox])`;
+const PICKER_OPTIONS = "[role=option], [role=menuitemradio], [role=listbox] li";
 const FIELDS = `input:not([type=submit], [type=button], [type=reset], [type=image]), select, textarea, ${EDITABLE},
-  ${ARIA_TOGGLES}`;
+  ${ARIA_TOGGLES}, ${PICKERS}`;
 const MAX_VALUE = 20_000;
 
 /** @type {WeakSet<Element>} */
@@ -21,12 +25,12 @@ function isToggle(field) {
 
 /** @param {Element} field */
 function isChoice(field) {
-  return field.localName === "select" || isToggle(field);
+  return field.localName === "select" || isToggle(field) || field.matches(PICKERS);
 }
 
 /** @param {Element} field */
 function typeOfField(field) {
-  if (field.localName === "select") return "select";
+  if (field.localName === "select" || field.matches(PICKERS)) return "select";
   if (field.matches(ARIA_TOGGLES)) return field.getAttribute("role") === "radio" ? "radio" : "checkbox";
   if (field.localName !== "input") return "textarea";
   const { type } = /** @type {HTMLInputElement} */ (field);
@@ -37,11 +41,23 @@ function typeOfField(field) {
 /** @param {HTMLElement} field */
 function valueOfField(field) {
   if (field.localName === "select") return chosenOptions(field, (option) => option.value);
+  if (field.matches(PICKERS)) return shownByPicker(field);
   if (field.matches(ARIA_TOGGLES)) return field.getAttribute("aria-checked") === "true" ? "on" : "";
   if (field.localName !== "input" && field.localName !== "textarea") return (field.innerText ?? "").replace(/\n$/, "");
   const { type, value, checked, files } = /** @type {HTMLInputElement} */ (field);
   if (type === "checkbox" || type === "radio") return checked ? value : "";
   return files ? [...files].map((file) => file.name).join("\n") : value;
+}
+
+/**
+ * One that is built around an empty input shows its choice beside that.
+ * @param {HTMLElement} picker
+ */
+function shownByPicker(picker) {
+  const isInput = picker.localName === "input";
+  const around = ancestry(picker).slice(0, isInput ? 3 : 1);
+  const texts = around.filter((each) => !each.querySelector("label")).map((each) => tidy(contentOf(each, true)));
+  return (isInput && /** @type {HTMLInputElement} */ (picker).value) || (texts.find(Boolean) ?? "");
 }
 
 /**
@@ -71,7 +87,7 @@ function describeField(field, initial) {
     id: attribute("id"),
     autocomplete: attribute("autocomplete"),
     placeholder: attribute("placeholder"),
-    shown: type === "select" ? chosenOptions(field, (option) => option.label).slice(0, MAX_VALUE) : "",
+    shown: field.localName === "select" ? chosenOptions(field, (option) => option.label).slice(0, MAX_VALUE) : "",
   };
 }
 

@@ -74,6 +74,7 @@ function declaredName(element) {
   const parts = tidy(element.getAttribute("aria-labelledby"))
     .split(" ")
     .map((id) => (id ? root.getElementById?.(id) : null))
+    .filter((part) => part !== element || !element.matches(PICKERS))
     .map((part) => (part ? part.getAttribute("aria-label") || contentOf(part, !isRendered(part)) : ""));
   return tidy(parts.join(" ")) || tidy(element.getAttribute("aria-label"));
 }

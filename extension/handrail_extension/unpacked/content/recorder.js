@@ -15,6 +15,8 @@ class Recorder {
   #collected;
   /** @type {{form: HTMLFormElement, at: number} | undefined} */
   #submitted;
+  /** @type {{field: HTMLElement, before: string} | undefined} the drop-down that was last opened */
+  #picker;
   #openedUrl = "";
   #roots;
   #edits;
@@ -37,6 +39,7 @@ class Recorder {
    */
   take(event, target) {
     const field = fieldAt(target);
+    if (/^(?:pointerdown|click|keydown)$/.test(event.type)) this.#openPicker(target);
     if (event.type === "click") this.#click(event, target);
     else if (event.type === "submit") this.#submit(target, /** @type {SubmitEvent} */ (event).submitter);
     else if (event.type === "formdata") this.#collect(/** @type {HTMLFormElement} */ (target));
@@ -96,11 +99,41 @@ class Recorder {
     if (control.matches("input:is([type=checkbox], [type=radio])")) {
       this.#beginChoice(control, true);
     } else if (control.matches(ARIA_TOGGLES)) {
-      this.#edits.begin(control, valueOfField(control));
+      const group = control.matches("[role=radio]") ? closestTo(control, "[role=radiogroup]") : null;
+      const members = /** @type {NodeListOf<HTMLElement> | undefined} */ (group?.querySelectorAll("[role=radio]"));
+      for (const member of members ?? [control]) this.#edits.begin(member, valueOfField(member));
     } else if (fieldAt(control) || control.localName === "option") {
       return; // entering a field is no step
     }
-    this.#use("clicked", control, !event.isTrusted);
+    this.#use("clicked", control, !event.isTrusted, this.#choiceBy(control));
+  }
+
+  /** @param {HTMLElement} target */
+  #openPicker(target) {
+    if (closestTo(target, PICKER_OPTIONS)) return;
+    // What shows the choice often lies over a drop-down's input.
+    const beside = parentOf(target)?.querySelectorAll(FIELDS) ?? [];
+    const field = closestTo(target, PICKERS) ?? (beside.length === 1 ? /** @type {HTMLElement} */ (beside[0]) : null);
+    this.#picker = field?.matches(PICKERS) ? { field, before: valueOfField(field) } : undefined;
+    if (this.#picker) this.#edits.begin(this.#picker.field, this.#picker.before);
+  }
+
+  /**
+   * What a click chooses. A real box has flipped by now; one that a script draws has not.
+   * @param {HTMLElement} control
+   * @returns {SeenField | null}
+   */
+  #choiceBy(control) {
+    if (this.#picker && closestTo(control, PICKER_OPTIONS)) {
+      return { ...describeField(this.#picker.field, this.#picker.before), value: nameOf(control) };
+    }
+    if (!isToggle(control)) return null;
+    const field = describeField(control, null);
+    const isReal = control.localName === "input";
+    const ticked = isReal ? /** @type {HTMLInputElement} */ (control).value : "on";
+    if (field.type === "radio") return { ...field, value: ticked };
+    const isTicked = isReal === !!field.value;
+    return { ...field, value: isTicked ? ticked : "", initial: isTicked ? "" : ticked };
   }
 
   /**
@@ -127,8 +160,9 @@ class Recorder {
    * @param {"clicked" | "submitted"} kind
    * @param {HTMLElement} control
    * @param {boolean} isByScript whether the same script may just have set values
+   * @param {SeenField | null} choice
    */
-  #use(kind, control, isByScript) {
+  #use(kind, control, isByScript, choice = null) {
     this.flush();
     this.open();
     this.#scan();
@@ -138,7 +172,8 @@ class Recorder {
     const isForm = control.localName === "form";
     const described = isForm ? describeForm(control) : describeControl(control);
     if (!isForm) this.lastControl = control;
-    this.#report({ kind, control: described, scene });
+    const used = { control: described, scene };
+    this.#report(kind === "clicked" ? { kind, ...used, choice } : { kind, ...used });
     if (!isToggle(control) || !formOf(control)) this.#edits.attempt(fieldsAround(control, this.#edits.fields));
   }
 
@@ -181,7 +216,7 @@ class Recorder {
         this.#typing = undefined;
         this.#report({ kind: "filled", field: typed }, at);
       }
-      this.#report({ kind: "clicked", control: describeControl(field), scene }, at);
+      this.#report({ kind: "clicked", control: describeControl(field), scene, choice: null }, at);
       this.#edits.attempt([field]);
     };
     setTimeout(() => this.#finishEnter());

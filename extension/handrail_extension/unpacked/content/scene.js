@@ -4,6 +4,7 @@ const DIALOGS = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
 const LOOKS_LIKE_DIALOG = /modal|dialog|popup|popover|popconfirm|overlay|drawer|lightbox|message-?box|confirm/i;
 const INVALID_FIELDS = "[aria-invalid=true], :user-invalid, .is-invalid, .invalid, .error, .field-error, .input-error";
 const ERROR_WRAPPERS = ".has-error, .is-error, .has-danger, .field_with_errors, .errors, .error";
+const ROWS = "tr, li, article, [role=row], [role=listitem]";
 const MAX_FIELDS = 300;
 const MAX_FIELD_CHARACTERS = 400_000;
 
@@ -26,7 +27,44 @@ function describeScene(control, roots, edits) {
     fields: describeFields(fieldsAround(control, edits.fields), edits),
     page_total: findTotal(dialogText) || findTotal(text),
     text: text.slice(0, 20_000),
+    row: rowOf(control),
+    shape: shapeOf(control),
   };
+}
+
+/**
+ * The text of the list entry around a control: what tells it from the same control in the other entries.
+ * @param {HTMLElement} control
+ */
+function rowOf(control) {
+  const isRepeated = (/** @type {HTMLElement} */ element) =>
+    !element.matches("td, th, [role=cell], [role=gridcell]") &&
+    [element.previousElementSibling, element.nextElementSibling].some(
+      (other) =>
+        other?.localName === element.localName &&
+        other.classList[0] === element.classList[0] &&
+        other.querySelector(control.localName),
+    );
+  const own = tidy(control.textContent);
+  for (const around of ancestry(control).slice(1, 12)) {
+    if (around === document.body) break;
+    const isRow = around.matches(ROWS) || isRepeated(around);
+    if (isRow && tidy(around.textContent) !== own) return tidy(around.innerText);
+  }
+  return "";
+}
+
+/** @param {HTMLElement} control */
+function shapeOf(control) {
+  const icon = control.matches("svg, i, img") ? control : control.querySelector("svg, i, img, [class*=icon i]");
+  const drawn = icon?.querySelector("path[d], use");
+  const looks =
+    drawn?.getAttribute("d") ??
+    drawn?.getAttribute("href") ??
+    icon?.getAttribute("src") ??
+    icon?.getAttribute("class") ??
+    control.getAttribute("class");
+  return tidy(`${control.localName} ${looks ?? ""}`, 200);
 }
 
 /**

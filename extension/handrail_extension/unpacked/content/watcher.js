@@ -198,7 +198,10 @@ class Watcher {
    */
   #leaveToPerson(event, target) {
     const field = fieldAt(target);
-    if (field && /input|change/.test(event.type) && !isChoice(field)) this.edits.leaveToPerson(field);
+    if (!field || !/input|change/.test(event.type) || isChoice(field)) return;
+    this.edits.leaveToPerson(field);
+    // The site may show it again, and the agent may send it, so the app must know what to mask.
+    if (event.type === "input") this.#channel.report({ kind: "private", field: describeField(field, null) });
   }
 
   /**

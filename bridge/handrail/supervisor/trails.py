@@ -1,0 +1,29 @@
+"""What was done on a page before it sent an action. Values are in clear, so this stays in memory."""
+
+from dataclasses import dataclass
+
+from handrail_policies.actions import Field
+
+MAX_GESTURES = 80  # kept for each tab
+
+
+@dataclass(frozen=True, slots=True)
+class Gesture:
+    """A control that was used (it has a `role`), a field that was set, or both, as when a box is ticked."""
+
+    step_id: str
+    loads: int  # which of the tab's documents it was in
+    url: str
+    role: str = ""
+    label: str = ""
+    shape: str = ""
+    row: str = ""
+    fields: tuple[Field, ...] = ()  # those around the control
+    sets: Field | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Trail:
+    tab: str
+    context: str
+    gestures: tuple[Gesture, ...]  # since the document loaded, oldest first
