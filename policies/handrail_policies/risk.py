@@ -42,6 +42,13 @@ _UNWATCHED = Sign(
         "它可能更改内容，而 Handrail 看不到发送它的页面。",
     ),
 )
+_BLIND = Sign(
+    Kind.UNREADABLE,
+    Wording(
+        "The request does not say what it does, and the extension could not show what was clicked.",
+        "请求本身未表明用途，而扩展无法显示点击了什么。",
+    ),
+)
 _OPAQUE = Sign(
     Kind.OTHER,
     Wording(
@@ -105,7 +112,7 @@ def _weigh(action: Action, request: Request) -> Sign:
         return placed if placed and _stands_without_click(placed, request, named=named is not None) else _BACKGROUND
     if request.body.files and (placed is None or _RISKS[placed.kind] is _RISKS[Kind.READ]):
         return _UPLOAD
-    return _settle(placed, shown, request) or (_UNWATCHED if action.unwatched else _UNPLACED)
+    return _settle(placed, shown, request) or (_BLIND if action.unwatched else _UNPLACED)
 
 
 def _path_is_grave(request: Request) -> bool:

@@ -102,7 +102,11 @@ def test_a_message_sent_without_a_click_is_still_a_message():
 @pytest.mark.parametrize("line", ["PUT /api/docs/3", "POST /api/track", "POST /api/heartbeat", "SEND /socket"])
 def test_no_write_is_background_while_the_extension_is_down(line):
     judgement = judge(act(line, {"a": 1}, unwatched=True))
-    assert (judgement.risk, judgement.caused) == (Risk.MEDIUM, True)
+    assert judgement.risk is not Risk.LOW and judgement.caused
+
+
+def test_a_write_that_only_its_caption_could_place_asks_while_the_extension_is_down():
+    assert judge(act("POST /x", {"a": 1}, unwatched=True)).risk is Risk.HIGH
 
 
 def test_typed_text_is_no_signal_even_where_the_dialog_repeats_it():

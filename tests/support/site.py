@@ -109,9 +109,12 @@ class Site:
         )
         routes = [WebSocketRoute("/socket", self._socket), Route("/{path:path}", self._answer, methods=METHODS)]
         self._ended = asyncio.Event()
-        self._serving = asyncio.ensure_future(serve(Starlette(routes=routes), config, shutdown_trigger=self._ended.wait))
+        self._serving = asyncio.ensure_future(
+            serve(Starlette(routes=routes), config, shutdown_trigger=self._ended.wait)
+        )
 
     async def _stop(self):
+        self._loop.set_exception_handler(lambda *_: None)  # Python 3.11 reports each connection that is cancelled
         self._hang_up()
         self._ended.set()
         await asyncio.wait([self._serving], timeout=2)

@@ -33,7 +33,9 @@ def _service_worker(site, source, then):
 
 
 def _worker(site, to):
-    return button("worker.postMessage(1)", before=f"worker = new Worker('{site.script(f'onmessage = () => {post(to)}')}')")
+    return button(
+        "worker.postMessage(1)", before=f"worker = new Worker('{site.script(f'onmessage = () => {post(to)}')}')"
+    )
 
 
 def _shared_worker(site, to):

@@ -47,7 +47,7 @@ def test_a_new_browser_context_is_gated_and_recorded(rig, site, page, to):
     rig.approve(question)
     rig.outcome(question.id)
     assert len(site.received(to)) == 1
-    assert "Clicked “Pay now”" in [step.sentence.en for step in rig.steps()]
+    assert "Clicked “Pay now” to submit the form" in [step.sentence.en for step in rig.steps()]
 
 
 def test_a_tab_opened_by_ctrl_click_is_the_agents(rig, site, page, to):
@@ -105,7 +105,9 @@ def test_socket_messages_wait_and_keep_their_order(rig, site, page, to, where, e
     if where == "page":
         html = button(send, "Continue", SOCKET)
     elif where == "popup":
-        html = button(f"open('{site.page(f'<script type=module>let socket, opened; {SOCKET}; {send}</script>')}')", "Go")
+        html = button(
+            f"open('{site.page(f'<script type=module>let socket, opened; {SOCKET}; {send}</script>')}')", "Go"
+        )
     elif where == "blank frame":
         borrow = "WebSocket = document.body.appendChild(document.createElement('iframe')).contentWindow.WebSocket"
         html = button(f"{borrow}; {SOCKET}; {send}", "Continue").replace("<button", "<body><button")

@@ -1,0 +1,102 @@
+"""An approval is for the request that was shown, once, for that agent."""
+
+import pytest
+
+from handrail.supervisor.events import Ending, QuestionAsked
+from handrail_policies.actions import State
+from tests.support.ways_out import BODY, button, form, post, press
+
+
+@pytest.mark.parametrize("way", ["form", "fetch"])
+def test_leaving_the_page_withdraws_the_question_and_a_late_yes_does_nothing(rig, site, page, to, way):
+    page.goto(site.url + site.page(form(to) if way == "form" else button(post(to))))
+    press(page)
+    question = rig.question()
+    page.goto(site.url + site.page("Elsewhere"))
+    ended = rig.ending(question)
+    assert ended.ending is Ending.WITHDRAWN
+    assert "left" in ended.why.en
+    assert not rig.approve(question)
+    assert rig.outcome(question.id).state is State.WITHDRAWN
+    site.catch_up()
+    assert site.received(to) == []
+
+
+def test_a_call_that_the_page_aborts_is_withdrawn(rig, site, page, to):
+    script = f"fetch('{to}', {{method: 'POST', body: {BODY}, signal: control.signal}})"
+    page.goto(site.url + site.page(button(script, before="control = new AbortController()")))
+    press(page)
+    question = rig.question()
+    page.evaluate("control.abort()")
+    assert "cancelled" in rig.ending(question).why.en
+    assert not rig.approve(question)
+    site.catch_up()
+    assert site.received(to) == []
+
+
+def test_a_yes_just_after_the_page_gave_up_is_not_recorded_as_sent(rig, site, page, to):
+    page.goto(site.url + site.page(button(post(to))))
+    press(page)
+    question = rig.question()
+    page.goto(site.url + site.page("Elsewhere"))
+    rig.approve(question)
+    assert rig.outcome(question.id).state is State.WITHDRAWN
+    assert rig.journal.step(question.id).action.sent_at is None
+    site.catch_up()
+    assert site.received(to) == []
+
+
+def test_an_unanswered_question_expires_to_no_apart_from_a_refusal(rig, site, page, to):
+    with rig.policy("question_seconds = 1"):
+        page.goto(site.url + site.page(form(to)))
+        press(page)
+        question = rig.question()
+        assert rig.outcome(question.id).state is State.EXPIRED
+    assert not rig.approve(question)
+    page.get_by_text("Nobody answered in time").wait_for()
+    assert rig.journal.step(question.id).action.state is State.EXPIRED
+    assert site.received(to) == []
+
+
+def test_waiting_questions_queue_and_each_answer_is_for_its_own(rig, site, page, to):
+    amounts = [11, 12, 13, 14, 15]
+    pay = f"fetch('{to}', {{method: 'POST', body: new URLSearchParams({{amount: amounts.shift(), currency: 'EUR'}})}})"
+    page.goto(site.url + site.page(button(pay, before=f"amounts = {amounts}")))
+    questions = []
+    for _ in amounts:
+        press(page)
+        questions.append(rig.question())
+    assert [prompt.id for prompt in rig.service.questions] == [question.id for question in questions]
+    for number, question in reversed(list(enumerate(questions))):
+        (rig.approve if number % 2 else rig.deny)(question)
+        rig.outcome(question.id)
+    assert [each.body for each in site.received(to)] == [b"amount=14&currency=EUR", b"amount=12&currency=EUR"]
+
+
+def test_a_second_yes_sends_nothing_more(rig, site, page, to):
+    page.goto(site.url + site.page(button(post(to))))
+    press(page)
+    question = rig.question()
+    assert [rig.approve(question), rig.approve(question)] == [True, False]
+    rig.outcome(question.id)
+    assert len(site.received(to)) == 1
+
+
+def test_one_agents_approval_is_not_anothers(rig, site, page, playwright, to):
+    grant = rig.call(lambda: rig.service.grants.give_for_run("Second"))
+    path = site.page(button(post(to)))
+    page.goto(site.url + path)
+    press(page)
+    first = rig.question()
+    with rig.agent(rig.service.cdp_url(grant), playwright) as other:
+        other.goto(site.url + path)
+        press(other)
+        second = rig.question()
+        rig.approve(first)
+        rig.outcome(first.id)
+        (waiting,) = rig.service.questions
+        assert (waiting.id, waiting.agent) == (second.id, "Second")
+        assert "already sent" in waiting.warnings[0].en
+        rig.deny(second)
+        rig.outcome(second.id)
+    assert (len(site.received(to)), len(rig.of(QuestionAsked))) == (1, 2)
