@@ -5,10 +5,11 @@ import logging
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtCore import QObject, Qt, QUrl, Signal
+from PySide6.QtGui import QDesktopServices, QGuiApplication
 
 from handrail.faults import Fault
 from handrail.journal import JournalFault
@@ -39,6 +40,7 @@ class Desk(QObject):
     noticed = Signal(object, str, str)  # words, tone, and the id of a task to offer, or ""
     page_wanted = Signal(str)  # a page's `name`
     task_wanted = Signal(str, str)  # a task's id, and a step's or ""
+    undo_wanted = Signal(str)  # an action's id
     looks_changed = Signal()
     _finished = Signal(object)
 
@@ -85,6 +87,13 @@ class Desk(QObject):
         """Call `then` on the UI thread, unless the window has closed by that time."""
         future.add_done_callback(lambda _: None if self._closed or future.cancelled() else self._finished.emit(then))
 
+    def edit_policy(
+        self, edit: Callable[[str], str], then: Callable[[], object] | None = None, failed: Failed | None = None
+    ) -> None:
+        """`edit` is given the file as it is at that moment, so that what was saved by hand meanwhile is kept."""
+        service = self.service
+        self.ask(lambda: service.save_policy(edit(service.policy_file.text())), lambda _: then and then(), failed)
+
     def announce(self, *events: Event) -> None:
         """Tell every part of the window of a change that it made in the journal itself."""
         for event in events:
@@ -126,6 +135,10 @@ class Desk(QObject):
     def _conclude(self, then: Callable[[], object]) -> None:
         if not self._closed:
             then()
+
+
+def open_folder(folder: Path) -> None:
+    QDesktopServices.openUrl(QUrl.fromLocalFile(folder))
 
 
 def explain(error: BaseException) -> Words:

@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, QPersistentModelIndex, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QPainter
-from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from handrail_desktop.window.kit import icons
 from handrail_desktop.window.kit.language import Words, joined, say, tooltip
@@ -15,6 +15,7 @@ from handrail_desktop.window.kit.theme import Tone, colour
 
 T = TypeVar("T")
 Index = QModelIndex | QPersistentModelIndex
+TEXT_ROLES = (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole, Qt.ItemDataRole.ToolTipRole)
 _HEADING_HEIGHT = 36
 
 
@@ -26,6 +27,11 @@ class Row:
     tone: Tone = "quiet"
     marks: tuple[Mark, ...] = ()
     strong: bool = True
+
+    def text(self, role: int) -> str:
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return tooltip(joined(self.title, self.detail, by="\n"))
+        return say(joined(self.title, self.detail, *(mark.words for mark in self.marks), by=", "))
 
 
 class Records(QAbstractListModel, Generic[T]):
@@ -49,12 +55,10 @@ class Records(QAbstractListModel, Generic[T]):
         return len(self.items)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole, Qt.ItemDataRole.ToolTipRole):
-            return None
-        row = self.describe(self.items[index.row()])
-        if role == Qt.ItemDataRole.ToolTipRole:
-            return tooltip(joined(row.title, row.detail, by="\n"))
-        return say(joined(row.title, row.detail, *(mark.words for mark in row.marks), by=", "))
+        return self.row_at(index.row()).text(role) if role in TEXT_ROLES else None
+
+    def row_at(self, position: int) -> Row:
+        return self.describe(self.items[position])
 
 
 class RecordList(QListView, Generic[T]):
@@ -75,7 +79,8 @@ class RecordList(QListView, Generic[T]):
         self._name = name
         self.records = Records(describe, self)
         self.setModel(self.records)
-        self.setItemDelegate(_RowPainter(self, heading, compact))
+        self._heading = heading
+        self.setItemDelegate(RowPainter(self, self.records.row_at, self._heading_at, compact=compact))
         self.setUniformItemSizes(heading is None)
         self.setMouseTracking(True)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
@@ -117,25 +122,42 @@ class RecordList(QListView, Generic[T]):
     def keyboardSearch(self, search: str) -> None:
         """Off: it would describe every row."""
 
+    def _heading_at(self, position: int) -> Words | None:
+        if self._heading is None:
+            return None
+        items = self.records.items
+        heading = self._heading(items[position])
+        return heading if position == 0 or heading != self._heading(items[position - 1]) else None
 
-class _RowPainter(QStyledItemDelegate):
-    def __init__(self, view: RecordList[Any], heading: Callable[[Any], Words] | None, compact: bool) -> None:
+
+class RowPainter(QStyledItemDelegate):
+    def __init__(
+        self,
+        view: QWidget,
+        row_at: Callable[[int], Row],
+        heading_at: Callable[[int], Words | None] = lambda _: None,
+        *,
+        compact: bool,
+    ) -> None:
         super().__init__(view)
-        self._view, self._heading, self._compact = view, heading, compact
+        self._view, self._row_at, self._heading_at, self._compact = view, row_at, heading_at, compact
+
+    @property
+    def height(self) -> int:
+        return self._view.fontMetrics().height() * 2 + (16 if self._compact else 34)
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        height = self._view.fontMetrics().height() * 2 + (16 if self._compact else 34)
-        return QSize(1, height + (_HEADING_HEIGHT if self._heading_at(index.row()) else 0))
+        return QSize(1, self.height + (_HEADING_HEIGHT if self._heading_at(index.row()) else 0))
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        row, font = self._view.records.describe(self._view.records.items[index.row()]), self._view.font()
+        row, font = self._row_at(index.row()), self._view.font()
         bold = QFont(font)
         bold.setWeight(QFont.Weight.DemiBold)
         place = QRectF(option.rect).adjusted(0.5, 0.5, -2.5, -1.5 if self._compact else -6.5)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if heading := self._heading_at(index.row()):
-            _write(painter, QRectF(2, place.top() + 4, place.width(), _HEADING_HEIGHT - 6), heading, bold, "quiet")
+            _write(painter, QRectF(10 if self._compact else 2, place.top() + 4, place.width(), _HEADING_HEIGHT - 6), heading, bold, "quiet")
             place.setTop(place.top() + _HEADING_HEIGHT)
         self._paint_ground(painter, place, option.state)
         side = 26 if self._compact else 32
@@ -166,13 +188,6 @@ class _RowPainter(QStyledItemDelegate):
         painter.setPen(colour("accent" if focused else ground if self._compact else "line"))
         painter.setBrush(colour(ground))
         painter.drawRoundedRect(place, 8, 8)
-
-    def _heading_at(self, position: int) -> Words | None:
-        if self._heading is None:
-            return None
-        items = self._view.records.items
-        heading = self._heading(items[position])
-        return heading if position == 0 or heading != self._heading(items[position - 1]) else None
 
 
 def _write(painter: QPainter, place: QRectF, words: Words, font: QFont, ink: str) -> None:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QPainter
 
 from handrail.journal import names
-from handrail.journal.records import ActionRecord, TaskRecord, TaskState
+from handrail.journal.records import ActionRecord, TaskRecord, TaskState, UndoKind, UndoRecord, UndoState
 from handrail_desktop.window.kit import icons
 from handrail_desktop.window.kit.language import Words, say
 from handrail_desktop.window.kit.theme import Tone, colour
@@ -42,7 +42,20 @@ RISKS = {
 }
 NEEDS_CHECK = Mark(Wording("Needs checking", "需要核实"), "unsure", "caution")
 DISPUTED = Mark(Wording("Claim disputed", "报告与证据不符"), "unsure", "caution")
+UNDO_KINDS = {
+    UndoKind.RESTORE: Mark(Wording("Can be restored", "可恢复"), "undo", "accent"),
+    UndoKind.REVERSE: Mark(Wording("Can be reversed", "可撤回"), "undo", "accent"),
+    UndoKind.COOKIES: Mark(Wording("Can be restored", "可恢复"), "key", "accent"),
+    UndoKind.REVIEW: Mark(Wording("To review", "待查看"), "search", "caution"),
+}
 
+_UNDO_STATES = {
+    UndoState.RUNNING: Mark(Wording("Undoing…", "正在撤销…"), "clock", "accent"),
+    UndoState.UNDONE: Mark(names.OUTCOMES[State.UNDONE], "done", "good"),
+    UndoState.UNCERTAIN: NEEDS_CHECK,
+    UndoState.REVIEWED: Mark(Wording("Reviewed", "已查看"), "tick"),
+    UndoState.EXPIRED: Mark(names.OUTCOMES[State.EXPIRED], "clock"),
+}
 _OUTCOMES: dict[State, tuple[str, Tone]] = {
     State.PROCESSING: ("clock", "accent"),
     State.CONFIRMED: ("done", "good"),
@@ -82,6 +95,10 @@ def outcome(action: ActionRecord) -> Mark:
     if action.sent_at is None:
         return Mark(names.standing(action), "clock", "caution")
     return Mark(names.standing(action), "send")
+
+
+def undo_state(entry: UndoRecord) -> Mark:
+    return _UNDO_STATES.get(entry.state) or UNDO_KINDS[entry.kind]
 
 
 def task_state(task: TaskRecord) -> Mark:

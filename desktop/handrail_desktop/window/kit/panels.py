@@ -1,6 +1,6 @@
 """Ways to put controls together."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -65,6 +65,13 @@ def scrolling(layout: QLayout) -> QScrollArea:
     return area
 
 
+def list_and_details(listing: QLayout, details: QWidget) -> QBoxLayout:
+    both = row(gap=12)
+    both.addWidget(frame(listing, "card"), 38)
+    both.addWidget(frame(column(details, margins=1), "card"), 62)
+    return both
+
+
 def facts(*pairs: tuple[Words, Words | QWidget | QLayout | None], gap: int = 8) -> QGridLayout:
     """Names on the left and values on the right. A pair without a value is left out."""
     grid = QGridLayout()
@@ -84,19 +91,21 @@ def facts(*pairs: tuple[Words, Words | QWidget | QLayout | None], gap: int = 8) 
     return grid
 
 
-def changes_table(changes: Iterable[Change], old: Words, new: Words) -> QFrame:
+def changes_table(changes: Sequence[Change], old: Words, new: Words, *, brief: bool = False) -> QFrame:
+    """With `brief`, a form that was empty before shows only its new values."""
     grid = QGridLayout()
     grid.setContentsMargins(12, 10, 12, 10)
     grid.setHorizontalSpacing(14)
-    grid.addWidget(Text(old, "small"), 0, 1)
-    grid.addWidget(Text(new, "small"), 0, 2)
-    for number, change in enumerate(changes, 1):
-        was = _UNKNOWN if change.old is None else change.old or _EMPTY
-        cells = Text(change.label, "quiet"), Text(was), Text(change.new or _EMPTY, "strong")
-        for place, cell in enumerate(cells):
+    compared = not brief or any(change.old for change in changes)
+    if compared:
+        grid.addWidget(Text(old, "small"), 0, 1)
+        grid.addWidget(Text(new, "small"), 0, 2)
+    for number, change in enumerate(changes, compared):
+        was = [Text(_UNKNOWN if change.old is None else change.old or _EMPTY)] if compared else []
+        for place, cell in enumerate([Text(change.label, "quiet"), *was, Text(change.new or _EMPTY, "strong")]):
             cell.setAlignment(Qt.AlignmentFlag.AlignTop)
             grid.addWidget(cell.selectable(), number, place)
-            grid.setColumnStretch(place, 1)
+            grid.setColumnStretch(place, 2 if place and not compared else 1)
     return frame(grid, "card")
 
 

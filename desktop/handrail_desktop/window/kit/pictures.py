@@ -32,14 +32,21 @@ def paint_picture(painter: QPainter, pixmap: QPixmap, place: QRectF, edge: QPen)
 
 
 class Picture(QWidget):
-    """As wide as it may be, up to the height `tallest`. A click or Space opens it large."""
+    """As wide as it may be, up to the height `tallest`, at which `cropped` cuts it off. A click opens it large."""
 
     def __init__(
-        self, name: Words, pixmap: QPixmap, outline: Outline | None = None, *, tallest: int, large: bool = False
+        self,
+        name: Words,
+        pixmap: QPixmap,
+        outline: Outline | None = None,
+        *,
+        tallest: int,
+        cropped: bool = False,
+        large: bool = False,
     ) -> None:
         super().__init__()
         self.name, self.pixmap, self.outline = name, pixmap, outline
-        self._tallest, self._large = tallest, large
+        self._tallest, self._cropped, self._large = tallest, cropped, large
         self._scaled = QPixmap()
         policy = QSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(not large)
@@ -60,13 +67,14 @@ class Picture(QWidget):
         return min(self._tallest, width * self.pixmap.height() // self.pixmap.width())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        size = QSizeF(self.pixmap.size()).scaled(
-            self.width() - 2, self.height() - 2, Qt.AspectRatioMode.KeepAspectRatio
-        )
+        whole = self.pixmap
+        if self._cropped:
+            whole = whole.copy(0, 0, whole.width(), whole.width() * (self.height() - 2) // max(1, self.width() - 2))
+        size = QSizeF(whole.size()).scaled(self.width() - 2, self.height() - 2, Qt.AspectRatioMode.KeepAspectRatio)
         place = QRectF((self.width() - size.width()) / 2 if self._large else 1, 1, size.width(), size.height())
         # Scaling while painting is bilinear, which makes small text unreadable.
         if (pixels := (size * self.devicePixelRatioF()).toSize()) != self._scaled.size():
-            self._scaled = self.pixmap.scaled(
+            self._scaled = whole.scaled(
                 pixels, Qt.AspectRatioMode.IgnoreAspectRatio, Qt.TransformationMode.SmoothTransformation
             )
         with QPainter(self) as painter:

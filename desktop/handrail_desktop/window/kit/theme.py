@@ -46,6 +46,8 @@ _ROLES = {
     QPalette.ColorRole.ToolTipBase: "card",
     QPalette.ColorRole.ToolTipText: "text",
 }
+# Left to itself, the system may fall back to a Japanese font, whose characters have other shapes.
+_CHINESE_FONTS = ("Noto Sans CJK SC", "PingFang SC", "Microsoft YaHei UI")
 _FOLDER = Path(__file__).parent
 
 _dark = False
@@ -69,6 +71,7 @@ def choose(choice: str) -> None:
         app.setStyle("Fusion")
         font = app.font()
         font.setPointSizeF(max(10.0, font.pointSizeF()))
+        font.setFamilies([font.family(), *_CHINESE_FONTS])
         app.setFont(font)
     palette = QPalette(colour("card"), colour("page"))
     for role, name in _ROLES.items():

@@ -92,7 +92,7 @@ class TasksPage(Page):
 
     def refresh(self) -> None:
         if self.view.task:
-            chosen = self.view.player.list.current
+            chosen = self.view.player.step
             self.open_task(self.view.task.id, chosen.id if chosen else "")
         else:
             self._reload(max(PAGE_SIZE, len(self.list.records.items)))

@@ -49,9 +49,9 @@ def particulars(prompt: Prompt, *, request_open: bool) -> tuple[QLayout, list[Pa
     )
     body: list[Part] = [*(Banner(warning, "caution") for warning in warnings), table]
     if prompt.changes:
-        body.append(changes_table(prompt.changes, Wording("Was", "原值"), Wording("Becomes", "新值")))
+        body.append(changes_table(prompt.changes, Wording("Was", "原值"), Wording("Becomes", "新值"), brief=True))
     if pixmap := decode(prompt.picture):
-        body.append(Picture(Wording("The page", "页面截图"), pixmap, tallest=150 if prompt.changes else 260))
+        body.append(Picture(Wording("The page", "页面截图"), pixmap, tallest=190 if prompt.changes else 290, cropped=True))
     return asker, body, Fold(REQUEST, lambda: request_text(prompt.requests, prompt.body), opened=request_open)
 
 

@@ -1,12 +1,15 @@
 """Everything that is known of one step."""
 
+from dataclasses import dataclass
+
 from PySide6.QtWidgets import QFrame, QLayout
 
 from handrail.journal import Journal, names
-from handrail.journal.records import ActionRecord, Decider, StepRecord
-from handrail_desktop.window.desk import Desk
+from handrail.journal.records import ActionRecord, Decider, StepKind, StepRecord, UndoRecord, UndoState
+from handrail_desktop.plain_text import printable
+from handrail_desktop.window.desk import Desk, open_folder
 from handrail_desktop.window.kit import marks
-from handrail_desktop.window.kit.controls import Button, Chip, Text
+from handrail_desktop.window.kit.controls import Button, Chip, Editor, Text
 from handrail_desktop.window.kit.language import clock, duration, joined
 from handrail_desktop.window.kit.panels import STRETCH, Fold, Part, changes_table, column, facts, frame, row
 from handrail_desktop.window.kit.pictures import Picture, decode
@@ -14,6 +17,7 @@ from handrail_desktop.window.questions.particulars import REQUEST, request_text
 from handrail_policies.wording import Wording
 
 BEFORE, AFTER = Wording("Before", "之前"), Wording("After", "之后")
+_SOON_AFTER = Wording("A moment later", "片刻之后")
 _DECIDERS = {**names.DECIDERS, Decider.PERSON: Wording("You", "你"), Decider.POLICY: Wording("Your policy", "你的策略")}
 _WAITED = Wording("{decider}, after {time}", "{decider}（等待了 {time}）")
 _UNSURE = Wording(
@@ -22,10 +26,23 @@ _UNSURE = Wording(
 )
 
 
-def step_details(desk: Desk, step: StepRecord, picture_before: str | None) -> list[Part]:
-    action = step.action
+@dataclass(frozen=True, slots=True)
+class Shot:
+    """A step, with the ids of the pictures around it and its entry in the Undo list."""
+
+    step: StepRecord
+    before: str | None = None
+    after: str | None = None
+    undo: UndoRecord | None = None
+
+
+def step_details(desk: Desk, shot: Shot, *more: Button) -> list[Part]:
+    step, action = shot.step, shot.step.action
+    script = step.input if step.kind is StepKind.SCRIPT else ""
     chips = [Chip(marks.RISKS[action.risk]), Chip(marks.outcome(action))] if action else []
-    head = column(Text(step.sentence, "heading").selectable(), row(*chips, STRETCH, gap=6) if chips else None, gap=8)
+    links = [*_links(desk, shot), *more]
+    signs = row(*chips, STRETCH, *links, gap=6) if chips or links else None
+    head = column(Text(step.sentence, "heading").selectable(), signs, gap=8)
     table = facts(
         (Wording("Receipt", "凭据"), action and action.reference),
         (Wording("Amount", "金额"), action and action.amount),
@@ -33,7 +50,7 @@ def step_details(desk: Desk, step: StepRecord, picture_before: str | None) -> li
         (Wording("Decided by", "决定者"), action and _decision(action)),
         (Wording("Outcome", "处理结果"), action and action.finding),
         (Wording("Evidence", "证据"), action and action.evidence),
-        (Wording("Input", "输入"), step.input),
+        (Wording("Input", "输入"), None if script else step.input),
         (Wording("Result", "结果"), step.result),
         (Wording("Agent says", "智能体称"), step.why),
         (Wording("Page", "页面"), action.page_url if action else step.url),
@@ -42,9 +59,9 @@ def step_details(desk: Desk, step: StepRecord, picture_before: str | None) -> li
         gap=6,
     )
     parts: list[Part] = [head, settling(desk, step) if action and action.needs_check else None]
-    parts += [_pictures(desk.journal, step, picture_before), table]
+    parts += [_pictures(desk.journal, shot), table, _script(script) if script else None]
     if action:
-        parts.append(changes_table(action.changes, BEFORE, AFTER) if action.changes else None)
+        parts.append(changes_table(action.changes, BEFORE, AFTER, brief=True) if action.changes else None)
         parts.append(Fold(REQUEST, lambda: request_text([f"{action.method} {action.url}"], action.request)))
     return parts
 
@@ -80,16 +97,32 @@ def _decision(action: ActionRecord) -> Wording | None:
     return _WAITED.format(decider=decider, time=duration(action.waited)) if action.waited >= 0.5 else decider
 
 
-def _pictures(journal: Journal, step: StepRecord, picture_before: str | None) -> QLayout | None:
-    before = decode(journal.picture(picture_before)) if picture_before else None
-    after = decode(journal.picture(step.picture)) if step.picture else None
-    if not before and not after:
-        return None
+def _links(desk: Desk, shot: Shot) -> list[Button]:
+    step = shot.step
+    if shot.undo and shot.undo.state is UndoState.READY:
+        mark = marks.UNDO_KINDS[shot.undo.kind]
+        return [Button(mark.words, lambda: desk.undo_wanted.emit(step.id), "link", icon=mark.icon)]
+    folder = desk.service.home.downloads_folder / step.task_id
+    if step.kind is StepKind.DOWNLOAD and folder.is_dir():
+        return [Button(Wording("Open the folder", "打开文件夹"), lambda: open_folder(folder), "link", icon="download")]
+    return []
+
+
+def _script(code: str) -> Editor:
+    lines = [printable(line) for line in code.splitlines()]
+    editor = Editor(Wording("The script", "脚本"), code=True, read_only=True, lines=min(12, len(lines) + 2))
+    editor.setPlainText("\n".join(lines))
+    return editor
+
+
+def _pictures(journal: Journal, shot: Shot) -> QLayout | None:
+    """The outline was measured with the step's own picture. In any other, the page may have moved."""
+    step = shot.step
+    after = (AFTER, shot.after, step.outline) if step.picture else (_SOON_AFTER, shot.after, None)
     pair = row(gap=12)
-    for name, pixmap, outlined in ((BEFORE, before, True), (AFTER, after, not before)):
-        if pixmap:
-            picture = Picture(name, pixmap, step.outline if outlined else None, tallest=340)
-            pair.addLayout(column(Text(name, "small"), picture, gap=4), 1)
-    if not (before and after):
+    for name, picture_id, outline in ((BEFORE, shot.before, None), after):
+        if picture_id and (pixmap := decode(journal.picture(picture_id))):
+            pair.addLayout(column(Text(name, "small"), Picture(name, pixmap, outline, tallest=340), STRETCH, gap=4), 1)
+    if pair.count() == 1:
         pair.addStretch(1)
-    return pair
+    return pair if pair.count() else None

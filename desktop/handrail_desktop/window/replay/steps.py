@@ -1,20 +1,24 @@
-"""A task's steps in order. Little is kept of each; the rest is read from the journal when it comes into sight."""
+"""A task's steps in order. However many there are, only those in sight are read from the journal and kept."""
 
-from bisect import bisect_right
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import lru_cache
+from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, Qt, QTimer
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QTableView
 
 from handrail.journal import Journal
 from handrail.journal.records import StepKind, StepRecord
-from handrail_desktop.window.feed import News
 from handrail_desktop.window.kit import marks
-from handrail_desktop.window.kit.language import clock, joined
-from handrail_desktop.window.kit.lists import Records, Row
+from handrail_desktop.window.kit.language import clock, joined, say
+from handrail_desktop.window.kit.lists import TEXT_ROLES, Index, Row, RowPainter
 from handrail_policies.actions import Risk
 from handrail_policies.wording import Wording
 
+_BATCH = 32
+_FURTHEST_PICTURE = 30  # in steps
+_SHARED_PICTURE_SECONDS = 3.0  # steps that follow each other quickly have one picture, which the last of them holds
 _ICONS = {
     StepKind.PAGE: "globe",
     StepKind.CLICK: "click",
@@ -32,66 +36,58 @@ _ICONS = {
 _GONE = Wording("This step has been deleted", "这一步已被删除")
 
 
-@dataclass(slots=True, eq=False)
-class Place:
-    id: str
-    at: float
-    background: bool
-    picture: str | None
-
-
-class Steps(QObject):
-    changed = Signal(set)  # ids of steps that are no longer as they were
-
+class Steps(QAbstractListModel):
     def __init__(self, journal: Journal, parent: QObject) -> None:
         super().__init__(parent)
         self._journal = journal
         self._task_id = ""
-        self._all: dict[str, Place] = {}
         self._unfolded = False
-        self.read = lru_cache(maxsize=128)(journal.step)
+        self._batch = lru_cache(maxsize=6)(self._read_batch)
+        self.count = 0
         self.background_count = 0
 
-    def attach(self, records: Records[Place]) -> None:
-        self._records = records
+    def load(self, task_id: str, *, unfolded: bool) -> None:
+        self.beginResetModel()
+        self._task_id, self._unfolded = task_id, unfolded
+        self.count = self._recount()
+        self.endResetModel()
 
-    def load(self, task_id: str) -> None:
-        self._task_id = task_id
-        self._all = {step.id: _place(step) for step in self._journal.steps(task_id)}
-        self.background_count = sum(place.background for place in self._all.values())
-        self.read.cache_clear()
-        self.unfold(self._unfolded)
+    def refresh(self) -> None:
+        """Rows come and go at the end. A step that was reported late moves those after it along."""
+        count = self._recount()
+        if count > self.count:
+            self.beginInsertRows(QModelIndex(), self.count, count - 1)
+            self.count = count
+            self.endInsertRows()
+        elif count < self.count:
+            self.beginRemoveRows(QModelIndex(), count, self.count - 1)
+            self.count = count
+            self.endRemoveRows()
 
-    def unfold(self, unfolded: bool) -> None:
-        self._unfolded = unfolded
-        shown = (place for place in self._all.values() if unfolded or not place.background)
-        self._records.replace(sorted(shown, key=lambda place: place.at))
+    def at(self, position: int) -> StepRecord | None:
+        batch, offset = divmod(position, _BATCH)
+        steps = self._batch(batch) if 0 <= position < self.count else []
+        return steps[offset] if offset < len(steps) else None
 
-    def take(self, news: News) -> None:
-        if self._task_id in news.overflowed:
-            self.load(self._task_id)
-            return
-        self._add([_place(step) for step in news.added if step.task_id == self._task_id and step.id not in self._all])
-        if changed := news.changed & self._all.keys():
-            self.read.cache_clear()
-            refold = False
-            for step in filter(None, map(self.read, changed)):
-                place = self._all[step.id]
-                refold |= place.background != step.background
-                self.background_count += step.background - place.background
-                place.picture, place.background = step.picture, step.background
-            if refold:
-                self.unfold(self._unfolded)
-            self.changed.emit(changed)
+    def position_of(self, step_id: str) -> int | None:
+        """For a step that is folded away, that of the next one."""
+        return self._journal.steps_before(self._task_id, step_id, background=self._unfolded)
 
     def picture_before(self, position: int) -> str | None:
-        places = self._records.items
-        return next(
-            (places[earlier].picture for earlier in range(position - 1, -1, -1) if places[earlier].picture), None
-        )
+        return next((step.picture for step in self._from(position - 1, -1) if step.picture), None)
 
-    def describe(self, place: Place) -> Row:
-        step = self.read(place.id)
+    def picture_after(self, position: int) -> str | None:
+        """Its own, or the one that it shares with the steps just after it."""
+        first = self.at(position)
+        for step in self._from(position, 1):
+            if first is None or step.at - first.at > _SHARED_PICTURE_SECONDS or step.channel is not first.channel:
+                break
+            if step.picture:
+                return step.picture
+        return None
+
+    def row_at(self, position: int) -> Row:
+        step = self.at(position)
         if step is None:
             return Row(_GONE, strong=False)
         time, action = clock(step.at, seconds=True), step.action
@@ -102,17 +98,55 @@ class Steps(QObject):
         detail = joined(time, risk.words, outcome.words)
         return Row(step.sentence, detail, sign.icon, sign.tone, strong=action.risk is not Risk.LOW)
 
-    def _add(self, places: list[Place]) -> None:
-        self._all.update((place.id, place) for place in places)
-        self.background_count += sum(place.background for place in places)
-        shown = self._records.items
-        new = sorted((place for place in places if self._unfolded or not place.background), key=lambda place: place.at)
-        # A click may be reported just after the request that it caused.
-        late = bisect_right(new, shown[-1].at, key=lambda place: place.at) if shown else 0
-        for place in new[:late]:
-            self._records.insert(bisect_right(shown, place.at, key=lambda place: place.at), [place])
-        self._records.insert(len(shown), new[late:])
+    def rowCount(self, parent: Index | None = None) -> int:
+        return self.count
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        return self.row_at(index.row()).text(role) if role in TEXT_ROLES else None
+
+    def _from(self, position: int, direction: int) -> Iterator[StepRecord]:
+        return filter(None, map(self.at, range(position, position + direction * _FURTHEST_PICTURE, direction)))
+
+    def _recount(self) -> int:
+        self._batch.cache_clear()
+        every, self.background_count = self._journal.count_steps(self._task_id)
+        return every if self._unfolded else every - self.background_count
+
+    def _read_batch(self, number: int) -> list[StepRecord]:
+        return self._journal.step_range(self._task_id, number * _BATCH, _BATCH, background=self._unfolded)
 
 
-def _place(step: StepRecord) -> Place:
-    return Place(step.id, step.at, step.background, step.picture)
+class StepList(QTableView):
+    """A table of one column, because a list view visits every row each time that one is added."""
+
+    def __init__(self, steps: Steps) -> None:
+        super().__init__()
+        painter = RowPainter(self, steps.row_at, compact=True)
+        self.setModel(steps)
+        self.setItemDelegate(painter)
+        self.setShowGrid(False)
+        self.setMouseTracking(True)
+        self.setTabKeyNavigation(False)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.verticalScrollBar().setSingleStep(20)
+        self.horizontalHeader().hide()
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(painter.height)
+        self.present()
+
+    def present(self) -> None:
+        self.setAccessibleName(say(Wording("Steps", "步骤")))
+
+    def reveal_current(self) -> None:
+        self.updateGeometries()
+        self.scrollTo(self.currentIndex())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        QTimer.singleShot(0, self, self.reveal_current)
+
+    def keyboardSearch(self, search: str) -> None:
+        """Off: it would read every step."""

@@ -68,13 +68,15 @@ class TaskView(QWidget):
             if self.task is None:
                 self.left.emit()
                 return
-            self.player.take(news)
+            self.player.refresh()
             if self.task != was:
                 self._show_head()
             if self.task != was or news.has(OutcomeFound):
                 self._show_summary()
             if news.has(OutcomeFound, TaskChanged, TaskEnded):
                 self._show_alerts()
+        elif news.has(UndoListChanged):
+            self.player.refresh()
         if news.started or news.ended or news.has(PausesChanged):
             self._show_steering()
 
