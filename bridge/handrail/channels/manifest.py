@@ -29,7 +29,9 @@ def _address(*schemes: str) -> AfterValidator:
 
 WebAddress = Annotated[Filled, _address("https", "http")]
 Mailbox = Annotated[Filled, Field(pattern=r"^[^\s@<>,;\"()]+@[^\s@<>,;\"()]+$")]
-Words = Annotated[tuple[Name, ...], BeforeValidator(lambda given: given.split(",") if isinstance(given, str) else given)]
+Words = Annotated[
+    tuple[Name, ...], BeforeValidator(lambda given: given.split(",") if isinstance(given, str) else given)
+]
 _Named = BeforeValidator(fold_keys)
 
 

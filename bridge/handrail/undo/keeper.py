@@ -41,7 +41,9 @@ _REVIEW = Wording(
 )
 _BY_PERSON = Wording("You had the browser, so no values were kept. ", "当时由你操作浏览器，因此没有保留任何值。")
 _SECRET = Wording("It involves a secret or a file, and those are never kept. ", "它涉及机密信息或文件，这些从不保留。")
-_CREATED = Wording("It sent or created something, so it has no earlier state. ", "它发送或创建了内容，没有可恢复的先前状态。")
+_CREATED = Wording(
+    "It sent or created something, so it has no earlier state. ", "它发送或创建了内容，没有可恢复的先前状态。"
+)
 _UNKNOWN = Wording("No earlier values are known. ", "之前的值未知。")
 
 

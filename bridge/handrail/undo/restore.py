@@ -1,18 +1,13 @@
 """Restore: open the form afresh, put back the earlier values, send it, and read it back."""
 
-import asyncio
-import itertools
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
-from urllib.parse import urlsplit
 
-from handrail.journal.records import Change
-from handrail.undo.forms import Edit, Form, Found, Sighting, as_change, sight
+from handrail.undo.forms import Form, Found, Sighting, as_change
 from handrail.undo.results import CannotUndo, UndoResult
-from handrail.undo.survey import Button, Survey, View
-from handrail.undo.visit import QUIET_SECONDS, Visit, is_same_page
-from handrail_policies.signs.vocabulary import Concept, read_words
+from handrail.undo.survey import Survey
+from handrail.undo.visit import Visit
+from handrail_policies.signs.vocabulary import Concept
 from handrail_policies.wording import Wording
 
 MAX_ROWS = 12  # how many like buttons of a list are tried
@@ -33,7 +28,8 @@ _SEVERAL = Wording(
 _NO_BUTTON = Wording("Handrail could not find the button “{caption}” again.", "Handrail 找不到“{caption}”按钮了。")
 _NOT_TAKEN = Wording("The form no longer takes the earlier value of “{label}”.", "表单已不再接受“{label}”之前的值。")
 _CHANGED = Wording(
-    "{labels} changed after the agent's edit, so nothing was sent.", "智能体修改之后，{labels}又有变动，因此未发送任何内容。"
+    "{labels} changed after the agent's edit, so nothing was sent.",
+    "智能体修改之后，{labels}又有变动，因此未发送任何内容。",
 )
 _NOTHING_TO_PUT_BACK = Wording(
     "The form shows what it did before, so nothing was sent. Either the change was never saved or has been put back, "

@@ -19,7 +19,9 @@ SUMMARY = Wording("Your summary", "预订摘要")
 CONFIRM = Wording("Confirm booking", "确认预订")
 CHANGE = Wording("Change details", "返回修改")
 WORKING = Wording("Sending your request, please wait", "正在提交，请稍候")
-INCOMPLETE = Wording("Error: choose a time, and fill in every field but the note.", "错误：请选择时间，并填写备注以外的各项。")
+INCOMPLETE = Wording(
+    "Error: choose a time, and fill in every field but the note.", "错误：请选择时间，并填写备注以外的各项。"
+)
 INVALID = Wording("Error: this is not valid: {field}", "错误：此项填写有误：{field}")
 NO_ANSWER = Wording("The restaurant did not answer.", "餐厅没有响应。")
 DUPLICATE = Wording("Error: you already have a table that day.", "错误：您当天已有预订。")

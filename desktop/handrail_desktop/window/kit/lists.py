@@ -157,7 +157,13 @@ class RowPainter(QStyledItemDelegate):
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if heading := self._heading_at(index.row()):
-            _write(painter, QRectF(10 if self._compact else 2, place.top() + 4, place.width(), _HEADING_HEIGHT - 6), heading, bold, "quiet")
+            _write(
+                painter,
+                QRectF(10 if self._compact else 2, place.top() + 4, place.width(), _HEADING_HEIGHT - 6),
+                heading,
+                bold,
+                "quiet",
+            )
             place.setTop(place.top() + _HEADING_HEIGHT)
         self._paint_ground(painter, place, option.state)
         side = 26 if self._compact else 32

@@ -51,7 +51,9 @@ def particulars(prompt: Prompt, *, request_open: bool) -> tuple[QLayout, list[Pa
     if prompt.changes:
         body.append(changes_table(prompt.changes, Wording("Was", "原值"), Wording("Becomes", "新值"), brief=True))
     if pixmap := decode(prompt.picture):
-        body.append(Picture(Wording("The page", "页面截图"), pixmap, tallest=190 if prompt.changes else 290, cropped=True))
+        body.append(
+            Picture(Wording("The page", "页面截图"), pixmap, tallest=190 if prompt.changes else 290, cropped=True)
+        )
     return asker, body, Fold(REQUEST, lambda: request_text(prompt.requests, prompt.body), opened=request_open)
 
 
