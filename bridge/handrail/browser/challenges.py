@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 from handrail.browser.causes import Causes
 from handrail.browser.cdp import Cdp
@@ -48,6 +49,13 @@ class Challenges:
         self._jobs = jobs
         self._reason = _HEADLESS if headless else _IN_THE_BROWSER
         self._open: dict[Tab, _Open] = {}
+        self._asked_about: WeakKeyDictionary[Tab, int] = WeakKeyDictionary()
+
+    async def look(self, tab: Tab) -> None:
+        """Ask the page now, unless the person has been asked about this document already."""
+        reading = await self._link.read(tab.id)
+        if reading and reading.challenge and self._asked_about.get(tab) != tab.loads:
+            self._begin(tab, tab.url, in_page=True)
 
     def seen_in_page(self, tab: Tab, vendor: str | None) -> None:
         if vendor:
@@ -70,6 +78,7 @@ class Challenges:
             tab.owner.task, _HEADLINE.format(host=host), self._reason, host=host
         )
         self._open[tab] = challenge = _Open(question, in_page)
+        self._asked_about[tab] = tab.loads
         self._causes.freeze(tab)
         self._cdp.post("Target.activateTarget", {"targetId": tab.id})
         self._jobs.start(self._follow(tab, challenge))

@@ -34,7 +34,7 @@ REMEMBERED_REPORTS = 20_000
 
 log = logging.getLogger(__name__)
 # The library logs each frame's contents at the debug level, and a traceback for each stray connection.
-_silent = logging.Logger("websockets", logging.CRITICAL)
+SILENT = logging.Logger("websockets", logging.CRITICAL)
 
 
 class Link:
@@ -72,7 +72,7 @@ class Link:
                 compression=None,
                 close_timeout=1,
                 server_header=None,
-                logger=_silent,
+                logger=SILENT,
             )
         except (OSError, OverflowError) as error:
             why = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else "there is no such port"

@@ -42,10 +42,10 @@ class Supervision:
         camera = Camera(cdp, link, supervisor, jobs)
         witness = Witness(cdp, link, supervisor.outcomes, jobs)
         describer = Describer(supervisor, link, tabs, causes, camera, stray_task)
-        self._challenges = Challenges(cdp, link, supervisor, causes, jobs, headless)
+        self.challenges = Challenges(cdp, link, supervisor, causes, jobs, headless)
         self._recorder = Recorder(supervisor, causes, camera, witness)
         self._sockets = SocketGate(cdp, supervisor, tabs, describer, banners, witness, jobs)
-        self.gate = Gate(cdp, supervisor, tabs, describer, banners, witness, self._challenges, jobs)
+        self.gate = Gate(cdp, supervisor, tabs, describer, banners, witness, self.challenges, jobs)
         self._unsubscribe = supervisor.events.subscribe(self._on_event)
 
     def take_report(self, report: Report) -> None:
@@ -53,7 +53,7 @@ class Supervision:
         if tab is None or tab.owner is None:
             return
         if isinstance(report.event, Challenge):
-            self._challenges.seen_in_page(tab, report.event.vendor)
+            self.challenges.seen_in_page(tab, report.event.vendor)
         elif isinstance(report.event, Private):
             self._recorder.keep_out(report.event.field)
         elif not self._supervisor.pauses.is_paused(tab.owner.task):

@@ -192,13 +192,13 @@ class Tabs:
         others = [other for other in reversed(self.supervised()) if other.context == tab.context]
         if not others or urlsplit(tab.url).scheme in ("chrome", "edge", "brave"):
             return None
-        window = await self._window(tab)
+        window = await self.window(tab)
         for other in others:
-            if window is None or await self._window(other) == window:
+            if window is None or await self.window(other) == window:
                 return other
         return None
 
-    async def _window(self, tab: Tab) -> int | None:
+    async def window(self, tab: Tab) -> int | None:
         try:
             return int((await self._cdp.send("Browser.getWindowForTarget", {"targetId": tab.id}))["windowId"])
         except CdpError:

@@ -102,6 +102,11 @@ class Supervisor:
                 self.questions.refuse_all(_CUT_OFF, task.id)
                 self.tasks.end(task, TaskState.STOPPED)
 
+    async def wait_for_decisions(self, task: Task) -> None:
+        """Returns once none of the task's actions is waiting."""
+        while pending := [job for case, job in self._waiting.items() if case.task is task]:
+            await asyncio.wait(pending)
+
     async def clear(self, task: Task, proposal: Proposal, hold: Hold | None = None) -> Clearance:
         """Whether to send it. This never raises: whatever goes wrong, the answer is no."""
         hold = hold or Hold()
