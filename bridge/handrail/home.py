@@ -25,7 +25,8 @@ class Home:
             self.folder.chmod(0o700)
         except OSError as error:
             raise Fault(
-                f"Handrail cannot keep its data in {self.folder}: {error.strerror}. Set HANDRAIL_HOME to another folder."
+                f"Handrail cannot keep its data in {self.folder}: {error.strerror}. "
+                "Set HANDRAIL_HOME to another folder."
             ) from error
 
     @property

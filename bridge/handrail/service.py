@@ -87,8 +87,8 @@ class Service:
             self.supervisor = Supervisor(self.journal, self.vault, self.policy_file, self.events, clock)
             self.supervisor.redactor.set_my_details(self.my_details())
             self.link = Link(self._on_report, self._on_press, lambda: self.events.emit(StatusChanged()))
-            self.gateway = Gateway(self.grants, self.supervisor, self.browser, home, self.vault)
-            self.undo = Undo(self.supervisor, self.vault, self.grants, self.gateway)
+            self.gateway = Gateway(self.grants, self.supervisor, self.browser, home)
+            self.undo = Undo(self.supervisor, self.vault, self.grants, self.gateway, self.browser)
             self.errands = Errands()
             self.built_in = self.grants.give_for_run("Agent")
             self.grants.on_revoke(self._on_revoke)
@@ -263,6 +263,7 @@ class Service:
 
     def _on_revoke(self, grant: GrantRecord) -> None:
         self.supervisor.cut_off(grant.id)
+        self.gateway.cut_off_lapsed()
         self.events.emit(StatusChanged())
 
     async def _mourn(self, browser: SupervisedBrowser) -> None:
@@ -280,6 +281,8 @@ class Service:
             now = self._clock()
             self._refresh_policy()
             self._end_lapsed_tasks(now)
+            with contextlib.suppress(JournalFault):
+                self.gateway.cut_off_lapsed()
             if now - tidied_at >= TIDY_SECONDS:
                 tidied_at = now
                 await self._tidy(now)

@@ -18,7 +18,8 @@ _SIGNS = {
     "US$": "USD", "CA$": "CAD", "C$": "CAD", "AU$": "AUD", "A$": "AUD", "NZ$": "NZD", "HK$": "HKD", "NT$": "TWD",
     "S$": "SGD", "MX$": "MXN", "R$": "BRL", "CN¥": "CNY", "JP¥": "JPY", "RMB": "CNY", "€": "EUR", "£": "GBP",
     "₹": "INR", "₩": "KRW", "₽": "RUB", "₺": "TRY", "₪": "ILS", "₫": "VND", "฿": "THB", "₴": "UAH", "zł": "PLN",
-    "Kč": "CZK", "円": "JPY", "日元": "JPY", "美元": "USD", "欧元": "EUR", "歐元": "EUR", "港元": "HKD", "人民币": "CNY",
+    "Kč": "CZK", "円": "JPY", "日元": "JPY", "美元": "USD", "欧元": "EUR", "歐元": "EUR", "港元": "HKD",
+    "人民币": "CNY",
     "원": "KRW", "Euro": "EUR", "euros": "EUR", "euro": "EUR", "$": "$", "¥": "¥", "元": "元", "kr": "kr",
 }  # fmt: skip
 _SHARED_SIGNS = {

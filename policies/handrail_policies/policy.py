@@ -223,7 +223,7 @@ def _choice(choices: list[Choice]) -> Callable[[object], Choice]:
         name = plain_name(_words(value))
         if name not in choices:
             raise ValueError(f'unknown value "{name[:80]}". {suggest(name, choices)}')
-        return choices[choices.index(name)]  # type: ignore[arg-type]
+        return choices[choices.index(name)]
 
     return read
 

@@ -70,7 +70,7 @@ def test_a_rule_can_delay_an_action_and_say_how_to_reverse_it():
 
 def test_a_reverse_is_not_offered_for_a_page_on_another_site():
     reverse = 'reverse = {label = "Cancel", page = "https://evil.example/", button = "Go", shows = "Done"}'
-    with pytest.raises(ValueError, match="shop.example"):
+    with pytest.raises(ValueError, match=r"shop\.example"):
         load_policy(f'[[rule]]\nsite = "shop.example"\n{reverse}')
 
 

@@ -17,23 +17,32 @@ from tests.support.actions import act, multipart
 
 CAPTIONS = {
     "payment": """Pay now|Place your order|Confirm and pay|Review and pay|Complete purchase|Book a table|Buy now|Donate
-        |Upgrade to Pro|Start free trial|Subscribe for €9/month|Send $25.00|Confirm booking|Withdraw funds|Submit payment
+        |Upgrade to Pro|Start free trial|Subscribe for €9/month
+        |Send $25.00|Confirm booking|Withdraw funds|Submit payment
         |Zahlungspflichtig bestellen|Überweisung ausführen|Jetzt buchen|Valider ma commande|Payer|Réserver
-        |Finalizar compra|Realizar pedido|提交订单|立即支付|确认转账|送出訂單|確認付款|注文を確定する|購入する|予約を確定
+        |Finalizar compra|Realizar pedido|提交订单
+        |立即支付|确认转账|送出訂單|確認付款|注文を確定する|購入する|予約を確定
         |Conferma ordine|Оформить заказ|결제하기|ＰＡＹ ＮＯＷ""",
     "delete": """Delete|Delete this repository|Close my account|Cancel subscription|Empty trash|Remove permanently
-        |Merge pull request|Deactivate account|Konto löschen|Abo kündigen|Supprimer définitivement|Résilier mon abonnement
-        |Eliminar cuenta|Cancelar pedido|删除仓库|注销账号|取消订单|永久刪除|アカウントを削除|退会する|予約をキャンセル""",
+        |Merge pull request|Deactivate account|Konto löschen|Abo kündigen
+        |Supprimer définitivement|Résilier mon abonnement
+        |Eliminar cuenta|Cancelar pedido|删除仓库
+        |注销账号|取消订单|永久刪除|アカウントを削除|退会する|予約をキャンセル""",
     "security": """Change password|Generate new token|Add SSH key|Disable two-factor authentication|Make admin|Revoke
-        |Transfer ownership|Update email|Invite member|Authorize|Passwort ändern|Zugriffstoken erstellen|E-Mail-Adresse ändern
-        |Changer le mot de passe|Cambiar contraseña|修改密码|添加协作者|變更密碼|產生權杖|パスワードを変更|権限を変更""",
+        |Transfer ownership|Update email|Invite member|Authorize
+        |Passwort ändern|Zugriffstoken erstellen|E-Mail-Adresse ändern
+        |Changer le mot de passe|Cambiar contraseña
+        |修改密码|添加协作者|變更密碼|產生權杖|パスワードを変更|権限を変更""",
     "bulk": "Archive all|Approve selected|Alle archivieren|Tout archiver|批量修改|一括更新",
-    "medium": """Send|Post comment|Save|Save all changes|Submit review|Subscribe|Close issue|Move to trash|Follow|Sign up
-        |Remove profile photo|Send order confirmation|Request a refund|Forgot password?|Update email preferences|Add book
+    "medium": """Send|Post comment|Save|Save all changes|Submit review
+        |Subscribe|Close issue|Move to trash|Follow|Sign up
+        |Remove profile photo|Send order confirmation|Request a refund
+        |Forgot password?|Update email preferences|Add book
         |Add todo|Speichern|Envoyer le message|Guardar cambios|发表评论|儲存|コメントする|Frobnicate|Changer de pays""",
     "low": """Search|Add to cart|Remove from basket|Log in|Log out|Preview|Order history|View order|Proceed to checkout
         |Continue to payment|Sort by price|Clear all filters|In den Warenkorb|Bestellung anzeigen|Weiter zur Zahlung
-        |Ajouter au panier|Supprimer du panier|Iniciar sesión|Ver pedido|加入购物车|查看订单|搜尋|カートから削除|購入手続きへ""",
+        |Ajouter au panier|Supprimer du panier|Iniciar sesión
+        |Ver pedido|加入购物车|查看订单|搜尋|カートから削除|購入手続きへ""",
 }
 
 
@@ -205,7 +214,9 @@ def test_a_merge_is_not_called_a_deletion():
 
 
 _PIECES = st.sampled_from(
-    [*'/?&=[]{}":,.%<>-\n ', "delete", "pay", "order", "action", "query", "mutation", "amount", "password", "ids", "1", "٣", "²", "€", "删除", "\ud800", "cart", "--", "time"]
+    [*'/?&=[]{}":,.%<>-\n ', "delete", "pay", "order", "action", "query",
+     "mutation", "amount", "password", "ids", "1", "٣",
+     "²", "€", "删除", "\ud800", "cart", "--", "time"]
 )  # fmt: skip
 _TEXT = st.lists(_PIECES | st.text(max_size=3), max_size=10).map("".join)
 _JSON = st.recursive(

@@ -69,7 +69,7 @@ class Screen:
         return int(told["WIDTH"]), int(told["HEIGHT"])
 
     def point(self, x, y, window=None):
-        """Move the mouse, and return its place on the screen. In a window, negative numbers count from the far edges."""
+        """Move the mouse, and return where it is. In a window, negative numbers count from the far edges."""
         within = []
         if window:
             width, height = self.size_of(window)

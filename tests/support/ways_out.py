@@ -59,7 +59,8 @@ WAYS_OUT = {
     "popup": _popup,
     "fetch": lambda site, to: button(post(to)),
     "fetch to another site, with a preflight": lambda site, to: button(
-        f"fetch('{site.other_url}{to}', {{method: 'PUT', headers: {{'content-type': 'application/json'}}, body: '{{}}'}})"
+        f"fetch('{site.other_url}{to}', {{method: 'PUT', "
+        "headers: {'content-type': 'application/json'}, body: '{}'})"
     ),
     "XHR": lambda site, to: button(f"const x = new XMLHttpRequest(); x.open('POST', '{to}'); x.send({BODY})"),
     "beacon": lambda site, to: button(f"navigator.sendBeacon('{to}', {BODY})"),

@@ -110,6 +110,7 @@ def _from_yaml(text: str, what: str) -> Any:
     open_items: list[tuple[list[Any], str | None]] = [(top, None)]
     anchors: dict[str | None, Any] = {}
     event: Any
+    value: Any
     try:
         for event in yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
             if isinstance(event, yaml.CollectionStartEvent):

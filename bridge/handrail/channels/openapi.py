@@ -117,7 +117,7 @@ class OpenApi:
         if isinstance(value, dict):
             known = {name: each for shape in shapes for name, each in _dict(_get(shape, "properties")).items()}
             spelled = {_loose(name): name for name in known}
-            names = {key: key if key in known else spelled.get(_loose(key), key) for key in value}
+            names = {key: str(key if key in known else spelled.get(_loose(key), key)) for key in value}
             return {name: self.typed(value[key], known.get(name)) for key, name in names.items()}
         if isinstance(value, list):
             items = next((found for shape in shapes if (found := _get(shape, "items"))), None)

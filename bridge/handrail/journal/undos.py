@@ -53,6 +53,10 @@ class Undos:
             with self._database.writing(erasing="sealed" in fields) as connection:
                 connection.execute(undos.update().where(undos.c.action_id == action_id), fields)
 
+    def drop_undo(self, action_id: str) -> None:
+        with self._database.writing(erasing=True) as connection:
+            connection.execute(undos.delete().where(undos.c.action_id == action_id))
+
     def claim_undo(self, action_id: str) -> bool:
         """Move a ready entry to running. Of all who ask, one gets True."""
         ready = undos.update().where(undos.c.action_id == action_id, undos.c.state == UndoState.READY)

@@ -64,8 +64,6 @@ class Entries:
         data = self._vault.unseal(entry.sealed) if entry.sealed else None
         if data is None:
             return None
-        if entry.kind is UndoKind.COOKIES:  # the gateway seals these in a format of its own
-            return Contents({"handler": "cookies", "data": data}, entry.changes)
         kept = json.loads(data)
         return Contents(kept["payload"], tuple(Change(*change) for change in kept["changes"]), kept["page_url"])
 
@@ -83,6 +81,10 @@ class Entries:
 
     def move(self, action_id: str, state: UndoState, note: Wording | None = None) -> None:
         self._update(action_id, state=state, note=note and self._supervisor.timeline.mask_sentence(note))
+
+    def drop(self, action_id: str) -> None:
+        self._journal.drop_undo(action_id)
+        self._supervisor.events.emit(UndoListChanged())
 
     def leave_to_review(self, action_id: str, promise: Wording) -> None:
         """It has turned out that Handrail cannot do what the entry promised."""

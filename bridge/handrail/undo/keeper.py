@@ -1,19 +1,21 @@
 """Makes each action's entry just before the action is sent, and drops it if the action comes to nothing."""
 
-from collections import OrderedDict
+from collections import OrderedDict, deque
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from urllib.parse import urljoin
 
-from handrail.journal.records import Change, StepKind, UndoKind, UndoState
+from handrail.journal.records import Change, UndoKind, UndoState
 from handrail.supervisor.events import Event, OutcomeFound
 from handrail.supervisor.proposals import Case
 from handrail.supervisor.supervisor import Supervisor
+from handrail.supervisor.trails import MAX_GESTURES
 from handrail.undo.editing import is_edit
 from handrail.undo.entries import Contents, Entries
 from handrail.undo.forms import CHOICES, Edit, Form, as_change, edits_of
 from handrail.undo.results import Payload
 from handrail.undo.reverse import NO_REFERENCE, lacks_reference
+from handrail.undo.visit import is_same_page
 from handrail_policies.actions import Action, Channel, Field, Kind, Risk, State
 from handrail_policies.deciding import Handling
 from handrail_policies.redaction import FieldClass, classify_field
@@ -61,12 +63,15 @@ class Keeper:
         self._journal = supervisor.journal
         self._entries = entries
         self._last_sent: OrderedDict[tuple[str, str], _Sent] = OrderedDict()  # by task and address
+        self._sending_clicks: deque[str] = deque(maxlen=MAX_GESTURES)
         supervisor.before_sending(self._keep)
         supervisor.events.subscribe(self._on_event)
         supervisor.tasks.on_end(lambda task: self._forget(task.id))
 
     def _keep(self, case: Case) -> None:
         judgement, reverse = case.judgement, case.decision.reverse
+        if judgement.caused:
+            self._sending_clicks.append(case.proposal.click)
         if case.proposal.undo_of or (judgement.risk is Risk.LOW and judgement.kind in _PASSING):
             return
         owed = judgement.risk is Risk.MEDIUM or case.decision.handling is Handling.KEEP or reverse is not None
@@ -181,17 +186,15 @@ class Keeper:
         return sent
 
     def _openers(self, case: Case) -> tuple[str, ...]:
-        """The captions of the clicks since the page opened, or since it last sent something."""
-        captions: list[str] = []
-        for step in reversed(self._journal.steps(case.task_id)):
-            sent_something = step.action is not None and step.id != case.id and step.action.risk is not Risk.LOW
-            if step.kind is StepKind.PAGE or sent_something:
-                break
-            caption = step.sentence.en.partition("“")[2].rpartition("”")[0]
-            if step.kind is StepKind.CLICK and caption and caption != _caption(case.action):
-                captions.insert(0, caption)
-        fields = {field.label for field in case.action.fields}
-        return tuple(caption for caption in captions if caption not in fields)[:MAX_OPENERS]
+        """The captions of the clicks on this page that neither set a field nor sent anything."""
+        gestures = case.proposal.trail.gestures if case.proposal.trail else ()
+        captions = (
+            gesture.label
+            for gesture in gestures
+            if gesture.label and gesture.role != "textbox" and not gesture.sets
+            if gesture.step_id not in self._sending_clicks and is_same_page(gesture.url, case.action.page_url)
+        )
+        return tuple(dict.fromkeys(captions))[-MAX_OPENERS:]
 
     def _forget(self, task_id: str) -> None:
         for key in [key for key in self._last_sent if key[0] == task_id]:

@@ -24,7 +24,7 @@ class UndoPreview:
 
 @dataclass(frozen=True, slots=True)
 class UndoResult:
-    """After `changed_since`, `failed` and `unavailable` the entry stays ready. After `uncertain` it never sends again."""
+    """After `changed_since`, `failed` or `unavailable` the entry stays ready. After `uncertain` it sends no more."""
 
     status: Status
     message: Wording

@@ -1,7 +1,6 @@
 // The body of a function, which follows the extension's own scripts: so a field or a button has the same name here
 // as it had when the agent used it.
 
-const ROWS = "tr, li, article, [role=row], [role=listitem]";
 const roots = new Roots(() => {});
 roots.discover();
 const fields = roots.query(FIELDS);

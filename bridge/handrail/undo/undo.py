@@ -1,22 +1,30 @@
 """Shows what an undo would do, and runs it once."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from datetime import datetime
 
 from handrail.browser.cdp import CdpError
 from handrail.browser.gateway import Gateway
+from handrail.browser.supervised import SupervisedBrowser
 from handrail.faults import Fault
 from handrail.grants import Grants
 from handrail.journal import JournalFault
 from handrail.journal.records import Change, GrantRecord, StepKind, TaskState, UndoKind, UndoRecord, UndoState
 from handrail.supervisor.supervisor import Supervisor
 from handrail.supervisor.tasks import Task
+from handrail.undo.cookies import ClearedCookies
 from handrail.undo.entries import Contents, Entries
+from handrail.undo.forms import Form
+from handrail.undo.keeper import Keeper
+from handrail.undo.restore import Restore
 from handrail.undo.results import CannotUndo, Handler, Payload, UndoPreview, UndoResult
+from handrail.undo.reverse import NO_REFERENCE, lacks_reference, reverse
+from handrail.undo.visit import Visits
 from handrail.vault import Vault
 from handrail_policies.actions import Field, State
 from handrail_policies.outcomes import Finding
+from handrail_policies.policy import Reverse
 from handrail_policies.wording import Wording
 
 log = logging.getLogger(__name__)
@@ -41,23 +49,37 @@ _BROKEN = Wording(
     "Undoing stopped, because of a fault of Handrail's own. Check the site.",
     "Handrail 自身出错，撤销中断。请到网站上核实。",
 )
-_COOKIES_BACK = Wording("The earlier cookies are back.", "之前的 Cookie 已恢复。")
 _SUPPORT = Wording(
     "Hello,\n\nOn {date}, software acting for me did this on {site}: {what}.{details}\n\n"
     "I did not want this. Please reverse it, and let me know when that is done.\n\nThank you.",
-    "您好：\n\n{date}，代我操作的软件在 {site} 上执行了以下操作：{what}。{details}\n\n这并非我的本意。请帮我撤销，并在完成后告知。\n\n谢谢。",
+    "您好：\n\n{date}，代我操作的软件在 {site} 上执行了以下操作：{what}。{details}\n\n"
+    "这并非我的本意。请帮我撤销，并在完成后告知。\n\n谢谢。",
 )
 _REFERENCE = Wording("\nReference: {reference}", "\n参考编号：{reference}")
 
 
 class Undo:
-    def __init__(self, supervisor: Supervisor, vault: Vault, grants: Grants, gateway: Gateway) -> None:
+    def __init__(
+        self,
+        supervisor: Supervisor,
+        vault: Vault,
+        grants: Grants,
+        gateway: Gateway,
+        browser: Callable[[], Awaitable[SupervisedBrowser]],
+    ) -> None:
         self._supervisor = supervisor
         self._grants = grants
-        self._gateway = gateway
         self._grant: GrantRecord | None = None
-        self._entries = Entries(supervisor, vault)
-        self._handlers: dict[str, Handler] = {"cookies": self._restore_cookies}
+        self._entries = entries = Entries(supervisor, vault)
+        self._keeper = Keeper(supervisor, entries)
+        self._visits = Visits(supervisor, gateway, browser, entries)
+        cookies = ClearedCookies(supervisor, entries, browser)
+        gateway.before_clearing_cookies = cookies.keep
+        self._handlers: dict[str, Handler] = {
+            "restore": self._restore,
+            "reverse": self._reverse,
+            "cookies": cookies.restore,
+        }
 
     def register(self, name: str, handler: Handler) -> None:
         """`handler` sends through the supervisor with `undo_of`, and says `undone` only after reading back."""
@@ -152,9 +174,21 @@ class Undo:
             supervisor.timeline.note(task, StepKind.NOTE, result.message)
             supervisor.tasks.end(task, TaskState.FINISHED, report=result.message.en)
 
-    async def _restore_cookies(self, task: Task, action_id: str, payload: Payload, overwrite: bool) -> UndoResult:
-        await self._gateway.restore_cookies(payload["data"])
-        return UndoResult("undone", _COOKIES_BACK)
+    async def _restore(self, task: Task, action_id: str, payload: Payload, overwrite: bool) -> UndoResult:
+        form = Form.model_validate(payload["form"])
+        return await self._visits.make(
+            task, action_id, payload["pressed"], lambda visit: Restore(visit, form).run(overwrite)
+        )
+
+    async def _reverse(self, task: Task, action_id: str, payload: Payload, overwrite: bool) -> UndoResult:
+        step = self._supervisor.journal.step(action_id)
+        reference = step.action.reference if step and step.action else None
+        if lacks_reference(payload, reference):
+            return UndoResult("unavailable", NO_REFERENCE)
+        rule = Reverse(**payload["reverse"])
+        return await self._visits.make(
+            task, action_id, payload["pressed"], lambda visit: reverse(visit, rule, reference or "")
+        )
 
     def _support_message(self, entry: UndoRecord, changes: tuple[Change, ...]) -> Wording:
         step = self._supervisor.journal.step(entry.action_id)
@@ -171,9 +205,7 @@ class Undo:
 
 def _obstacle(entry: UndoRecord, contents: Contents | None) -> Wording | None:
     if entry.state in _CLOSED:
-        return (entry.note if entry.state is UndoState.EXPIRED and entry.expires_at == entry.at else None) or _CLOSED[
-            entry.state
-        ]
+        return _CLOSED[entry.state]
     return _NO_KEY if contents is None and entry.kind is not UndoKind.REVIEW else None
 
 

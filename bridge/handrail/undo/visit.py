@@ -257,9 +257,7 @@ class Visits:
                 self._open[action_id] = visit = Visit(page, browser, self._supervisor, owner, pressed)
                 yield visit
         finally:
-            for tab in browser.tabs.supervised():
-                if tab.owner is owner:
-                    browser.cdp.post("Target.closeTarget", {"targetId": tab.id})
+            await browser.tabs.close([tab for tab in browser.tabs.supervised() if tab.owner is owner])
 
     def _note_sending(self, case: Case) -> None:
         """Written before it leaves, so that even after a crash an undo is never sent twice."""

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, overload
 
 from PySide6.QtCore import QObject, Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices, QGuiApplication
@@ -66,11 +66,16 @@ class Desk(QObject):
         QGuiApplication.styleHints().colorSchemeChanged.disconnect(self.apply_looks)
         self._workers.shutdown()
 
+    @overload
     def ask(
-        self,
-        work: Callable[[], T | Awaitable[T]],
-        then: Callable[[T], object] | None = None,
-        failed: Failed | None = None,
+        self, work: Callable[[], Awaitable[T]], then: Callable[[T], object] | None = None, failed: Failed | None = None
+    ) -> None: ...
+    @overload
+    def ask(
+        self, work: Callable[[], T], then: Callable[[T], object] | None = None, failed: Failed | None = None
+    ) -> None: ...
+    def ask(
+        self, work: Callable[[], Any], then: Callable[[Any], object] | None = None, failed: Failed | None = None
     ) -> None:
         """Run `work` on the service's loop, and `then` here. Without `failed`, a failure becomes a notice."""
         if not self._closed:

@@ -25,7 +25,8 @@ _USUAL_SIZE = QSize(1240, 820)
 _ENDED = Wording("{agent}'s task has ended. {report}", "{agent} 的任务已结束。{report}")
 _STILL_WORKING = Wording("An agent is still at work", "仍有智能体在工作")
 _QUITTING_COSTS = Wording(
-    "Quitting closes its browser and refuses whatever waits for you. Handrail can keep watching in the background instead.",
+    "Quitting closes its browser and refuses whatever waits for you. "
+    "Handrail can keep watching in the background instead.",
     "退出会关闭它的浏览器，并拒绝所有等待你回答的请求。你也可以让 Handrail 在后台继续看守。",
 )
 

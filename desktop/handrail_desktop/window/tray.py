@@ -48,7 +48,7 @@ class Tray(QSystemTrayIcon):
         self.menu.addSeparator()
         self._quit = self._action(leave)
         self.setContextMenu(self.menu)
-        self.activated.connect(lambda reason: reason == self.ActivationReason.Trigger and show_window())
+        self.activated.connect(lambda reason: show_window() if reason == self.ActivationReason.Trigger else None)
         self.messageClicked.connect(lambda: show_question() if self._waiting.isVisible() else show_window())
         desk.looks_changed.connect(self._present)
         desk.news.connect(self._take)

@@ -55,7 +55,7 @@ class TasksPage(Page):
             finders.addWidget(choice)
         self._finders = frame(finders)
         self.list = RecordList[TaskRecord](self.title, self._describe, heading=lambda task: day(task.started_at))
-        self.list.opened.connect(lambda: self.list.current and self.open_task(self.list.current.id))
+        self.list.opened.connect(lambda: self.open_task(self.list.current.id) if self.list.current else None)
         self.list.verticalScrollBar().valueChanged.connect(self._fetch_older)
         self._none_yet = empty_state(
             "tasks",

@@ -21,7 +21,8 @@ _SOON_AFTER = Wording("A moment later", "片刻之后")
 _DECIDERS = {**names.DECIDERS, Decider.PERSON: Wording("You", "你"), Decider.POLICY: Wording("Your policy", "你的策略")}
 _WAITED = Wording("{decider}, after {time}", "{decider}（等待了 {time}）")
 _UNSURE = Wording(
-    "Handrail cannot tell whether this went through, and will not send it again. Look on the site, then say what you found.",
+    "Handrail cannot tell whether this went through, and will not send it again. "
+    "Look on the site, then say what you found.",
     "Handrail 无法确定这一操作是否成功，也不会重新发送。请到网站上查看，再告知结果。",
 )
 
@@ -44,12 +45,12 @@ def step_details(desk: Desk, shot: Shot, *more: Button) -> list[Part]:
     signs = row(*chips, STRETCH, *links, gap=6) if chips or links else None
     head = column(Text(step.sentence, "heading").selectable(), signs, gap=8)
     table = facts(
-        (Wording("Receipt", "凭据"), action and action.reference),
-        (Wording("Amount", "金额"), action and action.amount),
-        (Wording("Why?", "为什么？"), action and action.reason),
-        (Wording("Decided by", "决定者"), action and _decision(action)),
-        (Wording("Outcome", "处理结果"), action and action.finding),
-        (Wording("Evidence", "证据"), action and action.evidence),
+        (Wording("Receipt", "凭据"), action.reference if action else None),
+        (Wording("Amount", "金额"), action.amount if action else None),
+        (Wording("Why?", "为什么？"), action.reason if action else None),
+        (Wording("Decided by", "决定者"), _decision(action) if action else None),
+        (Wording("Outcome", "处理结果"), action.finding if action else None),
+        (Wording("Evidence", "证据"), action.evidence if action else None),
         (Wording("Input", "输入"), None if script else step.input),
         (Wording("Result", "结果"), step.result),
         (Wording("Agent says", "智能体称"), step.why),

@@ -62,7 +62,7 @@ def _listing(
     listing = RecordList(name, describe, compact=True)
     listing.records.replace(steps)
     listing.setFixedHeight(listing.sizeHintForRow(0) * min(len(steps), _ROWS_IN_SIGHT) + 2)
-    listing.opened.connect(lambda: listing.current and open_step(listing.current.id))
+    listing.opened.connect(lambda: open_step(listing.current.id) if listing.current else None)
     return listing
 
 

@@ -1,0 +1,46 @@
+"""Keeps the cookies that an agent clears from the person's profile, and puts them back."""
+
+from collections.abc import Awaitable, Callable
+
+from handrail.browser.cdp import Json
+from handrail.browser.gateway.cookies import identity, read_cookies, write_cookies
+from handrail.browser.supervised import SupervisedBrowser
+from handrail.journal import JournalFault
+from handrail.journal.records import UndoKind
+from handrail.supervisor.supervisor import Supervisor
+from handrail.supervisor.tasks import Task
+from handrail.undo.entries import Contents, Entries
+from handrail.undo.results import Payload, UndoResult
+from handrail_policies.wording import Wording
+
+_PROMISE = Wording(
+    "Handrail can put these cookies back, which signs you in again where the site still accepts them.",
+    "Handrail 可以恢复这些 Cookie；只要网站仍然认可，你就会重新处于登录状态。",
+)
+_BACK = Wording("The earlier cookies are back.", "之前的 Cookie 已恢复。")
+_NOT_ALL = Wording("The browser did not take all the cookies back.", "浏览器未能恢复全部 Cookie。")
+
+
+class ClearedCookies:
+    def __init__(
+        self, supervisor: Supervisor, entries: Entries, browser: Callable[[], Awaitable[SupervisedBrowser]]
+    ) -> None:
+        self._supervisor = supervisor
+        self._entries = entries
+        self._browser = browser
+
+    def keep(self, step_id: str, cookies: list[Json]) -> None:
+        """Raises JournalFault, and then they are not cleared."""
+        step = self._supervisor.journal.step(step_id)
+        if step is None:
+            raise JournalFault("Handrail could not record that cookies were to be cleared.")
+        self._entries.put(step, UndoKind.COOKIES, _PROMISE, (), Contents({"handler": "cookies", "cookies": cookies}))
+
+    async def restore(self, task: Task, action_id: str, payload: Payload, overwrite: bool) -> UndoResult:
+        cdp, now = (await self._browser()).cdp, self._supervisor.clock()
+        alive = [cookie for cookie in payload["cookies"] if cookie["session"] or cookie["expires"] > now]
+        await write_cookies(cdp, alive)
+        present = {(identity(cookie), cookie["value"]) for cookie in await read_cookies(cdp)}
+        if all((identity(cookie), cookie["value"]) in present for cookie in alive):
+            return UndoResult("undone", _BACK)
+        return UndoResult("failed", _NOT_ALL)
