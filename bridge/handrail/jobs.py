@@ -12,6 +12,9 @@ class Jobs:
     def __init__(self) -> None:
         self._running: set[asyncio.Task[Any]] = set()
 
+    def __len__(self) -> int:
+        return len(self._running)
+
     def start(self, work: Coroutine[Any, Any, object]) -> asyncio.Task[Any]:
         job = asyncio.ensure_future(work)
         self._running.add(job)

@@ -17,6 +17,7 @@ from handrail.browser.gateway import Gateway
 from handrail.browser.gateway.snippets import Tool
 from handrail.browser.link import Link
 from handrail.browser.supervised import SupervisedBrowser
+from handrail.control import Control
 from handrail.faults import Fault
 from handrail.grants import Grants
 from handrail.home import Home
@@ -90,6 +91,7 @@ class Service:
             self.gateway = Gateway(self.grants, self.supervisor, self.browser, home)
             self.undo = Undo(self.supervisor, self.vault, self.grants, self.gateway, self.browser)
             self.errands = Errands()
+            self.control = Control(self.supervisor, self.gateway, self.errands, self.show_tabs)
             self.built_in = self.grants.give_for_run("Agent")
             self.grants.on_revoke(self._on_revoke)
             self._files = opened.pop_all()

@@ -22,6 +22,7 @@ _COMMANDS = {
     "policy": "policy",
     "redact": "redact",
     "run": "run",
+    "mcp": "mcp",
     "doctor": "doctor",
 }
 

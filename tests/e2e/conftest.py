@@ -3,6 +3,7 @@ import os
 
 import pytest
 
+from handrail_lab.shop import PracticeShop
 from tests.support.rig import Rig
 from tests.support.site import Site
 
@@ -46,3 +47,9 @@ def page(rig, playwright):
 def to():
     """A path that pays, and that no other test has used."""
     return f"/orders/n{next(_numbers)}/pay"
+
+
+@pytest.fixture
+def shop(tmp_path):
+    with PracticeShop(tmp_path / "shop", captcha=False) as shop:
+        yield shop

@@ -20,6 +20,7 @@ _OPENED = Wording("Opened “{name}”", "打开了“{name}”")
 _CLICKED = Wording("Clicked “{name}”", "点击了“{name}”")
 _ENTERED = Wording("Filled in “{name}”", "填写了“{name}”")
 _CHOSE = Wording("Made a choice for “{name}”", "为“{name}”做了选择")
+_UPLOADED = Wording("Chose “{name}” to upload", "选择上传“{name}”")
 _TICKED = Wording("Ticked “{name}”", "勾选了“{name}”")
 _UNTICKED = Wording("Unticked “{name}”", "取消勾选了“{name}”")
 _SUBMITTED = Wording("Submitted the form", "提交了表单")
@@ -47,6 +48,8 @@ class Recorder:
                 self._clicked(tab, event, at)
             case Submitted():
                 self._submitted(tab, event, at)
+            case Filled() | Chosen() if event.field.type == "file":
+                self._step(tab, StepKind.UPLOAD, _UPLOADED, event.field.value.rpartition("\\")[2], at)
             case Filled():
                 step = self._step(tab, StepKind.FILL, _ENTERED, _name(event.field), at, value=self._value(event.field))
                 _leave(tab, Gesture(step, tab.loads, tab.url, sets=as_field(event.field)))

@@ -23,6 +23,7 @@ class Proposal:
     known: Judgement | None = None  # what the channel knows it to be; this can raise the rules' risk, never lower it
     headline: Wording | None = None  # in place of the rules' own question
     summary: Wording | None = None  # in place of the rules' own line in the timeline
+    must_ask: bool = False  # whatever the policy would let run
     undo_of: str | None = None
     trail: Trail | None = None
     picture: Callable[[], Awaitable[bytes | None]] | None = None  # takes a masked picture for the dialog

@@ -19,7 +19,7 @@ from handrail.supervisor.repeats import Repeats
 from handrail.supervisor.tasks import Task, Tasks
 from handrail.supervisor.timeline import Timeline
 from handrail.vault import Vault
-from handrail_policies.actions import Action, Judgement, Kind, Risk, State
+from handrail_policies.actions import Action, Channel, Judgement, Kind, Risk, State
 from handrail_policies.deciding import Decision, Handling, decide
 from handrail_policies.outcomes import Finding
 from handrail_policies.pacing import Pacer
@@ -102,6 +102,9 @@ class Supervisor:
                 self.questions.refuse_all(_CUT_OFF, task.id)
                 self.tasks.end(task, TaskState.STOPPED)
 
+    def is_deciding(self, task: Task) -> bool:
+        return any(case.task is task for case in self._waiting)
+
     async def wait_for_decisions(self, task: Task) -> None:
         """Returns once none of the task's actions is waiting."""
         while pending := [job for case, job in self._waiting.items() if case.task is task]:
@@ -145,6 +148,8 @@ class Supervisor:
             return twin
         case = Case(task, proposal, self._decide(task, proposal, judgement), fingerprint, self.pauses.is_paused(task))
         self._check_grant(case)
+        if proposal.must_ask:
+            case.must_ask()
         if case.decision.handling is Handling.RUN and judgement.kind is Kind.READ:
             return None
         if case.background and not self._worth_recording(case):
@@ -250,7 +255,8 @@ class Supervisor:
 
     def _check_grant(self, case: Case) -> None:
         task, url = case.task, case.action.url
-        if not case.proposal.opens_page or _granted(task, url):
+        leaves_browser = case.proposal.channel in (Channel.API, Channel.CUSTOMER_SERVICE)
+        if not (case.proposal.opens_page or leaves_browser) or _granted(task, url):
             return
         case.new_site = host_of(url)
         if case.decision.handling is Handling.ASK or case.judgement.kind is not Kind.READ:

@@ -1,6 +1,9 @@
 """Puts the scripts that an agent runs into its timeline, and folds away those of its tool."""
 
+import contextlib
+import json
 import re
+from collections.abc import Iterator
 
 from handrail.browser.cdp import Json
 from handrail.browser.gateway.commands import LIBRARY_LENGTH, script_acts
@@ -16,6 +19,7 @@ _PLUMBING = Wording("The agent's tool looked at the page with its own scripts", 
 _TOO_MANY = Wording("Further scripts of this task are not listed", "这项任务之后运行的脚本不再列出")
 _OF_A_TOOL = re.compile(r"\binjected\w*\b|__playwright|__pw|pptr:internal|__ariaQuerySelector|puppeteer_")
 _SOURCE_URL = re.compile(r"//# sourceURL=.*")
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
 _LITERAL = re.compile(
     r"""(?P<selector>(?:querySelector(?:All)?|getElementById|closest)\((?P<quote>['"])[#.\w\s>,-]{1,80}(?P=quote))"""
     r"""|"(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?|`(?:[^`\\]|\\.)*+`?|//[^\n]*|/\*.*?(?:\*/|$)|(?P<number>\b\d{3,})""",
@@ -76,11 +80,19 @@ def without_values(source: str) -> str:
 
 def _source(method: str, params: Json) -> str:
     if method == "Runtime.callFunctionOn":
-        declared, arguments = str(params.get("functionDeclaration", "")), params.get("arguments")
-        if "utilityScript.evaluate" in declared and isinstance(arguments, list):
-            texts = (each.get("value") for each in arguments if isinstance(each, dict))
-            return next((text for text in texts if isinstance(text, str)), "")
+        declared = str(params.get("functionDeclaration", ""))
+        if "utilityScript.evaluate" in declared:
+            # Playwright wraps the script as a string: inside this function, or in older versions as an argument.
+            wrapped = _STRING.search(f"{declared} {json.dumps(list(_values(params.get('arguments'))))}")
+            with contextlib.suppress(ValueError):
+                return str(json.loads(wrapped[0])) if wrapped else ""
         return "" if "utilityScript." in declared else declared
     if method == "Page.addScriptToEvaluateOnNewDocument":
         return str(params.get("source", ""))
     return str(params.get("expression", "")) if method == "Runtime.evaluate" else ""
+
+
+def _values(arguments: object) -> Iterator[object]:
+    for argument in arguments if isinstance(arguments, list) else ():
+        if isinstance(argument, dict) and isinstance(argument.get("value"), str):
+            yield argument["value"]

@@ -20,7 +20,9 @@ class Sight:
         target: str = info["targetId"]
         if info["type"] == "browser" or target in self._shown:
             return True
-        if info["type"] not in ("page", "tab", "iframe", "worker") or info["url"].startswith("chrome-extension:"):
+        if info["type"] not in ("page", "tab", "iframe", "worker") or info["url"].startswith(
+            ("chrome:", "chrome-extension:")
+        ):
             return False
         if info["type"] == "tab" and target not in self._pages:
             self._pages[target] = await self._page_within(target)
@@ -58,8 +60,8 @@ class Sight:
 
         def hear(event: Json) -> None:
             info = event["params"].get("targetInfo", {})
-            if info.get("type") == "page" and not info.get("subtype") and not found.done():
-                found.set_result(info["targetId"])
+            if info and not info.get("subtype") and not found.done():
+                found.set_result(info["targetId"] if info["type"] == "page" else "")
 
         try:
             attached = await self._cdp.send("Target.attachToTarget", {"targetId": target, "flatten": True})

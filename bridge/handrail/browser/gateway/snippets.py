@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -79,6 +80,19 @@ def _agent_browser(url: str, seconds: int) -> str:
     return f"export AGENT_BROWSER_CDP={shlex.quote(url)}\nexport AGENT_BROWSER_DEFAULT_TIMEOUT={seconds * 1000}"
 
 
+def _handrail_mcp(url: str, _: int) -> str:
+    server = {"command": sys.executable, "args": ["-m", "handrail_desktop", "mcp"], "env": {"HANDRAIL_URL": url}}
+    return json.dumps({"mcpServers": {"handrail": server}}, indent=2)
+
+
+def _sdk(url: str, _: int) -> str:
+    return f"""import handrail
+
+with handrail.Client("{url}") as client:
+    task = client.start_task("What the errand is")
+    ...  # connect your browser tool to task.cdp_url"""
+
+
 def _mcp_settings(server: str, *arguments: str) -> str:
     return json.dumps({"mcpServers": {server: {"command": "npx", "args": ["-y", *arguments]}}}, indent=2)
 
@@ -95,6 +109,14 @@ TOOLS = {
         Tool("agent-browser", _named("agent-browser"), Waiting.PAGE, _IN_A_SHELL, _agent_browser),
         Tool("playwright", _named("Playwright"), Waiting.HOLD, _IN_A_SCRIPT, _playwright),
         Tool("puppeteer", _named("Puppeteer"), Waiting.HOLD, _IN_A_SCRIPT, _puppeteer),
+        Tool(
+            "mcp",
+            Wording("Handrail's MCP server", "Handrail 的 MCP 服务器"),
+            Waiting.PAGE,
+            _IN_MCP_SETTINGS,
+            _handrail_mcp,
+        ),
+        Tool("sdk", Wording("Handrail's Python SDK", "Handrail 的 Python SDK"), Waiting.HOLD, _IN_A_SCRIPT, _sdk),
         Tool("other", Wording("Another tool", "其他工具"), Waiting.HOLD, _ANYWHERE, lambda url, _: url),
     )
 }

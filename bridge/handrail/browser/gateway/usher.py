@@ -14,7 +14,7 @@ from handrail.journal.records import StepKind
 from handrail_policies.wording import Wording
 
 _CLEARED = Wording("Cleared the cookies of {sites}", "清除了 {sites} 的 Cookie")
-_UPLOADED = Wording("Chose “{names}” to upload", "选择上传“{names}”")
+_UPLOADED = Wording("Dropped “{names}” on the page", "把“{names}”拖放到了页面上")
 _NOT_OWN = "Handrail shows an agent only its own tabs and contexts, and this is not one of them."
 
 
@@ -60,8 +60,8 @@ class Usher:
             _check_address(params)
         elif method in ("Target.attachToTarget", "Target.setAutoAttach"):
             params["flatten"] = True  # otherwise messages travel inside others, unchecked
-        elif method in ("DOM.setFileInputFiles", "Input.dispatchDragEvent") and tab:
-            self._note_upload(params, tab)
+        elif method in ("DOM.setFileInputFiles", "Input.dispatchDragEvent"):
+            self._check_upload(params)
         elif method in ("Network.clearBrowserCookies", "Network.deleteCookies", "Page.deleteCookie") and tab:
             every = method == "Network.clearBrowserCookies"
             named = params | {"name": params.get("name", params.get("cookieName"))}
@@ -148,7 +148,7 @@ class Usher:
             step = self._stage.supervisor.timeline.note(self._owner.task, StepKind.COOKIES, sentence)
             self._stage.before_clearing_cookies(step, going)
 
-    def _note_upload(self, params: Json, tab: Tab) -> None:
+    def _check_upload(self, params: Json) -> None:
         dragged = params.get("data")
         files = dragged.get("files") if isinstance(dragged, dict) else params.get("files")
         paths = [Path(str(file)).resolve() for file in files] if isinstance(files, list) else []
@@ -157,9 +157,9 @@ class Usher:
         for path in paths:
             if own.is_relative_to(path) or (path.is_relative_to(own) and not path.is_relative_to(downloads)):
                 raise Refused("Handrail does not let agents upload its own data or the browser's profile.")
-        if paths and params.get("type", "drop") == "drop":
+        if paths and params.get("type") == "drop":  # the extension reports those that are put into a field
             sentence = _UPLOADED.format(names=", ".join(path.name for path in paths))
-            self._stage.supervisor.timeline.note(self._owner.task, StepKind.UPLOAD, sentence, url=tab.url)
+            self._stage.supervisor.timeline.note(self._owner.task, StepKind.UPLOAD, sentence)
 
 
 def _check_address(params: Json) -> None:

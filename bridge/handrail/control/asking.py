@@ -1,0 +1,69 @@
+"""The questions that an agent asks in its own words."""
+
+from handrail.journal.records import StepKind
+from handrail.protocol.control import Answer, Problem
+from handrail.supervisor.events import Ending, Prompt, QuestionKind
+from handrail.supervisor.proposals import Proposal
+from handrail.supervisor.supervisor import Supervisor
+from handrail.supervisor.tasks import Task, new_id
+from handrail_policies.actions import Action, Channel, Judgement, Kind, Risk, State
+from handrail_policies.amounts import read_amount
+from handrail_policies.outcomes import Finding
+from handrail_policies.wording import Wording
+
+_AGREE = Wording("Do you agree with this? “{words}”", "你同意以下内容吗？“{words}”")
+_OWN_WORDS = Wording(
+    "These are the agent's own words. Agreeing sends nothing, and a high-risk request will still ask.",
+    "这是智能体自己的说法。同意并不会发送任何内容，高风险请求仍会再次询问。",
+)
+_ASKED = Wording("The agent asked for your consent", "智能体征求了你的同意")
+_ANSWERS: dict[Ending, tuple[Answer, Wording]] = {
+    Ending.APPROVED: ("approved", Wording("You agreed", "你同意了")),
+    Ending.DENIED: ("refused", Wording("You did not agree", "你没有同意")),
+    Ending.EXPIRED: ("expired", Wording("Nobody answered in time", "无人及时回答")),
+    Ending.WITHDRAWN: ("withdrawn", Wording("The question was withdrawn", "问题已撤回")),
+}
+_LET = Wording("Let {agent} do this outside the browser? “{words}”", "允许 {agent} 在浏览器之外执行此操作吗？“{words}”")
+_OUTSIDE = Wording("Outside the browser: {words}", "浏览器之外：{words}")
+_UNSEEN = Wording(
+    "Handrail can neither hold nor check what happens outside the browser. These are the agent's own words.",
+    "Handrail 无法拦截或核实浏览器之外发生的事。这是智能体自己的说法。",
+)
+_UNSENT: dict[State | None, Answer] = {State.EXPIRED: "expired", State.WITHDRAWN: "withdrawn"}
+
+
+async def ask_consent(supervisor: Supervisor, task: Task, summary: str) -> tuple[Answer, str]:
+    live = supervisor.redactor.live_text
+    headline = _AGREE.format(words=live(summary))
+    prompt = Prompt(new_id(), QuestionKind.APPROVAL, task.id, task.grant.agent, live(task.goal), headline, _OWN_WORDS)
+    supervisor.timeline.note(task, StepKind.NOTE, _ASKED, input=summary)
+    question = supervisor.questions.ask(prompt, supervisor.policy_file.policy.question_seconds)
+    try:
+        await question.wait()
+    finally:
+        supervisor.questions.end(question, Ending.WITHDRAWN)
+        answer, sentence = _ANSWERS[question.ending or Ending.WITHDRAWN]
+        supervisor.timeline.note(task, StepKind.NOTE, sentence)
+    return answer, question.why.en if question.why else ""
+
+
+def outside_action(task: Task, words: str, amount: str) -> Proposal:
+    sum_ = read_amount(amount, "request") if amount.strip() else None
+    if amount.strip() and sum_ is None:
+        raise Problem.of("invalid", "amount: Write it with its currency, such as €41.50.")
+    return Proposal(
+        Action("ASK", "outside:", "text/plain", words.encode(errors="replace")),
+        Channel.OUTSIDE,
+        known=Judgement(Risk.HIGH, Kind.PAYMENT if sum_ else Kind.OTHER, _UNSEEN, sum_),
+        headline=_LET.format(agent=task.grant.agent, words=words),
+        summary=_OUTSIDE.format(words=words),
+        must_ask=True,
+    )
+
+
+async def ask_about(supervisor: Supervisor, task: Task, proposal: Proposal) -> tuple[Answer, str]:
+    clearance = await supervisor.clear(task, proposal)
+    if clearance.send and clearance.action_id:
+        supervisor.outcomes.found(clearance.action_id, Finding(State.UNCERTAIN, _UNSEEN))
+        return "approved", ""
+    return _UNSENT.get(clearance.state, "refused"), clearance.why.en if clearance.why else ""

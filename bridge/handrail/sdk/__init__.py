@@ -1,0 +1,1 @@
+"""The client for agents, and the MCP server on top of it."""

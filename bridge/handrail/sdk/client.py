@@ -1,0 +1,94 @@
+"""The asynchronous client. Every method raises Problem, and none can approve anything."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+from handrail.protocol import control as c
+from handrail.protocol.control import MAX_WAIT_SECONDS, Decision, Finished, Limits, Outcome, Standing
+from handrail.protocol.intent import ErrandResult
+from handrail.sdk.connection import Connection
+
+
+class AsyncTask:
+    def __init__(self, connection: Connection, started: c.Started) -> None:
+        self.id = started.id
+        self.cdp_url = started.cdp_url  # the supervised browser, for this task
+        self._call = connection.call
+
+    async def say_why(self, why: str) -> None:
+        """The reason for what the agent does next. The person sees it in questions and in the timeline."""
+        await self._call(lambda: c.SayWhy(task=self.id, why=why), c.Message)
+
+    async def ask_consent(self, summary: str, *, seconds: float = MAX_WAIT_SECONDS) -> Decision:
+        """Ask whether the person agrees with a summary. High-risk requests still ask for themselves."""
+        asked = await self._call(lambda: c.AskConsent(task=self.id, summary=summary), Decision)
+        return await self.wait_for_answer(asked.question, seconds=seconds)
+
+    async def ask_about(self, action: str, *, amount: str = "", seconds: float = MAX_WAIT_SECONDS) -> Decision:
+        """Ask before doing something outside the browser. An amount, such as "€41.50", counts against the limits."""
+        asked = await self._call(lambda: c.AskAbout(task=self.id, action=action, amount=amount), Decision)
+        return await self.wait_for_answer(asked.question, seconds=seconds)
+
+    async def wait_for_answer(self, question: str, *, seconds: float = MAX_WAIT_SECONDS) -> Decision:
+        """Go on waiting for a question whose answer was `waiting`."""
+        return await self._call(lambda: c.WaitForAnswer(task=self.id, question=question, seconds=seconds), Decision)
+
+    async def wait(self, *, seconds: float = MAX_WAIT_SECONDS) -> Standing:
+        """Wait until nothing of this task waits for the person, and it is not paused."""
+        return await self._call(lambda: c.Wait(task=self.id, seconds=seconds), Standing)
+
+    async def hand_over(self, reason: str, *, seconds: float = MAX_WAIT_SECONDS) -> Standing:
+        """Ask the person to take over the browser, and wait until they resume."""
+        await self._call(lambda: c.HandOver(task=self.id, reason=reason), Standing)
+        return await self.wait(seconds=seconds)
+
+    async def outcomes(self) -> tuple[Outcome, ...]:
+        """This task's actions, oldest first. Only `confirmed` means that one is done."""
+        return (await self._call(lambda: c.ListOutcomes(task=self.id), c.Outcomes)).outcomes
+
+    async def finish(self, report: str, *, success: bool | None = None) -> Finished:
+        """End the task. A claim of success is set beside the evidence."""
+        return await self._call(lambda: c.Finish(task=self.id, report=report, success=success), Finished)
+
+
+class AsyncClient:
+    """`async with AsyncClient(url) as client`. Without a URL, it takes HANDRAIL_URL. Its tasks end with it."""
+
+    def __init__(self, url: str | None = None) -> None:
+        self._url = url
+        self._connection: Connection | None = None
+
+    async def __aenter__(self) -> Self:
+        await self._connected()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        if self._connection:
+            await self._connection.close()
+
+    async def start_task(
+        self, goal: str, *, words: str = "", plan: Sequence[str] = (), limits: Limits | None = None
+    ) -> AsyncTask:
+        """`words` are the person's own. The agent's browser connections join this task."""
+        connection = await self._connected()
+        steps = (plan,) if isinstance(plan, str) else tuple(plan)
+        started = await connection.call(
+            lambda: c.StartTask(goal=goal, words=words, plan=steps, limits=limits), c.Started
+        )
+        return AsyncTask(connection, started)
+
+    async def receipts(self, search: str = "") -> tuple[Outcome, ...]:
+        """This agent's actions that have a reference, newest first, found by reference, site or amount."""
+        return (await (await self._connected()).call(lambda: c.FindReceipts(search=search), c.Outcomes)).outcomes
+
+    async def run_intent(self, intent: Mapping[str, Any]) -> ErrandResult:
+        """Have Handrail run an errand over the site's API, its pages or its customer service, as a task of its own."""
+        return await (await self._connected()).call(lambda: c.RunIntent(intent=dict(intent)), ErrandResult)
+
+    async def _connected(self) -> Connection:
+        if self._connection is None or not self._connection.is_open:
+            self._connection = await Connection.open(self._url)
+        return self._connection
