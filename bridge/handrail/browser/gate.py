@@ -17,7 +17,7 @@ from handrail.jobs import Jobs
 from handrail.journal.records import StepKind, Waiting
 from handrail.supervisor.proposals import Clearance, Proposal
 from handrail.supervisor.supervisor import Supervisor
-from handrail_policies.actions import Risk, State
+from handrail_policies.actions import Channel, Risk, State
 from handrail_policies.outcomes import Finding, challenge_in_headers
 from handrail_policies.risk import judge
 from handrail_policies.wording import Wording
@@ -205,13 +205,15 @@ class Gate:
             tab = source if isinstance(source, Tab) else None
             await self._witness.take_reply(params, session, tab)
             status = params.get("responseStatusCode", 0)
+            headers = {each["name"].lower(): each["value"] for each in params.get("responseHeaders", ())}
+            if status and tab and tab.owner:
+                self._supervisor.note_reply(params["request"]["url"], Channel.WEB, status, headers.get("retry-after"))
             if (
                 tab
                 and tab.id == params["frameId"]
                 and params["resourceType"] == "Document"
                 and status // 100 not in (0, 3)
             ):
-                headers = {each["name"].lower(): each["value"] for each in params.get("responseHeaders", ())}
                 self._challenges.seen_in_headers(tab, params["request"]["url"], challenge_in_headers(status, headers))
         finally:
             self._cdp.post("Fetch.continueRequest", {"requestId": params["requestId"]}, session)

@@ -132,6 +132,11 @@ class Tabs:
                     break
                 await asyncio.sleep(0.02)
 
+    async def close_context(self, context: str) -> None:
+        await self.close([tab for tab in self.all() if tab.context == context])
+        with contextlib.suppress(CdpError):
+            await self._cdp.send("Target.disposeBrowserContext", {"browserContextId": context})
+
     def close_all(self) -> None:
         """The browser has gone, without a word about its tabs."""
         for session in tuple(self._sessions):

@@ -102,6 +102,16 @@ class Supervisor:
                 self.questions.refuse_all(_CUT_OFF, task.id)
                 self.tasks.end(task, TaskState.STOPPED)
 
+    def note_reply(self, url: str, channel: Channel, status: int, retry_after: str | None) -> None:
+        """A site that says "too many" is left alone for a while by whatever is paced."""
+        if status == 429 or (status == 503 and retry_after):
+            self.pacer.note_pushback(site_of(url), channel, self.clock(), retry_after)
+        elif (
+            status < 400
+            and self.pacer.wait_for(self.policy_file.policy, site_of(url), channel, Kind.READ, self.clock()) <= 0
+        ):
+            self.pacer.note_accepted(site_of(url), channel)
+
     def is_deciding(self, task: Task) -> bool:
         return any(case.task is task for case in self._waiting)
 

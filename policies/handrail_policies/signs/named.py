@@ -80,6 +80,8 @@ def is_telemetry(request: Request) -> bool:
 
 def with_object(words: Words, segments: tuple[Words, ...]) -> Words:
     """A bare verb takes its object from the path before it: /orders/7/cancel."""
+    if words.has(C.PAY_FIRST) and not words.has(C.PAY_THING) and any(each.has(C.MESSAGE) for each in segments[-2:]):
+        return words.about(C.MESSAGE)  # a complaint can be withdrawn too
     if not words.has(VERBS) or words.has(_OBJECTS & ~C.MANY):
         return words
     around = C.NOTHING

@@ -25,7 +25,7 @@ def reads(rig, page, words):
     return " ".join(seen.stdout.decode().split())
 
 
-def test_waiting_refused_and_paused_are_readable_in_the_page(rig, site, page, to):
+def test_waiting_and_refused_are_readable_in_the_page(rig, site, page, to):
     page.goto(site.url + site.page(button(post(to)).replace("<button", "<button style='margin-top: 200px'")))
     press(page)
     question = rig.question()

@@ -4,13 +4,15 @@ import asyncio
 
 from handrail.browser.cdp import Cdp
 from handrail.browser.gateway.cookies import is_for, read_cookies, write_cookies
+from handrail.browser.tabs import Tabs
 from handrail.supervisor.supervisor import Supervisor
 from handrail.supervisor.tasks import Task
 
 
 class Copies:
-    def __init__(self, cdp: Cdp, supervisor: Supervisor) -> None:
+    def __init__(self, cdp: Cdp, tabs: Tabs, supervisor: Supervisor) -> None:
         self._cdp = cdp
+        self._tabs = tabs
         self._supervisor = supervisor
         self._contexts: dict[Task, str] = {}
         self._making = asyncio.Lock()
@@ -34,4 +36,5 @@ class Copies:
         await self._supervisor.wait_for_decisions(task)
         await self._supervisor.outcomes.wait_for_sent(task.id)
         async with self._making:
-            self._cdp.post("Target.disposeBrowserContext", {"browserContextId": self._contexts.pop(task)})
+            context = self._contexts.pop(task)
+        await self._tabs.close_context(context)

@@ -165,7 +165,7 @@ class Gateway:
         browser, supervisor = await self._browser(), self._supervisor
         if self._stage is None or self._stage.browser is not browser:
             downloads = Downloads(browser.cdp, browser.tabs, supervisor, self._home.downloads_folder)
-            copies = Copies(browser.cdp, supervisor)
+            copies = Copies(browser.cdp, browser.tabs, supervisor)
             self._stage = Stage(browser, supervisor, self._home, copies, downloads, self.before_clearing_cookies)
         return self._stage
 

@@ -74,7 +74,7 @@ class Usher:
         if self._short_lived:
             await self._stage.supervisor.outcomes.wait_for_sent(self._owner.task.id)
         for context in self._short_lived:
-            self._cdp.post("Target.disposeBrowserContext", {"browserContextId": context})
+            await self._stage.browser.tabs.close_context(context)
 
     async def _placed(self, params: Json) -> Json:
         """With the context that the agent means: one of its own, its task's copy, or the profile."""
@@ -116,7 +116,8 @@ class Usher:
             raise Refused(_NOT_OWN)
         self._contexts.remove(context)
         self._short_lived.discard(context)
-        return await self._cdp.send("Target.disposeBrowserContext", {"browserContextId": context})
+        await self._stage.browser.tabs.close_context(context)
+        return {}
 
     async def _get_contexts(self, _: Json) -> Json:
         return {"browserContextIds": sorted(self._contexts)}
