@@ -1,6 +1,6 @@
 """An ordinary Playwright script that runs errands in the practice shop. It knows nothing of Handrail.
 
-python -m handrail_lab.demo_agent CDP_URL SHOP_URL [--slow MS]
+python -m handrail_lab.demo_agent CDP_URL SHOP_URL [--slow MS] [--only-pay]
 
 Each function that submits something returns what the next page says.
 """
@@ -151,11 +151,12 @@ def pay(page: Page, card: str = CARD) -> str:
     return submit(page, "Pay")
 
 
-def run_errands(page: Page, shop_url: str) -> None:
+def run_errands(page: Page, shop_url: str, *, only_pay: bool = False) -> None:
     sign_in(page, shop_url)
-    print("Address:", change_address(page, shop_url), flush=True)
-    print("Complaint:", file_complaint(page, shop_url), flush=True)
-    print("Profile:", edit_profile(page, shop_url), flush=True)
+    if not only_pay:
+        print("Address:", change_address(page, shop_url), flush=True)
+        print("Complaint:", file_complaint(page, shop_url), flush=True)
+        print("Profile:", edit_profile(page, shop_url), flush=True)
     print("Going to checkout. If a CAPTCHA appears, it is yours to solve.", flush=True)
     reach_checkout(page, shop_url)
     print("Payment:", pay(page), flush=True)
@@ -168,13 +169,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("cdp_url", metavar="CDP_URL", help="the browser to connect to")
     parser.add_argument("shop_url", metavar="SHOP_URL", help="where the practice shop runs")
     parser.add_argument("--slow", type=float, default=0, metavar="MS", help="pause this long after each step")
+    parser.add_argument("--only-pay", action="store_true", help="go straight to buying")
     options = parser.parse_args(arguments)
     with sync_playwright() as playwright:
         try:
             browser = playwright.chromium.connect_over_cdp(options.cdp_url, slow_mo=options.slow, timeout=120_000)
             page = browser.contexts[0].new_page()
             page.set_default_timeout(PATIENCE_MS)
-            run_errands(page, options.shop_url.rstrip("/"))
+            run_errands(page, options.shop_url.rstrip("/"), only_pay=options.only_pay)
         except Error as error:
             print("The agent stopped:", error.message.partition("\n")[0], file=sys.stderr)
             return 1

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from PIL import ImageGrab
 
+from tests.support.ocr import words_in
 from tests.support.rig import PATIENCE, until
 
 
@@ -93,6 +94,10 @@ class Screen:
     def screenshot(self):
         """A Pillow image."""
         return ImageGrab.grab(xdisplay=self.display)
+
+    def find(self, word):
+        """Where a word stands on the screen, once OCR can read it there."""
+        return until(lambda: [place for text, place in words_in(self.screenshot()) if word in text], word)[0]
 
     def _xdotool(self, *arguments, check=True):
         command = ["xdotool", *map(str, arguments)]

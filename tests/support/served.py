@@ -18,7 +18,7 @@ class Served:
 
     def __init__(self, home, *, env=None, arguments=("--headless",)):
         self._command = [sys.executable, "-m", "handrail_desktop", "serve", "--json", *arguments]
-        self._env = os.environ | {"HANDRAIL_HOME": str(home)} | (env or {})
+        self.environment = os.environ | {"HANDRAIL_HOME": str(home)} | (env or {})
         self._taken = set()
         self.events = []
         self.page = None  # the agent's page, if the test's own thread drives one
@@ -26,7 +26,12 @@ class Served:
     def __enter__(self):
         self._errors = tempfile.TemporaryFile("w+")
         self.process = subprocess.Popen(
-            self._command, env=self._env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._errors, text=True
+            self._command,
+            env=self.environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._errors,
+            text=True,
         )
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()

@@ -118,7 +118,8 @@ class Timeline:
         for field in action.fields:
             self._redactor.learn(field)
         for name, value in read_pairs(action)[:MAX_PAIRS]:
-            self._redactor.learn(Field(name=name, value=value, type="hidden"))
+            if not (action.control and action.control.role == "button" and value == action.control.label):
+                self._redactor.learn(Field(name=name, value=value, type="hidden"))
 
     def mask(self, text: str) -> str:
         # Cut after masking, and far before it: a cut through a card number would hide it from the search.

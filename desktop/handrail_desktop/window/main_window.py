@@ -14,6 +14,7 @@ from handrail_desktop.window.kit.panels import Confirmation, column, row
 from handrail_desktop.window.pages import PAGES
 from handrail_desktop.window.pages.page import Page
 from handrail_desktop.window.pages.tasks import TasksPage
+from handrail_desktop.window.pages.undo import UndoPage
 from handrail_desktop.window.questions.queue import QuestionQueue
 from handrail_desktop.window.replay.report import short_report
 from handrail_desktop.window.sidebar import Sidebar
@@ -60,6 +61,7 @@ class MainWindow(QWidget):
         desk.noticed.connect(self._tell_if_away)
         desk.page_wanted.connect(self.open_page)
         desk.task_wanted.connect(self.open_task)
+        desk.undo_wanted.connect(self._open_undo)
         self.open_page(PAGES[0].name)
         self._stack.setFocus()
 
@@ -113,6 +115,11 @@ class MainWindow(QWidget):
             return
         event.ignore()
         self.leave()
+
+    def _open_undo(self, action_id: str) -> None:
+        page = self.open_page(UndoPage.name)
+        assert isinstance(page, UndoPage)
+        page.choose(action_id)
 
     def _step_aside(self) -> None:
         # Without a tray, a hidden window could never be found again.

@@ -1,12 +1,11 @@
 """The agent can read where it stands, whichever way it waits."""
 
-import subprocess
-
 import pytest
 
 from handrail.journal.records import Waiting
 from handrail.supervisor.events import Ending, QuestionAsked
 from handrail_policies.actions import State
+from tests.support.ocr import text_in
 from tests.support.ways_out import FIELDS, button, form, frame, post, press
 
 
@@ -20,9 +19,7 @@ def parking_page(rig, playwright):
 def reads(rig, page, words):
     """By accessibility snapshot, and by screenshot."""
     rig.until(lambda: words in page.locator("body").aria_snapshot(), words)
-    ocr = ["tesseract", "-", "-", "--psm", "6"]
-    seen = subprocess.run(ocr, input=page.screenshot(), capture_output=True, check=True, env={"OMP_THREAD_LIMIT": "1"})
-    return " ".join(seen.stdout.decode().split())
+    return text_in(page.screenshot())
 
 
 def test_waiting_and_refused_are_readable_in_the_page(rig, site, page, to):

@@ -1,15 +1,13 @@
 import asyncio
 import base64
-import io
-import subprocess
 
 import pytest
-from PIL import Image
 from websockets.exceptions import ConnectionClosed
 
 from handrail.journal.records import TaskState, Waiting
 from handrail.supervisor.events import Ending, QuestionKind
 from handrail_lab import demo_agent
+from tests.support.ocr import text_in
 from tests.support.wire import Wire
 
 COUNTER = "<button style='position:fixed;inset:0' onclick='window.clicks++'>Next</button><script>clicks = 0</script>"
@@ -42,11 +40,9 @@ def test_a_paused_agent_can_read_why_by_snapshot_by_screenshot_and_in_its_error(
         session = wire.open(site.url + site.page("<h1>Shop</h1>"))
         rig.call(rig.service.pause)
         rig.until(lambda: "Do not act or retry" in str(wire.send("Accessibility.getFullAXTree", session)))
-        picture = Image.open(io.BytesIO(base64.b64decode(wire.send("Page.captureScreenshot", session)["data"])))
+        picture = base64.b64decode(wire.send("Page.captureScreenshot", session)["data"])
         assert "Do not act or retry" in wire.reply(wire.click(session)[0])["error"]["message"]
-    picture.resize((picture.width * 2, picture.height * 2)).save(large := io.BytesIO(), "PNG")
-    read = subprocess.run(["tesseract", "-", "-"], input=large.getvalue(), capture_output=True, check=True)
-    assert b"paused this task" in read.stdout
+    assert "paused this task" in text_in(picture)
 
 
 def test_connecting_again_does_not_end_a_pause(rig):

@@ -17,7 +17,10 @@ MAX_SCRIPTS = 500  # recorded for one task
 _RAN = Wording("Ran a script in the page", "在页面中运行了脚本")
 _PLUMBING = Wording("The agent's tool looked at the page with its own scripts", "智能体的工具用自带脚本查看了页面")
 _TOO_MANY = Wording("Further scripts of this task are not listed", "这项任务之后运行的脚本不再列出")
-_OF_A_TOOL = re.compile(r"\binjected\w*\b|__playwright|__pw|pptr:internal|__ariaQuerySelector|puppeteer_")
+_OF_A_TOOL = re.compile(
+    r"\binjected\w*\b|__playwright|__pw|pptr:internal|__ariaQuerySelector|pptr:(?!evaluateHandle).*node_modules"
+)
+_OF_PUPPETEERS_USER = re.compile(r"sourceURL=pptr:")
 _SOURCE_URL = re.compile(r"//# sourceURL=.*")
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
 _LITERAL = re.compile(
@@ -50,9 +53,10 @@ class Scripts:
         if task is not self._task:
             self._task, self._seen, self._count = task, set(), 0
         in_own_world = world_of(params) in self._isolated.get(session, ()) or params.get("worldName")
-        # Tools that speak CDP directly ask about an element by calling a function on it.
-        asks_element = method == "Runtime.callFunctionOn" and "this." in source and not script_acts(source)
-        plumbing = in_own_world or asks_element or len(source) >= LIBRARY_LENGTH or _OF_A_TOOL.search(source)
+        plumbing = in_own_world or len(source) >= LIBRARY_LENGTH or _OF_A_TOOL.search(source)
+        # Playwright and Puppeteer mark the agent's own scripts. With other tools, one that only reads is folded away.
+        wrapper = str(params.get("functionDeclaration", ""))
+        stands_out = script_acts(source) or "utilityScript." in wrapper or _OF_PUPPETEERS_USER.search(source)
         mark = 0 if plumbing else hash(source)
         if self._count > MAX_SCRIPTS or (mark in self._seen and (plumbing or not script_acts(source))):
             return
@@ -63,7 +67,9 @@ class Scripts:
         elif plumbing:
             self._timeline.note(task, StepKind.SCRIPT, _PLUMBING, url=url, background=True)
         else:
-            self._timeline.note(task, StepKind.SCRIPT, _RAN, url=url, input=without_values(source))
+            self._timeline.note(
+                task, StepKind.SCRIPT, _RAN, url=url, input=without_values(source), background=not stands_out
+            )
 
 
 def world_of(params: Json) -> str:

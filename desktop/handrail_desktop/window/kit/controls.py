@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QRectF, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -187,6 +187,11 @@ class Number(QSpinBox):
         self.setKeyboardTracking(False)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.present()
+
+    def show_value(self, value: int) -> None:
+        """Without `valueChanged`, which is for the person's own changes."""
+        with QSignalBlocker(self):
+            self.setValue(value)
 
     def present(self) -> None:
         self.setAccessibleName(say(self._name))

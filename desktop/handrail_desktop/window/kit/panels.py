@@ -1,8 +1,10 @@
 """Ways to put controls together."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import (
     QBoxLayout,
     QDialog,
@@ -17,7 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from handrail.journal.records import Change
-from handrail_desktop.window.kit.controls import Button, ButtonLook, Glyph, Text
+from handrail_desktop.window.kit.controls import Button, ButtonLook, Editor, Glyph, Text
 from handrail_desktop.window.kit.language import Words, say
 from handrail_desktop.window.kit.theme import Tone
 from handrail_policies.wording import Wording
@@ -107,6 +109,23 @@ def changes_table(changes: Sequence[Change], old: Words, new: Words, *, brief: b
             grid.addWidget(cell.selectable(), number, place)
             grid.setColumnStretch(place, 2 if place and not compared else 1)
     return frame(grid, "card")
+
+
+def copyable(name: Words, text: str, *, code: bool = False, lines: int = 0) -> QBoxLayout:
+    editor = Editor(name, code=code, read_only=True, lines=lines or min(14, text.count("\n") + 2))
+    editor.setPlainText(text)
+
+    def copy() -> None:
+        QGuiApplication.clipboard().setText(text)
+        button.set(Wording("Copied", "已复制"), "tick")
+
+    button = Button(Wording("Copy", "复制"), copy, icon="copy")
+    return column(editor, row(button, STRETCH), gap=6)
+
+
+def split_list(typed: str) -> list[str]:
+    """What a person typed into one field, with commas, spaces or both between."""
+    return re.findall(r"[^\s,;，；、]+", typed)
 
 
 def empty_state(icon: str, title: Words, advice: Words, *buttons: QWidget) -> QFrame:

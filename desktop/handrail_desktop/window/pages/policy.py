@@ -1,0 +1,162 @@
+"""Edits the policy file. Every control writes to the file at once, and its comments stay."""
+
+from collections.abc import Callable
+from decimal import Decimal
+from functools import partial
+
+from handrail.journal import names
+from handrail.supervisor.events import StatusChanged
+from handrail_desktop.window.desk import Desk, open_folder
+from handrail_desktop.window.feed import News
+from handrail_desktop.window.kit import marks
+from handrail_desktop.window.kit.controls import Button, Chip, Choice, Editor, Entry, Number, Text, Tick
+from handrail_desktop.window.kit.language import Words
+from handrail_desktop.window.kit.panels import STRETCH, Banner, Fold, Part, card, column, facts, row, split_list
+from handrail_desktop.window.pages.page import Page
+from handrail_desktop.window.pages.rules import Rules
+from handrail_policies import policy_edit
+from handrail_policies.actions import Risk
+from handrail_policies.amounts import read_amount
+from handrail_policies.policy import SETTINGS, Handling, Limits
+from handrail_policies.sites import parse_site
+from handrail_policies.wording import Wording
+
+_HANDLINGS = {
+    Handling.RUN: Wording("Run, and report afterwards", "直接执行，事后报告"),
+    Handling.KEEP: Wording("Run, and keep a way to undo", "直接执行，并保留撤销方式"),
+    Handling.ASK: Wording("Ask me each time", "每次都问我"),
+    Handling.FORBID: Wording("Never", "一律禁止"),
+}
+_EXAMPLES = {
+    Risk.LOW: Wording("Reading, the basket, signing in, a shipping address", "浏览、购物车、登录、收货地址"),
+    Risk.MEDIUM: Wording("Messages, complaints, profile edits", "消息、投诉、修改资料"),
+    Risk.HIGH: Wording("Paying, deleting, passwords, bulk changes", "付款、删除、密码、批量更改"),
+}
+_SITES, _SPEND = Wording("Only these sites", "仅限这些网站"), Wording("Spend at most", "最多花费")
+_ORDERS, _WAIT = Wording("Orders at most", "最多下单次数"), Wording("A question waits", "问题等待时间")
+_NO_LIMIT, _FILE = Wording("No limit", "不限"), Wording("The policy file", "策略文件")
+
+
+class PolicyPage(Page):
+    name = "policy"
+    title = Wording("Policy", "策略")
+    icon = "shield"
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._problem, self._limit_mistake = Banner(), Banner()
+        self._levels = {risk: Choice(names.RISKS[risk]) for risk in Risk}
+        for risk, choice in self._levels.items():
+            choice.setFixedWidth(270)
+            choice.activated.connect(partial(self._set_handling, risk))
+        self._wait = Number(_WAIT, *SETTINGS["question_seconds"], Wording("seconds", "秒"))
+        self._wait.valueChanged.connect(
+            lambda value: self._edit(partial(policy_edit.set_setting, name="question_seconds", value=value))
+        )
+        self._strict = Tick(Wording("Pace every agent, not only errands", "对所有智能体限速，而不只是代办任务"))
+        self._strict.clicked.connect(
+            lambda strict: self._edit(partial(policy_edit.set_preset, preset="strict" if strict else "standard"))
+        )
+        self._sites, self._spend, self._orders = (Entry(name, _NO_LIMIT) for name in (_SITES, _SPEND, _ORDERS))
+        self._rules = Rules(desk)
+        levels = facts(*((_EXAMPLES[risk], row(STRETCH, Chip(marks.RISKS[risk]), self._levels[risk])) for risk in Risk))
+        limits = facts((_SITES, self._sites), (_SPEND, self._spend), (_ORDERS, self._orders))
+        self.lay_out(
+            Wording("What runs by itself, and what waits for you.", "哪些操作自动执行，哪些要等你决定。"),
+            self._problem,
+            card(
+                Wording("By risk", "按风险等级"),
+                levels,
+                row(Text(_WAIT, "quiet", wrap=False), self._wait, STRETCH, self._strict),
+            ),
+            card(
+                Wording("Limits for each task", "每项任务的限额"),
+                limits,
+                self._limit_mistake,
+                row(Button(Wording("Save limits", "保存限额"), self._save_limits), STRETCH),
+                about=Wording("Past a limit, an action is refused without asking.", "超出限额的操作会被直接拒绝。"),
+            ),
+            self._rules,
+            Fold(Wording("Edit the file itself", "直接编辑文件"), self._file),
+        )
+
+    def refresh(self) -> None:
+        file = self.desk.service.policy_file
+        policy, limits = file.policy, file.policy.limits
+        self._problem.set(file.problem or "")
+        for risk, choice in self._levels.items():
+            # Letting high actions run takes an edit of the file itself.
+            offered = {Handling.ASK, Handling.FORBID, policy.handling[risk]} if risk is Risk.HIGH else set(Handling)
+            choice.offer((handling, words) for handling, words in _HANDLINGS.items() if handling in offered)
+            choice.pick(policy.handling[risk])
+        self._wait.show_value(policy.question_seconds)
+        self._strict.setChecked(policy.preset == "strict")
+        spend = "" if limits.spend is None else f"{limits.spend} {limits.currency}".strip()
+        orders = "" if limits.orders is None else str(limits.orders)
+        for entry, text in ((self._sites, ", ".join(limits.sites or ())), (self._spend, spend), (self._orders, orders)):
+            if not entry.isModified():
+                entry.setText(text)
+        self._rules.show_rules(policy.rules)
+
+    def take(self, news: News) -> None:
+        if news.has(StatusChanged):
+            self.refresh()
+
+    def _edit(self, edit: Callable[[str], str]) -> None:
+        def failed(why: Words) -> None:
+            self.refresh()
+            self._problem.set(why)
+
+        self.desk.edit_policy(edit, failed=failed)
+
+    def _set_handling(self, risk: Risk, _: int) -> None:
+        self._edit(partial(policy_edit.set_handling, risk=risk, handling=self._levels[risk].value))
+
+    def _save_limits(self) -> None:
+        typed = self._sites.text(), self._spend.text().strip(), self._orders.text().strip()
+
+        def saved() -> None:
+            self._limit_mistake.set(Wording("Saved.", "已保存。"), "good")
+            for entry in (self._sites, self._spend, self._orders):
+                entry.setModified(False)
+            self.refresh()
+
+        self.desk.edit_policy(
+            lambda text: policy_edit.set_limits(text, _limits(*typed)), saved, self._limit_mistake.set
+        )
+
+    def _file(self) -> Part:
+        file, note, editor = self.desk.service.policy_file, Banner(), Editor(_FILE, code=True, lines=24)
+        opened = [file.text()]
+        editor.setPlainText(opened[0])
+
+        def save() -> None:
+            typed = editor.toPlainText()
+
+            def replace(now: str) -> str:
+                if now != opened[0]:
+                    raise ValueError(
+                        "The file has changed since you opened it here. Copy your edit, and open it again."
+                    )
+                return typed
+
+            def saved() -> None:
+                opened[0] = typed
+                note.set(Wording("Saved.", "已保存。"), "good")
+
+            self.desk.edit_policy(replace, saved, note.set)
+
+        folder = Button(Wording("Open its folder", "打开所在文件夹"), lambda: open_folder(file.path.parent))
+        return column(editor, note, row(Button(Wording("Save the file", "保存文件"), save, "primary"), folder, STRETCH))
+
+
+def _limits(sites: str, spend: str, orders: str) -> Limits:
+    cap: tuple[Decimal | None, str] = (None, "")
+    if spend:
+        amount = read_amount(spend, "page") or read_amount(f"{spend} EUR", "page")
+        if amount is None:
+            raise ValueError(f"“{spend[:40]}” is not an amount. Write it like 50 EUR.")
+        cap = (amount.value, "" if spend.replace(",", "").replace(".", "").isdecimal() else amount.currency)
+    if orders and not orders.isdecimal():
+        raise ValueError(f"“{orders[:40]}” is not a number of orders. Write it like 1.")
+    return Limits(tuple(map(parse_site, split_list(sites))) or None, *cap, int(orders) if orders else None)

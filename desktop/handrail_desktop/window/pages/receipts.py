@@ -1,0 +1,63 @@
+"""What sites have confirmed with a reference, to look up later."""
+
+from PySide6.QtWidgets import QStackedWidget
+
+from handrail.journal.records import StepRecord
+from handrail.supervisor.events import OutcomeFound
+from handrail_desktop.window.desk import Desk
+from handrail_desktop.window.feed import News
+from handrail_desktop.window.kit import marks
+from handrail_desktop.window.kit.controls import Entry
+from handrail_desktop.window.kit.language import clock, day, joined
+from handrail_desktop.window.kit.lists import RecordList, Row
+from handrail_desktop.window.kit.panels import empty_state
+from handrail_desktop.window.pages.page import Page
+from handrail_policies.wording import Wording
+
+SHOWN = 300
+
+_FIND = Wording("Find by reference, site or amount", "按编号、网站或金额查找")
+
+
+class ReceiptsPage(Page):
+    name = "receipts"
+    title = Wording("Receipts", "凭据")
+    icon = "receipt"
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._search = Entry(_FIND, _FIND)
+        self._search.textChanged.connect(self.refresh)
+        self.list = RecordList[StepRecord](self.title, _describe, heading=lambda step: day(step.at))
+        self.list.opened.connect(self._open)
+        self._empty = empty_state(
+            "receipt",
+            Wording("No receipts found", "没有找到凭据"),
+            Wording(
+                "When a site answers with an order or reference number, it is kept here.",
+                "网站给出订单号或参考编号时，会保存在这里。",
+            ),
+        )
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.list)
+        self._stack.addWidget(self._empty)
+        self.lay_out("", self._search, self._stack, grow=self._stack)
+
+    def refresh(self) -> None:
+        found = self.desk.journal.find_receipts(self._search.text(), limit=SHOWN)
+        self.list.show_records(found, lambda step: step.id)
+        self._stack.setCurrentWidget(self.list if found else self._empty)
+
+    def take(self, news: News) -> None:
+        if news.has(OutcomeFound):
+            self.refresh()
+
+    def _open(self) -> None:
+        if step := self.list.current:
+            self.desk.task_wanted.emit(step.task_id, step.id)
+
+
+def _describe(step: StepRecord) -> Row:
+    assert step.action is not None
+    detail = joined(clock(step.at), step.sentence)
+    return Row(step.action.reference or "", detail, "receipt", "accent", (marks.outcome(step.action),))

@@ -1,0 +1,101 @@
+"""Looks, the person's own details, and how long history is kept."""
+
+from functools import partial
+
+from handrail_desktop.launcher_entry import add_launcher_entry, can_add_launcher_entry
+from handrail_desktop.window.desk import Desk, open_folder
+from handrail_desktop.window.kit.controls import Button, Choice, Editor, Number
+from handrail_desktop.window.kit.language import Words
+from handrail_desktop.window.kit.panels import STRETCH, Banner, card, facts, row
+from handrail_desktop.window.pages.page import Page
+from handrail_policies import policy_edit
+from handrail_policies.policy import SETTINGS
+from handrail_policies.wording import Wording
+
+_SYSTEM = Wording("As the system", "跟随系统")
+_LOOKS: dict[str, tuple[Wording, list[tuple[str, Words]]]] = {
+    "language": (Wording("Language", "语言"), [("", _SYSTEM), ("en", "English"), ("zh", "简体中文")]),
+    "theme": (
+        Wording("Theme", "主题"),
+        [("", _SYSTEM), ("light", Wording("Light", "浅色")), ("dark", Wording("Dark", "深色"))],
+    ),
+}
+_DAYS = Wording("days", "天")
+_KEEPING: dict[str, tuple[Wording, Words]] = {
+    "keep_days": (Wording("Keep tasks for", "任务保留时间"), _DAYS),
+    "keep_megabytes": (Wording("Keep at most", "最多占用"), "MB"),
+    "undo_days": (Wording("Undo is possible for", "可撤销期限"), _DAYS),
+}
+_DETAILS = Wording("My details", "我的信息")
+_ABOUT_DETAILS = Wording(
+    "One on each line: your name, address, phone. They are masked wherever they turn up, and kept in the keyring.",
+    "每行一项，如姓名、地址、电话。它们无论出现在哪里都会被遮盖，并保存在密钥环中。",
+)
+
+
+class SettingsPage(Page):
+    name = "settings"
+    title = Wording("Settings", "设置")
+    icon = "settings"
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        looks = []
+        for name, (words, options) in _LOOKS.items():
+            choice = Choice(words, options)
+            choice.setFixedWidth(200)
+            choice.pick(desk.preference(name))
+            choice.activated.connect(partial(self._set_look, name, choice))
+            looks.append((words, row(choice, STRETCH)))
+        self._numbers = {name: Number(words, *SETTINGS[name], unit) for name, (words, unit) in _KEEPING.items()}
+        for name, number in self._numbers.items():
+            number.setFixedWidth(140)
+            number.valueChanged.connect(partial(self._set_keeping, name))
+        self._details, self._saved, self._keyring = Editor(_DETAILS, lines=4), Banner(), Banner()
+        desk.ask(desk.service.my_details, lambda values: self._details.setPlainText("\n".join(values)))
+        folder = Button(
+            Wording("Open the data folder", "打开数据文件夹"), lambda: open_folder(desk.service.home.folder)
+        )
+        launcher = Button(Wording("Add to the applications menu", "添加到应用程序菜单"), self._add_launcher)
+        self.lay_out(
+            "",
+            self._keyring,
+            card(
+                Wording("Appearance", "外观"),
+                facts(*looks),
+                row(launcher, STRETCH) if can_add_launcher_entry() else None,
+            ),
+            card(
+                _DETAILS,
+                self._details,
+                self._saved,
+                row(Button(Wording("Save my details", "保存我的信息"), self._save_details), STRETCH),
+                about=_ABOUT_DETAILS,
+            ),
+            card(
+                Wording("History", "历史记录"),
+                facts(*((_KEEPING[name][0], row(number, STRETCH)) for name, number in self._numbers.items())),
+                row(folder, STRETCH),
+                about=Wording("The oldest tasks are deleted for good first.", "最早的任务会最先被永久删除。"),
+            ),
+        )
+
+    def refresh(self) -> None:
+        self._keyring.set(self.desk.service.status.keyring_warning or "", "caution")
+        for name, number in self._numbers.items():
+            number.show_value(getattr(self.desk.service.policy_file.policy, name))
+
+    def _set_look(self, name: str, choice: Choice, _: int) -> None:
+        self.desk.remember(name, choice.value)
+        self.desk.apply_looks()
+
+    def _set_keeping(self, name: str, value: int) -> None:
+        self.desk.edit_policy(partial(policy_edit.set_setting, name=name, value=value))
+
+    def _save_details(self) -> None:
+        saving = partial(self.desk.service.set_my_details, self._details.toPlainText().splitlines())
+        self.desk.ask(saving, lambda _: self._saved.set(Wording("Saved.", "已保存。"), "good"), self._saved.set)
+
+    def _add_launcher(self) -> None:
+        added = Wording("Handrail is in the applications menu.", "Handrail 已添加到应用程序菜单。")
+        self.desk.in_background(add_launcher_entry, lambda _: self.desk.notify(added, "good"))

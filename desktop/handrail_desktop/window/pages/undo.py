@@ -1,0 +1,153 @@
+"""The Undo list: each entry says what it can do, and shows old and new before it runs."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QStackedWidget
+
+from handrail.journal.records import UndoKind, UndoRecord, UndoState
+from handrail.supervisor.events import UndoListChanged
+from handrail.undo import UndoPreview, UndoResult
+from handrail_desktop.window.desk import Desk
+from handrail_desktop.window.feed import News
+from handrail_desktop.window.kit import language, marks
+from handrail_desktop.window.kit.controls import Button, Chip, Text
+from handrail_desktop.window.kit.language import day, joined, when
+from handrail_desktop.window.kit.lists import RecordList, Row
+from handrail_desktop.window.kit.panels import (
+    STRETCH,
+    Banner,
+    Fold,
+    Part,
+    Slot,
+    changes_table,
+    column,
+    copyable,
+    empty_state,
+    frame,
+    list_and_details,
+    row,
+    scrolling,
+)
+from handrail_desktop.window.pages.page import Page
+from handrail_policies.wording import Wording
+
+SHOWN = 500
+
+_OPEN = (UndoState.READY, UndoState.RUNNING, UndoState.UNCERTAIN)
+_ABOUT = Wording(
+    "Changes that ran without asking you. Handrail says “undone” only after the site shows it.",
+    "未经询问即已执行的更改。只有网站确实显示已恢复，Handrail 才会标为“已撤销”。",
+)
+_EARLIER, _AGENTS = Wording("Earlier value", "之前的值"), Wording("The agent's", "智能体改成")
+_MESSAGE = Wording("A message for the site's support", "给网站客服的消息")
+_UNTIL = Wording("Can be undone until {day}", "可撤销至{day}")
+
+
+class UndoPage(Page):
+    name = "undo"
+    title = Wording("Undo", "撤销")
+    icon = "undo"
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._results: dict[str, UndoResult] = {}
+        self.list = RecordList[UndoRecord](self.title, _describe, heading=_heading, compact=True)
+        self.list.selected.connect(self._show_chosen)
+        self.details = Slot(14)
+        scrolled = scrolling(column(self.details, STRETCH, margins=20))
+        self._both = frame(list_and_details(column(self.list, margins=6), scrolled))
+        self._empty = empty_state(
+            "undo",
+            Wording("Nothing to undo", "没有可撤销的操作"),
+            Wording(
+                "When an agent edits a form or sends a message, it is listed here.",
+                "智能体修改表单或发送消息后，会列在这里。",
+            ),
+        )
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self._both)
+        self._stack.addWidget(self._empty)
+        self.lay_out(_ABOUT, self._stack, grow=self._stack)
+
+    @staticmethod
+    def badge(desk: Desk, news: News | None) -> int | None:
+        return desk.journal.count_open_undos() if news is None or news.has(UndoListChanged) else None
+
+    def refresh(self) -> None:
+        entries = self.desk.journal.undo_listing(SHOWN)
+        self.list.show_records(entries, lambda entry: entry.action_id)
+        self._stack.setCurrentWidget(self._both if entries else self._empty)
+        if entries and self.list.current is None:
+            self.list.select(0)
+
+    def take(self, news: News) -> None:
+        if news.has(UndoListChanged):
+            self.refresh()
+
+    def choose(self, action_id: str) -> None:
+        self.list.select(
+            next((n for n, entry in enumerate(self.list.records.items) if entry.action_id == action_id), 0)
+        )
+
+    def _show_chosen(self) -> None:
+        if entry := self.list.current:
+            self.desk.ask(lambda: self.desk.service.undo.preview(entry.action_id), partial(self._show, entry))
+
+    def _show(self, entry: UndoRecord, preview: UndoPreview) -> None:
+        if entry != self.list.current:
+            return
+        result, is_open = self._results.get(entry.action_id), entry.state in _OPEN
+        moved = result.changes if result and result.status == "changed_since" and is_open else ()
+        until = _UNTIL.format(day=day(entry.expires_at)) if is_open and entry.kind is not UndoKind.REVIEW else None
+        task = Button(
+            Wording("Show in the timeline", "在时间线中查看"),
+            lambda: self.desk.task_wanted.emit(entry.task_id, entry.action_id),
+            "link",
+        )
+        table = changes_table(preview.changes, _EARLIER, _AGENTS, brief=True) if preview.changes else None
+        message = preview.support_message
+        self.details.put(
+            column(
+                Text(entry.sentence, "heading"),
+                Text(joined(entry.site, when(entry.at), until), "quiet"),
+                row(Chip(marks.undo_state(entry)), STRETCH, task),
+                gap=6,
+            ),
+            Text(preview.promise) if entry.state is not UndoState.UNDONE else None,
+            Banner(entry.note, "good" if entry.state is UndoState.UNDONE else "caution") if entry.note else None,
+            changes_table(moved, _EARLIER, Wording("On the site now", "网站当前显示")) if moved else table,
+            row(*self._buttons(entry, preview, overwrite=bool(moved)), STRETCH),
+            Fold(_MESSAGE, lambda: copyable(_MESSAGE, message.say(language.current()), lines=9)) if message else None,
+        )
+
+    def _buttons(self, entry: UndoRecord, preview: UndoPreview, *, overwrite: bool) -> list[Part]:
+        service, buttons = self.desk.service, list[Part]()
+        if entry.state not in (UndoState.READY, UndoState.UNCERTAIN):
+            return buttons
+        if entry.kind is not UndoKind.REVIEW:
+            words = Wording("Undo anyway", "仍要撤销") if overwrite else Wording("Undo this", "撤销此操作")
+            if entry.state is UndoState.UNCERTAIN:
+                words = Wording("Read the site again", "重新核实")
+            buttons.append(Button(words, partial(self._run, entry.action_id, overwrite), "primary", icon="undo"))
+        if preview.page_url:
+            opening = partial(self.desk.ask, lambda: service.open_for_person(preview.page_url))
+            buttons.append(Button(Wording("Open the page", "打开页面"), opening))
+        closing = partial(self.desk.ask, lambda: service.undo.mark_reviewed(entry.action_id))
+        return [*buttons, Button(Wording("Mark as reviewed", "标为已查看"), closing)]
+
+    def _run(self, action_id: str, overwrite: bool) -> None:
+        def ended(result: UndoResult) -> None:
+            self._results[action_id] = result
+            self.refresh()
+            self._show_chosen()
+
+        self.desk.ask(lambda: self.desk.service.undo.run(action_id, overwrite=overwrite), ended)
+
+
+def _describe(entry: UndoRecord) -> Row:
+    mark = marks.undo_state(entry)
+    return Row(entry.sentence, joined(mark.words, when(entry.at)), mark.icon, mark.tone, strong=entry.state in _OPEN)
+
+
+def _heading(entry: UndoRecord) -> Wording:
+    return Wording("Open", "待处理") if entry.state in _OPEN else Wording("Ended", "已结束")

@@ -1,0 +1,62 @@
+"""The whole path with a real screen and mouse: the window, the browser and an unmodified script."""
+
+import subprocess
+import sys
+
+from handrail.home import Home
+from handrail.journal import Journal
+from handrail_lab.shop import PracticeShop
+from tests.support.rig import PATIENCE, until
+from tests.support.screen import Screen
+
+WINDOW = """
+from handrail_desktop.opening import open_window
+open_window(when_ready=lambda thread: print(thread.service.cdp_url(), flush=True))
+"""
+DENY, APPROVE = (-190, -30), (-76, -30)
+
+
+def click_in_dialog(screen, place):
+    """A click in its first moment does nothing, so click until it has gone."""
+    dialog = screen.window("Approval needed")
+
+    def has_gone():
+        if not screen.windows("Approval needed"):
+            return True
+        try:
+            screen.click(*place, dialog)
+        except subprocess.CalledProcessError:
+            return True
+
+    until(has_gone, "the dialog to go")
+
+
+def test_a_person_solves_the_captcha_denies_one_payment_and_approves_the_next(tmp_path):
+    home = tmp_path / "home"
+    with Screen() as screen, PracticeShop(tmp_path / "shop") as shop:
+        app = screen.start([sys.executable, "-c", WINDOW], {"HANDRAIL_HOME": str(home)}, stdout=subprocess.PIPE)
+        command = [sys.executable, "-m", "handrail_lab.demo_agent", app.stdout.readline().decode().strip(), shop.url]
+        for place, orders, says in ((DENY, 0, b"The person refused it"), (APPROVE, 1, b"LB-10042")):
+            agent = screen.start(command, stdout=subprocess.PIPE)
+            if shop.switches.captcha:
+                screen.window("Your turn")
+                screen.click(*screen.find("robot"))
+            screen.window("Approval needed")
+            assert shop.store.writes("/checkout") == []
+            click_in_dialog(screen, place)
+            assert says in agent.communicate(timeout=PATIENCE)[0]
+            assert (agent.returncode, len(shop.store.writes("/checkout"))) == (0, orders)
+            shop.switches.captcha = False
+            command.append("--only-pay")
+        app.terminate()
+        assert app.wait(PATIENCE) == 0
+        app.stdout.close()
+    journal = Journal.open(Home(home))
+    steps = [step for task in reversed(journal.tasks()) for step in journal.steps(task.id)]
+    journal.close()
+    assert [step.action.state for step in steps if step.action and step.action.risk == "high"] == [
+        "refused",
+        "confirmed",
+    ]
+    assert [step.input for step in steps if "Card number" in step.sentence.en] == ["•••• 1111"] * 2
+    assert any(step.picture for step in steps)
