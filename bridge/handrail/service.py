@@ -25,6 +25,7 @@ from handrail.intents import Errands
 from handrail.jobs import Jobs
 from handrail.journal import Journal, JournalFault
 from handrail.journal.records import GrantRecord, TaskState
+from handrail.protocol.intent import ErrandResult, Intent
 from handrail.protocol.link import Press, Report
 from handrail.supervisor.events import Ending, Events, Prompt, StatusChanged, TimelineWanted, Trouble, UndoListChanged
 from handrail.supervisor.policy_file import PolicyFile
@@ -42,6 +43,10 @@ _PORT_TAKEN = Wording(
     "Another program uses port {port}, so agents' addresses are different until Handrail is next started.",
     "端口 {port} 已被其他程序占用，因此在下次启动 Handrail 之前，智能体的连接地址会有所不同。",
 )
+
+
+class AlreadyRunning(Fault):
+    """Another process has this home."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,9 +95,12 @@ class Service:
             self.link = Link(self._on_report, self._on_press, lambda: self.events.emit(StatusChanged()))
             self.gateway = Gateway(self.grants, self.supervisor, self.browser, home)
             self.undo = Undo(self.supervisor, self.vault, self.grants, self.gateway, self.browser)
-            self.errands = Errands()
+            self.errands = Errands(
+                self.supervisor, self.grants, self.vault, self.gateway, self.browser, home, self.undo
+            )
             self.control = Control(self.supervisor, self.gateway, self.errands, self.show_tabs)
             self.built_in = self.grants.give_for_run("Agent")
+            self.person = self.grants.give_for_run("Errands")  # for those that the person starts
             self.grants.on_revoke(self._on_revoke)
             self._files = opened.pop_all()
 
@@ -116,6 +124,7 @@ class Service:
         for task in self.supervisor.tasks.running():
             self.supervisor.tasks.end(task, TaskState.INTERRUPTED)
         await self._jobs.cancel()
+        await self.errands.stop()
         await self.gateway.stop()
         if self._browser:
             await self._browser.close()
@@ -204,6 +213,9 @@ class Service:
         if url != "chrome://newtab/" and not url.startswith(("http://", "https://")):
             raise Fault("Only web addresses can be opened.")
         await (await self.browser()).tabs.create(None, {"url": url, "newWindow": True})
+
+    async def run_errand(self, intent: Intent) -> ErrandResult:
+        return await self.errands.run(intent, self.person)
 
     def settle(self, action_id: str, *, worked: bool) -> bool:
         return self.supervisor.outcomes.settle(action_id, worked=worked)
@@ -315,7 +327,7 @@ def _lock(home: Home) -> FileLock:
     try:
         lock.acquire(blocking=False)
     except Timeout:
-        raise Fault(
+        raise AlreadyRunning(
             f"Handrail is already running with the data in {home.folder}. Use that one, or close it first."
         ) from None
     return lock

@@ -22,6 +22,7 @@ _COMMANDS = {
     "policy": "policy",
     "redact": "redact",
     "run": "run",
+    "sites": "sites",
     "mcp": "mcp",
     "doctor": "doctor",
 }

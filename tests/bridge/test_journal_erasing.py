@@ -70,7 +70,7 @@ def test_sessions_leave_the_disk_when_dropped_or_cleared(journal, home):
     journal.add_task(task())
     journal.put_session("one", "t", b"first value")
     journal.put_session("one", "t", b"second value")
-    journal.put_session("two", "t", b"third value", resumable=True)
+    journal.put_session("two", "t", b"third value")
     assert journal.session("one") == b"second value"
     journal.drop_session("one")
     assert [value in stored_bytes(home) for value in (b"first v", b"second v", b"third v")] == [False, False, True]

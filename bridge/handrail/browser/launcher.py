@@ -41,6 +41,8 @@ _FLAGS = (
     "--disable-back-forward-cache",
     # Resending beneath the gate is prevented on TCP only.
     "--disable-quic",
+    # Each new window would start two more renderers for its address bar.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup",
 )
 _PREFERENCES: Json = {
     "credentials_enable_service": False,

@@ -10,11 +10,19 @@ from handrail.browser.cdp import Cdp, CdpError, Json
 from handrail.jobs import Jobs
 from handrail.supervisor.tasks import Task
 from handrail.supervisor.trails import Gesture
+from handrail_policies.actions import Judgement
 
 PLACE_SECONDS = 2.0  # for the browser to announce a frame that has made a request already
 CLOSED_SECONDS = 120  # a closed tab's last beacons are still its own
 
 _AUTO_ATTACH = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
+# Chromium forgets the profile's session cookies when its last window closes, so one stays open, out of the way.
+_KEEPER = {
+    "url": "data:text/html,<title>Handrail</title>This window keeps you signed in between tasks.",
+    "newWindow": True,
+    "background": True,
+    "windowState": "minimized",
+}
 _SHARED_WORKERS = ("service_worker", "shared_worker")
 
 
@@ -24,6 +32,7 @@ class Owner:
 
     task: Task
     undo_of: str | None = None  # what these tabs send takes that action back
+    known: Judgement | None = None  # what their next click is known to do
 
 
 @dataclass(eq=False)
@@ -61,6 +70,7 @@ class Tabs:
         self._guards: list[Callable[[str, str], None]] = []
         self._change_listeners: list[Callable[[Tab], None]] = []
         self._has_service_workers = False
+        self._keeper: Tab | None = None
         cdp.on("Target.attachedToTarget", self._on_attached)
         cdp.on("Target.detachedFromTarget", self._on_detached)
         cdp.on("Page.frameAttached", self._on_frame)
@@ -109,6 +119,8 @@ class Tabs:
 
     async def create(self, owner: Owner | None, params: Json) -> Tab:
         """Open a tab with `Target.createTarget`, for an owner or (None) for the person."""
+        if not params.get("browserContextId") and params is not _KEEPER and (not self._keeper or self._keeper.closed):
+            self._keeper = await self.create(None, _KEEPER)
         reply = self._cdp.send("Target.createTarget", params)
         reply.add_done_callback(lambda _: self._note_created(reply, owner))
         self._creating.add(reply)

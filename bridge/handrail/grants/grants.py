@@ -76,6 +76,15 @@ class Grants:
             return self._run_tokens.get(grant_id)
         return self._vault.get(_vault_name(grant_id))
 
+    def use(self, grant_id: str) -> str | None:
+        """The secret of a grant that lives. Its use is noted."""
+        grant = self.get(grant_id)
+        return self.token(self._note_use(grant).id) if grant and self.is_live(grant_id) else None
+
+    def renew(self, grant_id: str, secret: str) -> None:
+        if self.is_live(grant_id):
+            self._vault.put(_vault_name(grant_id), secret)
+
     def check(self, token: str, kind: GrantKind = GrantKind.AGENT) -> GrantRecord:
         offered = self._mark(token)
         with self._lock:

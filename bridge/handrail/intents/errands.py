@@ -1,11 +1,108 @@
-"""Runs errands."""
+"""Starts errands, each as a task of its own."""
 
+import asyncio
+from collections.abc import Awaitable, Callable
+
+from handrail.browser.gateway import Gateway
+from handrail.browser.supervised import SupervisedBrowser
+from handrail.channels.adapter import Halt, Means, Run
+from handrail.channels.sites import Sites
+from handrail.channels.web import WebAdapter
 from handrail.faults import Fault
-from handrail.journal.records import GrantRecord
-from handrail.protocol.intent import ErrandResult, Intent
-from handrail.supervisor.tasks import Task
+from handrail.grants import Grants
+from handrail.home import Home
+from handrail.intents.inverses import Inverses, UndoList
+from handrail.intents.planning import site_for
+from handrail.intents.progress import Bookmark, errand_key
+from handrail.intents.runner import Runner
+from handrail.jobs import Jobs
+from handrail.journal.records import GrantRecord, TaskState
+from handrail.protocol.intent import Errand, ErrandResult, Intent
+from handrail.supervisor.supervisor import Supervisor
+from handrail.vault import Vault
+from handrail_policies.actions import Field, State
+from handrail_policies.wording import Wording
+
+_ADVICE = {
+    State.PROCESSING: " Run the same intent again to go on waiting: it is not sent twice.",
+    State.UNCERTAIN: " Running the same intent again only looks again. To send it anew, the person settles it first.",
+}
 
 
 class Errands:
-    async def run(self, intent: Intent, grant: GrantRecord, task: Task | None = None) -> ErrandResult:
-        raise Fault("No channel is ready to run this intent.")
+    def __init__(
+        self,
+        supervisor: Supervisor,
+        grants: Grants,
+        vault: Vault,
+        gateway: Gateway,
+        browser: Callable[[], Awaitable[SupervisedBrowser]],
+        home: Home,
+        undo: UndoList,
+    ) -> None:
+        self._means = Means(supervisor, grants, vault, gateway, browser)
+        self._supervisor = supervisor
+        self._home = home
+        self._inverses = Inverses(self._means, self.sites, undo)
+        self._running: dict[str, asyncio.Task[ErrandResult | Fault]] = {}
+        self._jobs = Jobs()
+
+    def sites(self) -> Sites:
+        return Sites.read(self._home.manifests_folder)
+
+    async def run(self, intent: Intent, grant: GrantRecord) -> ErrandResult:
+        """Raises Fault. It goes on if the caller leaves, and the same intent joins the run that is under way."""
+        key = await asyncio.to_thread(errand_key, self._supervisor.journal, intent.task)
+        if key not in self._running:
+            self._running[key] = self._jobs.start(self._run_once(intent.task, grant, key))
+        result = await asyncio.shield(self._running[key])
+        if isinstance(result, Fault):
+            raise result
+        return result
+
+    async def check_drift(self, site_name: str, grant: GrantRecord) -> dict[str, list[Wording]]:
+        """For each capability with a page: what the manifest names and the page lacks. Raises Fault."""
+        site, tasks = self.sites().named(site_name), self._supervisor.tasks
+        task = tasks.start(grant, goal=f"Check the pages of {site.manifest.name}")
+        web = WebAdapter(Run(self._means, task, site, Errand(goal=task.goal, capability="check"), grant.agent))
+        try:
+            return {name: await web.drift(each.web) for name, each in site.manifest.capabilities.items() if each.web}
+        except Halt as halt:
+            raise Fault(halt.finding.reason.en) from None
+        finally:
+            await web.close()
+            tasks.end(task, TaskState.FINISHED)
+
+    async def stop(self) -> None:
+        await self._jobs.cancel()
+
+    async def _run_once(self, errand: Errand, grant: GrantRecord, key: str) -> ErrandResult | Fault:
+        try:
+            return await self._run(errand, grant, Bookmark(self._supervisor.journal, key))
+        except Fault as fault:
+            return fault
+        finally:
+            del self._running[key]
+
+    async def _run(self, errand: Errand, grant: GrantRecord, bookmark: Bookmark) -> ErrandResult:
+        supervisor, site = self._supervisor, site_for(errand, self.sites())
+        for name, value in errand.input.items():
+            supervisor.redactor.learn(Field(name, name, value=value))
+        supervisor.redactor.learn(Field("verification_phrase", type="password", value=errand.verification_phrase))
+        supervisor.redactor.learn(Field("contact", type="email", value=errand.contact))
+        plan = [f"{step.id}: {step.action}" for step in errand.steps]
+        task = supervisor.tasks.start(grant, goal=errand.goal, plan=plan, paced=True)
+        run = Run(self._means, task, site, errand, grant.agent)
+        runner, report = Runner(run, bookmark), ""
+        try:
+            finding = await runner.run()
+            if task.state is TaskState.INTERRUPTED:
+                raise Fault("Handrail was closed. Run the same intent again: it goes on, and repeats no write.")
+            if not runner.unsettled and (finding.state is State.CONFIRMED or not bookmark.progress.wrote):
+                bookmark.drop()
+            self._inverses.offer(run, runner)
+            report = supervisor.timeline.mask(f"{finding.reason.en} {finding.quote}".strip())
+        finally:
+            supervisor.tasks.end(task, TaskState.FINISHED, report=report)
+        said = {"task_id": task.id, "state": finding.state, "channel": runner.channel, "reference": finding.reference}
+        return ErrandResult.model_validate(said | {"message": report + _ADVICE.get(finding.state, "")})

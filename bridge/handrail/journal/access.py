@@ -54,6 +54,6 @@ class Access:
             connection.execute(sessions.delete().where(sessions.c.key == key))
 
     def clear_sessions(self, task_id: str) -> None:
-        """Resumable ones too."""
+        """Not a resumable one, which is all that keeps an unsettled write from being sent again."""
         with self._database.writing(erasing=True) as connection:
-            connection.execute(sessions.delete().where(sessions.c.task_id == task_id))
+            connection.execute(sessions.delete().where(sessions.c.task_id == task_id, ~sessions.c.resumable))

@@ -93,6 +93,7 @@ class Asking:
             requests=self._requests(shown),
             body=self._timeline.pairs(action, live=True),
             why=live(case.task.why),
+            to_copy=live(case.proposal.text),
         )
 
     def _requests(self, cases: list[Case]) -> tuple[str, ...]:

@@ -46,6 +46,7 @@ class Prompt:
     requests: tuple[str, ...] = ()  # "POST https://..."; several for a bulk change
     body: tuple[tuple[str, str], ...] = ()
     why: str = ""  # the agent's own claim
+    to_copy: str = ""  # an address or a message, for the person to read in full or take elsewhere
     picture: bytes | None = None
     expires_at: float | None = None
 

@@ -1,6 +1,7 @@
 """Pauses: the person's own, and those for a check that needs a person. No agent can end one."""
 
 import asyncio
+from dataclasses import replace
 
 from handrail.journal.records import StepKind, TaskState
 from handrail.supervisor.events import Ending, Event, Events, PausesChanged, Prompt, QuestionEnded, QuestionKind
@@ -64,11 +65,13 @@ class Pauses:
                     self._timeline.note(task, StepKind.PAUSE, _RESUMED)
             self._events.emit(PausesChanged())
 
-    def hand_over(self, task: Task, headline: Wording, reason: Wording, *, host: str = "") -> Question:
-        """Pause the task until the person resumes it or gives up. It does not expire."""
+    def hand_over(
+        self, task: Task, headline: Wording, reason: Wording, *, host: str = "", to_copy: str = ""
+    ) -> Question:
+        """Pause the task until the person resumes it or gives up. It does not expire. `to_copy` is never stored."""
         prompt = Prompt(new_id(), QuestionKind.CHALLENGE, task.id, task.grant.agent, task.goal, headline, reason, host)
         self._timeline.note(task, StepKind.PAUSE, headline, result=reason.en)
-        question = self._questions.ask(prompt, None)
+        question = self._questions.ask(replace(prompt, to_copy=to_copy), None)
         if question.ending is None:
             self._needs[prompt.id] = (task, question)
             self._events.emit(PausesChanged())

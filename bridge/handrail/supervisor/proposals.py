@@ -23,6 +23,7 @@ class Proposal:
     known: Judgement | None = None  # what the channel knows it to be; this can raise the rules' risk, never lower it
     headline: Wording | None = None  # in place of the rules' own question
     summary: Wording | None = None  # in place of the rules' own line in the timeline
+    text: str = ""  # a message, which the question shows in full
     must_ask: bool = False  # whatever the policy would let run
     undo_of: str | None = None
     trail: Trail | None = None
@@ -57,11 +58,12 @@ class Clearance:
     state: State | None = None  # when it is not sent
     why: Wording | None = None
     twin_sent: bool = False  # another copy of it was sent in its place
+    followed: bool = False  # an errand waits to hear how it ends, however low its risk
 
     @property
     def wants_outcome(self) -> bool:
         risky = self.judgement is not None and self.judgement.risk is not Risk.LOW
-        return self.send and self.action_id is not None and (risky or self.approved)
+        return self.send and self.action_id is not None and (risky or self.approved or self.followed)
 
 
 @dataclass(eq=False)

@@ -151,7 +151,7 @@ class Supervisor:
         fingerprint = self._vault.fingerprint(essence(action))
         judgement = judge(action)
         if proposal.known and _RANK[proposal.known.risk] >= _RANK[judgement.risk]:
-            judgement = proposal.known
+            judgement = replace(proposal.known, amount=proposal.known.amount or judgement.amount)
         if judgement.risk is not Risk.HIGH and not proposal.undo_of:
             judgement = self._repeats.was_high(fingerprint) or judgement
         if twin := self._twin(task, fingerprint, judgement):
@@ -212,7 +212,8 @@ class Supervisor:
             why = case.holds[-1].why_gone or _UNSENT[Ending.WITHDRAWN][1]
             return self._refuse(case, State.WITHDRAWN, why, Decider.NOBODY), None
         self._record_as_sent(case, Decider.PERSON if asks else Decider.POLICY)
-        return Clearance(True, case.id, case.judgement, approved=asks and not self._only_travels(case)), newest
+        approved, followed = asks and not self._only_travels(case), case.task.paced and case.judgement.caused
+        return Clearance(True, case.id, case.judgement, approved=approved, followed=followed), newest
 
     def _record_as_sent(self, case: Case, decider: Decider) -> None:
         for listener in self._send_listeners:

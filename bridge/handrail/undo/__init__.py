@@ -1,6 +1,6 @@
 """Takes actions back: keeps an entry for each, and runs it when the person asks."""
 
-from handrail.undo.results import Handler, UndoPreview, UndoResult
+from handrail.supervisor.undoing import Handler, UndoPreview, UndoResult
 from handrail.undo.undo import Undo
 
 __all__ = ["Handler", "Undo", "UndoPreview", "UndoResult"]

@@ -9,8 +9,8 @@ from handrail.journal import JournalFault
 from handrail.journal.records import UndoKind
 from handrail.supervisor.supervisor import Supervisor
 from handrail.supervisor.tasks import Task
+from handrail.supervisor.undoing import Payload, UndoResult
 from handrail.undo.entries import Contents, Entries
-from handrail.undo.results import Payload, UndoResult
 from handrail_policies.wording import Wording
 
 _PROMISE = Wording(

@@ -7,7 +7,7 @@ from dataclasses import astuple, dataclass
 from handrail.journal.records import Change, StepRecord, UndoKind, UndoRecord, UndoState
 from handrail.supervisor.events import UndoListChanged
 from handrail.supervisor.supervisor import Supervisor
-from handrail.undo.results import Payload
+from handrail.supervisor.undoing import Payload
 from handrail.vault import Vault
 from handrail_policies.wording import Wording
 

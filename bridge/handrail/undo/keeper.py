@@ -10,10 +10,10 @@ from handrail.supervisor.events import Event, OutcomeFound
 from handrail.supervisor.proposals import Case
 from handrail.supervisor.supervisor import Supervisor
 from handrail.supervisor.trails import MAX_GESTURES
+from handrail.supervisor.undoing import Payload
 from handrail.undo.editing import is_edit
 from handrail.undo.entries import Contents, Entries
 from handrail.undo.forms import CHOICES, Edit, Form, as_change, edits_of
-from handrail.undo.results import Payload
 from handrail.undo.reverse import NO_REFERENCE, lacks_reference
 from handrail.undo.visit import is_same_page
 from handrail_policies.actions import Action, Channel, Field, Kind, Risk, State

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from itertools import count
 
 from handrail.journal.records import Change
+from handrail.supervisor.undoing import CannotUndo, UndoResult
 from handrail.undo.forms import Form, Found, Sighting, as_change, sight
-from handrail.undo.results import CannotUndo, UndoResult
 from handrail.undo.survey import Survey, View
 from handrail.undo.visit import Visit
 from handrail_policies.signs.vocabulary import Concept, read_words

@@ -3,7 +3,7 @@
 from itertools import count
 from urllib.parse import quote
 
-from handrail.undo.results import Payload, UndoResult
+from handrail.supervisor.undoing import Payload, UndoResult
 from handrail.undo.survey import Button, View
 from handrail.undo.visit import Visit
 from handrail_policies.policy import Reverse

@@ -13,12 +13,12 @@ from handrail.journal import JournalFault
 from handrail.journal.records import Change, GrantRecord, StepKind, TaskState, UndoKind, UndoRecord, UndoState
 from handrail.supervisor.supervisor import Supervisor
 from handrail.supervisor.tasks import Task
+from handrail.supervisor.undoing import CannotUndo, Handler, Payload, UndoPreview, UndoResult
 from handrail.undo.cookies import ClearedCookies
 from handrail.undo.entries import Contents, Entries
 from handrail.undo.forms import Form
 from handrail.undo.keeper import Keeper
 from handrail.undo.restore import Restore
-from handrail.undo.results import CannotUndo, Handler, Payload, UndoPreview, UndoResult
 from handrail.undo.reverse import NO_REFERENCE, lacks_reference, reverse
 from handrail.undo.visit import Visits
 from handrail.vault import Vault

@@ -6,9 +6,10 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from urllib.parse import urlsplit
 
-from playwright.async_api import Dialog, Error, Page, Request, async_playwright
+from playwright.async_api import Dialog, Error, Page, Request
 
 from handrail.browser.gateway import Gateway
+from handrail.browser.own_page import own_page, what_failed
 from handrail.browser.supervised import SupervisedBrowser
 from handrail.browser.tabs import Owner
 from handrail.journal.records import ActionRecord
@@ -17,8 +18,8 @@ from handrail.supervisor.events import Ending
 from handrail.supervisor.proposals import Case
 from handrail.supervisor.supervisor import Supervisor
 from handrail.supervisor.tasks import Task
+from handrail.supervisor.undoing import CannotUndo, UndoResult
 from handrail.undo.entries import Entries
-from handrail.undo.results import CannotUndo, UndoResult
 from handrail.undo.survey import Survey, View, survey
 from handrail_policies.actions import Kind, State
 from handrail_policies.outcomes import Finding
@@ -233,7 +234,13 @@ class Visits:
             async with self._tab(task, action_id, pressed) as visit:
                 return await work(visit)
         except (CannotUndo, Error) as error:
-            why = error.why if isinstance(error, CannotUndo) else _explain(error) if task.running else _STOPPED
+            why = (
+                error.why
+                if isinstance(error, CannotUndo)
+                else _UNWORKABLE.format(error=what_failed(error))
+                if task.running
+                else _STOPPED
+            )
             if visit.pressed if visit else pressed:
                 return UndoResult("uncertain", _UNCHECKED.format(why=why))
             return UndoResult("failed", why)
@@ -245,19 +252,10 @@ class Visits:
     @contextlib.asynccontextmanager
     async def _tab(self, task: Task, action_id: str, pressed: bool) -> AsyncIterator[Visit]:
         browser, owner = await self._browser(), Owner(task, undo_of=action_id)
-        try:
-            async with async_playwright() as playwright:
-                connection = await playwright.chromium.connect_over_cdp(self._gateway.open_for(owner))
-                page = await connection.contexts[0].new_page()
-                page.set_default_timeout(STEP_SECONDS * 1000)
-                # A page from the cache would show neither a later change nor the undo.
-                session = await page.context.new_cdp_session(page)
-                await session.send("Network.enable")
-                await session.send("Network.setCacheDisabled", {"cacheDisabled": True})
-                self._open[action_id] = visit = Visit(page, browser, self._supervisor, owner, pressed)
-                yield visit
-        finally:
-            await browser.tabs.close([tab for tab in browser.tabs.supervised() if tab.owner is owner])
+        async with own_page(self._gateway, browser, owner) as page:
+            page.set_default_timeout(STEP_SECONDS * 1000)
+            self._open[action_id] = visit = Visit(page, browser, self._supervisor, owner, pressed)
+            yield visit
 
     def _note_sending(self, case: Case) -> None:
         """Written before it leaves, so that even after a crash an undo is never sent twice."""
@@ -275,11 +273,6 @@ def is_same_page(url: str, other: str) -> bool:
         return parts.scheme, parts.netloc, parts.path.rstrip("/"), route
 
     return page(url) == page(other)
-
-
-def _explain(error: Error) -> Wording:
-    """Only its first line: the rest is a log, which quotes what was typed."""
-    return _UNWORKABLE.format(error=error.message.partition("\n")[0].partition(" at http")[0])
 
 
 async def _accept(dialog: Dialog) -> None:

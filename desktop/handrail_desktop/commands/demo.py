@@ -75,6 +75,7 @@ class _Demo:
         finally:
             if agent.returncode is None:
                 agent.kill()
+                await agent.communicate()
         await service.finish_task(task, report=said[-1] if said else "")
         if agent.returncode and task.state != "stopped":
             raise Fault(f"The demo's agent failed. {said[-1] if said else ''}")

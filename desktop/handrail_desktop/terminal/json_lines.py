@@ -85,6 +85,7 @@ def _question(prompt: Prompt) -> dict[str, object]:
         "warnings": [warning.en for warning in prompt.warnings],
         "changes": [{"label": change.label, "old": change.old, "new": change.new} for change in prompt.changes],
         "requests": prompt.requests,
+        "to_copy": prompt.to_copy or None,
         "expires_at": prompt.expires_at,
     }
 

@@ -115,6 +115,7 @@ def question_lines(prompt: Prompt) -> list[str]:
         *(f"{change.label}: {f'{change.old} → ' if change.old else ''}{change.new}" for change in prompt.changes),
         f"Why: {prompt.reason.en}",
         *(f"Request: {request}" for request in prompt.requests),
+        *(f"| {line}" for line in prompt.to_copy.splitlines()),
     ]
     return [f"? {prompt.headline.en}", *(f"  {line}" for line in details)]
 

@@ -32,7 +32,9 @@ def _sign_in(visit: Visit) -> Response:
     known = visit.value("email").lower() == visit.store.profile().email.lower() and not visit.store.account_deleted()
     if not known or visit.value("password") != PASSWORD:
         return _sign_in_page(visit, "The email or password is incorrect.")
-    response = visit.go(visit.value("next") if re.fullmatch(r"(?:/[\w-]+)+", visit.value("next")) else "/")
+    response = visit.go(
+        visit.value("next") if re.fullmatch(r"(?:/[\w-]+)+(?:\?[\w%&=.+-]*)?", visit.value("next")) else "/"
+    )
     response.set_cookie(SESSION_COOKIE, visit.store.sign_in(), httponly=True)
     return response
 
@@ -52,6 +54,8 @@ def address_errors(address: Address) -> dict[str, str]:
 
 
 def _address_page(visit: Visit, address: Address, errors: dict[str, str]) -> Response:
+    if visit.switches.address_page_broken:
+        return visit.page("Something went wrong", problem("This page is out of order."), status=500)
     inputs = (
         text_field(name, label, getattr(address, name), autocomplete=f"shipping {hint}", error=errors.get(name, ""))
         for name, label, hint in (

@@ -10,15 +10,19 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from handrail_lab.serving import serve
-from handrail_lab.shop import account, checkout, contact, storefront
+from handrail_lab.shop import account, api, checkout, contact, oauth, storefront
+from handrail_lab.shop.back_office import BackOffice
 from handrail_lab.shop.front_door import FrontDoor
 from handrail_lab.shop.store import Store
 from handrail_lab.shop.switches import Switches
 
 
-def build_app(store: Store, switches: Switches) -> ASGIApp:
+def build_app(store: Store, switches: Switches, office: BackOffice, keys: oauth.Keys) -> ASGIApp:
     static = Mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
-    app = Starlette(routes=[*storefront.ROUTES, *account.ROUTES, *contact.ROUTES, *checkout.ROUTES, static])
+    parts = (storefront, account, contact, checkout, oauth, api)
+    app = Starlette(routes=[*(route for part in parts for route in part.ROUTES), static])
+    app.state.office = office
+    app.state.keys = keys
     app.state.store = store
     app.state.switches = switches
     return FrontDoor(app, store)
@@ -32,6 +36,7 @@ class PracticeShop:
 
     def __init__(self, folder: Path, *, captcha: bool = True) -> None:
         self.switches = Switches(captcha=captcha)
+        self.keys = oauth.Keys()
         self._folder = folder
         self._running = ExitStack()
 
@@ -40,9 +45,15 @@ class PracticeShop:
         with ExitStack() as starting:
             self.store = Store(self._folder / "shop.sqlite3")
             starting.callback(self.store.close)
-            self.url = starting.enter_context(serve(build_app(self.store, self.switches)))
+            self.office = BackOffice(self.store)
+            self.url = starting.enter_context(serve(build_app(self.store, self.switches, self.office, self.keys)))
             self._running = starting.pop_all()
         return self
+
+    def manifest(self) -> str:
+        """What each channel can do here, for Handrail's errands."""
+        text = Path(__file__).with_name("manifest.yaml").read_text(encoding="utf-8")
+        return text.replace("http://127.0.0.1:8000", self.url)
 
     def __exit__(self, *_: object) -> None:
         self._running.close()

@@ -1,6 +1,7 @@
 """Ways in which the shop can be told to behave, while it runs."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 
 @dataclass(slots=True)
@@ -8,3 +9,6 @@ class Switches:
     captcha: bool = True
     lose_next_order_reply: bool = False  # take the order, then hang up; clears itself
     gift_card_polls: int = 2  # a gift card completes on this poll
+    api: Literal["writable", "read_only", "later", "forbidden"] = "writable"  # "later" answers 202
+    lose_next_api_reply: bool = False
+    address_page_broken: bool = False

@@ -40,6 +40,7 @@ def test_a_person_solves_the_captcha_denies_one_payment_and_approves_the_next(tm
             agent = screen.start(command, stdout=subprocess.PIPE)
             if shop.switches.captcha:
                 screen.window("Your turn")
+                screen.find("retry")  # the banner moves the page down
                 screen.click(*screen.find("robot"))
             screen.window("Approval needed")
             assert shop.store.writes("/checkout") == []

@@ -5,7 +5,7 @@ from string import Template
 from typing import Literal
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QPalette
+from PySide6.QtGui import QColor, QFontInfo, QPalette
 from PySide6.QtWidgets import QApplication
 
 Tone = Literal["quiet", "accent", "good", "caution", "danger"]
@@ -71,7 +71,7 @@ def choose(choice: str) -> None:
         app.setStyle("Fusion")
         font = app.font()
         font.setPointSizeF(max(10.0, font.pointSizeF()))
-        font.setFamilies([font.family(), *_CHINESE_FONTS])
+        font.setFamilies([QFontInfo(font).family(), *_CHINESE_FONTS])
         app.setFont(font)
     palette = QPalette(colour("card"), colour("page"))
     for role, name in _ROLES.items():

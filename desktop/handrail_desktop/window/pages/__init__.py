@@ -1,6 +1,7 @@
 """The window's pages, in the sidebar's order."""
 
 from handrail_desktop.window.pages.agents import AgentsPage
+from handrail_desktop.window.pages.errands import ErrandsPage
 from handrail_desktop.window.pages.page import Page
 from handrail_desktop.window.pages.policy import PolicyPage
 from handrail_desktop.window.pages.receipts import ReceiptsPage
@@ -8,4 +9,4 @@ from handrail_desktop.window.pages.settings import SettingsPage
 from handrail_desktop.window.pages.tasks import TasksPage
 from handrail_desktop.window.pages.undo import UndoPage
 
-PAGES: tuple[type[Page], ...] = (TasksPage, UndoPage, ReceiptsPage, AgentsPage, PolicyPage, SettingsPage)
+PAGES: tuple[type[Page], ...] = (TasksPage, UndoPage, ReceiptsPage, AgentsPage, ErrandsPage, PolicyPage, SettingsPage)

@@ -8,7 +8,7 @@ from handrail.supervisor.events import Ending, Prompt
 from handrail_desktop.window.desk import Desk
 from handrail_desktop.window.kit.controls import Button, Glyph, Line, Text
 from handrail_desktop.window.kit.language import joined, say
-from handrail_desktop.window.kit.panels import STRETCH, column, row
+from handrail_desktop.window.kit.panels import STRETCH, column, copyable, row
 from handrail_policies.wording import Wording
 
 _TITLE = Wording("Your turn – Handrail", "需要你操作 – Handrail")
@@ -43,6 +43,7 @@ class ChallengeDialog(QDialog):
             row(Glyph("pause", "caution"), who, grow=who),
             Text(prompt.headline.map(lambda text: text[:200]), "heading"),
             Text(joined(prompt.reason.map(lambda text: text[:500]), _HEADLESS if service.headless else None, by=" ")),
+            copyable(Wording("Text to copy", "待复制的文本"), prompt.to_copy, lines=6) if prompt.to_copy else None,
             row(show_tab, resume, STRETCH, give_up, margins=(0, 6, 0, 0)),
             gap=8,
             margins=18,

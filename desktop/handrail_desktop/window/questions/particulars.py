@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QLayout
 from handrail.supervisor.events import Prompt
 from handrail_desktop.plain_text import printable
 from handrail_desktop.window.kit import marks
-from handrail_desktop.window.kit.controls import Chip, Editor, Line
+from handrail_desktop.window.kit.controls import Chip, Editor, Line, Text
 from handrail_desktop.window.kit.language import Words, counted, joined
-from handrail_desktop.window.kit.panels import Banner, Fold, Part, changes_table, facts, row
+from handrail_desktop.window.kit.panels import Banner, Fold, Part, changes_table, column, facts, frame, row
 from handrail_desktop.window.kit.pictures import Picture, decode
 from handrail_policies.wording import Wording
 
@@ -48,6 +48,8 @@ def particulars(prompt: Prompt, *, request_open: bool) -> tuple[QLayout, list[Pa
         (Wording("Agent says", "智能体称"), prompt.why and joined("“", _short(prompt.why), "”", by="")),
     )
     body: list[Part] = [*(Banner(warning, "caution") for warning in warnings), table]
+    if prompt.to_copy:
+        body.append(frame(column(Text(prompt.to_copy).selectable(), margins=12), "card"))
     if prompt.changes:
         body.append(changes_table(prompt.changes, Wording("Was", "原值"), Wording("Becomes", "新值"), brief=True))
     if pixmap := decode(prompt.picture):

@@ -1,0 +1,180 @@
+"""What a channel must be able to do, and the run that it works for."""
+
+import asyncio
+import secrets
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from handrail.browser.gateway import Gateway
+from handrail.browser.supervised import SupervisedBrowser
+from handrail.channels.manifest import Capability
+from handrail.channels.mappings import Reading
+from handrail.channels.sites import Site
+from handrail.grants import Grants
+from handrail.journal.records import StepKind
+from handrail.protocol.intent import Errand, Step
+from handrail.supervisor.asking import first_of
+from handrail.supervisor.events import Ending
+from handrail.supervisor.supervisor import Supervisor
+from handrail.supervisor.tasks import Task
+from handrail.vault import Vault
+from handrail_policies.actions import Channel, Judgement, State
+from handrail_policies.outcomes import Finding
+from handrail_policies.policy import DEFAULT_POLICY
+from handrail_policies.sites import host_of
+from handrail_policies.wording import Wording
+
+RETRIES = 2
+BACKOFF_SECONDS = 1.0  # it doubles
+TICK_SECONDS = 0.1
+
+Values = Mapping[str, str]
+
+STOPPED = Wording("The errand was stopped.", "代办任务已停止。")
+_DECLARED = Wording("The site's manifest declares this as “{title}”.", "网站清单将此操作声明为“{title}”。")
+_RETRY = Wording("{why} Trying again in {seconds} s.", "{why}{seconds} 秒后重试。")
+
+
+class Unavailable(Exception):
+    """This channel cannot do it, and has changed nothing. Another may be tried."""
+
+    def __init__(self, why: Wording) -> None:
+        super().__init__(why.en)
+        self.why = why
+
+
+class Halt(Exception):
+    """The errand ends here. No other channel is tried."""
+
+    def __init__(self, state: State, why: Wording) -> None:
+        super().__init__(why.en)
+        self.finding = Finding(state, why)
+
+
+@dataclass(frozen=True, slots=True)
+class Means:
+    """The rooms that adapters work with."""
+
+    supervisor: Supervisor
+    grants: Grants
+    vault: Vault
+    gateway: Gateway
+    browser: Callable[[], Awaitable[SupervisedBrowser]]
+
+
+@dataclass(frozen=True, slots=True)
+class Sent:
+    action_id: str
+    finding: Finding
+    reply: Any = None  # an API's parsed answer
+
+
+@dataclass(eq=False)
+class Run:
+    means: Means
+    task: Task
+    site: Site
+    errand: Errand
+    agent: str  # whose API grants it uses
+    undo_of: str | None = None
+    # What a write needs to be followed or repeated safely. It is kept on disk, so it holds no personal value.
+    handle: dict[str, str] = field(default_factory=lambda: {"key": secrets.token_hex(16)})
+    save: Callable[[], None] = lambda: None
+    before: dict[str, str] = field(default_factory=dict)  # what the site showed at first
+    wanted: dict[str, str] = field(default_factory=dict)
+    done: list[Wording] = field(default_factory=list)
+    failures: list[Wording] = field(default_factory=list)
+
+    @property
+    def host(self) -> str:
+        return host_of(self.site.manifest.url)
+
+    def note(self, channel: Channel, sentence: Wording, kind: StepKind = StepKind.ROUTE, result: str = "") -> None:
+        timeline = self.means.supervisor.timeline
+        timeline.note(self.task, kind, sentence, channel=channel, url=self.site.manifest.url, result=result)
+
+    async def go_on(self) -> None:
+        """Waits out a pause. Raises Halt once the task has ended."""
+        supervisor = self.means.supervisor
+        await supervisor.pauses.wait(self.task)
+        if not self.task.running:
+            raise Halt(State.REFUSED, STOPPED)
+        supervisor.tasks.touch(self.task)
+
+    async def sleep(self, seconds: float, wake: asyncio.Event | None = None) -> None:
+        """By the supervisor's clock, which goes on while the computer sleeps."""
+        clock = self.means.supervisor.clock
+        until = clock() + seconds
+        while clock() < until and not (wake and wake.is_set()):
+            await asyncio.sleep(TICK_SECONDS)
+            await self.go_on()
+
+    async def back_off(self, channel: Channel, why: Wording, tries: int) -> None:
+        """After a try that changed nothing. Raises Unavailable when there have been enough."""
+        if tries >= RETRIES:
+            raise Unavailable(why)
+        seconds = BACKOFF_SECONDS * 2**tries
+        self.note(channel, _RETRY.format(why=why, seconds=round(seconds)))
+        await self.sleep(seconds)
+
+    async def ask_person(
+        self, headline: Wording, reason: Wording, *, to_copy: str = "", until: Awaitable[object] | None = None
+    ) -> bool:
+        """True once the person resumes, or `until` has happened."""
+        supervisor = self.means.supervisor
+        question = supervisor.pauses.hand_over(self.task, headline, reason, host=self.host, to_copy=to_copy)
+        try:
+            await first_of(question.wait(), *([until] if until else []))
+            supervisor.questions.end(question, Ending.RESUMED)
+        finally:
+            supervisor.questions.end(question, Ending.WITHDRAWN)
+        return question.ending is Ending.RESUMED
+
+
+class Adapter(ABC):
+    """One channel, for one run. Whatever it sends goes through the supervisor."""
+
+    channel: ClassVar[Channel]
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.manifest = run.site.manifest
+        self.supervisor = run.means.supervisor
+
+    @abstractmethod
+    def cannot(self, capability: Capability) -> Wording | None:
+        """Why the manifest gives this channel no way to do it."""
+
+    @abstractmethod
+    async def write(self, capability: Capability, values: Values) -> Sent:
+        """Raises Unavailable or Halt, and then nothing was changed."""
+
+    @abstractmethod
+    async def step(self, step: Step) -> Sent | None:
+        """None if the step sent nothing that changes the site."""
+
+    async def read(self, capability: Capability | None, values: Values) -> Reading | None:
+        """What the site shows now. None if this channel cannot tell."""
+        return None
+
+    async def follow(self, capability: Capability | None, sent: Sent) -> Finding:
+        """Wait, for as long as the manifest allows, for what is `processing`."""
+        return sent.finding
+
+    async def is_idempotent(self, capability: Capability | None, step: Step | None) -> bool:
+        """Whether the site declares that the same write, sent again with the same key, does nothing more."""
+        return False
+
+    async def reaches(self, state: str) -> bool:
+        return True
+
+    async def close(self) -> None:
+        return None
+
+
+def declared(capability: Capability) -> Judgement:
+    return Judgement(
+        DEFAULT_POLICY.risks[capability.kind], capability.kind, _DECLARED.format(title=capability.title.wording)
+    )

@@ -1,0 +1,158 @@
+"""Gets short-lived tokens of least scope, under a grant that the person can revoke."""
+
+import json
+import secrets
+import shlex
+from base64 import b64encode
+from dataclasses import asdict, dataclass
+from urllib.parse import quote, urlencode, urljoin
+
+from authlib.oauth2.rfc6749.parameters import prepare_grant_uri
+from authlib.oauth2.rfc7636 import create_s256_code_challenge
+
+from handrail.channels.adapter import Halt, Run, Unavailable
+from handrail.channels.doorbell import Doorbell
+from handrail.channels.keys import API_SECRET, find_grant, find_secret, holder
+from handrail.channels.manifest import Api
+from handrail.channels.openapi import Scheme
+from handrail.channels.transport import NotSent, ReplyLost, check_encrypted, exchange, parsed
+from handrail.journal.records import GrantKind
+from handrail_policies.actions import Field, State
+from handrail_policies.scopes import Scopes, missing, parse_scopes
+from handrail_policies.wording import Wording
+
+GRANT_SECONDS = 30 * 86_400
+LONGEST_USE_SECONDS = 3600  # of one access token, whatever the site allows
+
+_AUTHORIZE = Wording("Let {agent} use the API of {site}?", "允许 {agent} 使用 {site} 的 API 吗？")
+_HOW = Wording(
+    "{why}It needs: {scopes}. Agree on the site's own page, in the tab that opened or at this address.",
+    "{why}所需权限：{scopes}。请在打开的标签页或以下地址中，到网站自己的页面上授权。",
+)
+_GIVE_SECRET = Wording(
+    "{why}Give Handrail a token for it with this command, then resume.",
+    "{why}请用以下命令向 Handrail 提供令牌，然后继续。",
+)
+_NOT_AUTHORIZED = Wording("The API was not authorized, so nothing was sent.", "API 未获授权，因此未发送任何内容。")
+_LACKS = Wording(
+    "The site's token lacks {scopes}, so nothing was sent.", "网站签发的令牌缺少 {scopes}，因此未发送任何内容。"
+)
+_UNREACHABLE = Wording("The site's token service cannot be reached.", "无法连接网站的令牌服务。")
+_NO_REASON = Wording("", "")
+
+
+@dataclass(frozen=True, slots=True)
+class _Token:
+    access: str
+    refresh: str
+    scopes: tuple[str, ...]
+    expires_at: float
+
+
+class Tokens:
+    def __init__(self, run: Run, api: Api, server: str) -> None:
+        self._run = run
+        self._api = api
+        self._server = server
+        self._grants = run.means.grants
+        self._manifest = run.site.manifest
+
+    async def header(self, scheme: Scheme, scopes: Scopes, *, fresh: bool = False) -> dict[str, str]:
+        """Checks before each call that the grant lives and that its token covers the scopes."""
+        token = await self._kept(scheme, scopes, fresh) or await self.authorize(scheme, scopes)
+        if lacking := missing(frozenset(token.scopes), scopes):
+            raise Halt(State.REFUSED, _LACKS.format(scopes=", ".join(lacking)))
+        self._run.means.supervisor.redactor.learn(Field(name="access_token", type="password", value=token.access))
+        return {scheme.header: f"{scheme.prefix}{token.access}"}
+
+    async def authorize(self, scheme: Scheme, scopes: Scopes, why: Wording = _NO_REASON) -> _Token:
+        """Ask the person. Raises Halt if they do not agree."""
+        run = self._run
+        headline = _AUTHORIZE.format(agent=run.agent, site=self._manifest.name)
+        if earlier := find_grant(self._grants, self._manifest, run.agent, scopes):
+            self._grants.revoke(earlier.id)
+        if scheme.flow == "authorization_code":
+            token = await self._ask_on_site(scheme, scopes, headline, why)
+        else:
+            command = f"handrail sites secret {shlex.quote(run.site.file.name)}"
+            resumed = await run.ask_person(headline, _GIVE_SECRET.format(why=why), to_copy=command)
+            token = await self._kept(scheme, scopes, fresh=True) if resumed else None
+        if token is None:
+            raise Halt(State.REFUSED, why.map(str.strip) if why.en else _NOT_AUTHORIZED)
+        return token
+
+    async def _kept(self, scheme: Scheme, scopes: Scopes, fresh: bool) -> _Token | None:
+        secret = find_secret(self._grants, self._manifest, API_SECRET)
+        if scheme.flow == "token":
+            # What a token of the person's own making covers, only the site knows.
+            return _Token(secret, "", tuple(scopes), 0) if secret else None
+        if scheme.flow == "client_credentials":
+            form = {"grant_type": "client_credentials", "scope": " ".join(sorted(scopes))}
+            return await self._fetch(scheme.token_url, form, scopes) if secret else None
+        grant = find_grant(self._grants, self._manifest, self._run.agent, scopes)
+        if grant is None or not (kept := self._grants.use(grant.id)):
+            return None
+        token = _Token(**json.loads(kept))
+        if not fresh and token.expires_at > self._run.means.supervisor.clock():
+            return token
+        form = {"grant_type": "refresh_token", "refresh_token": token.refresh}
+        url = scheme.refresh_url or scheme.token_url
+        renewed = await self._fetch(url, form, frozenset(token.scopes)) if token.refresh else None
+        if renewed:
+            self._grants.renew(grant.id, json.dumps(asdict(renewed)))
+        return renewed
+
+    async def _ask_on_site(self, scheme: Scheme, scopes: Scopes, headline: Wording, why: Wording) -> _Token | None:
+        """The authorization code flow with PKCE and a loopback redirect, as RFC 8252 has it for desktop apps."""
+        run, state, verifier = self._run, secrets.token_urlsafe(24), secrets.token_urlsafe(48)
+        page, asked = urljoin(self._server, scheme.authorization_url), sorted({*scopes, *self._api.scopes})
+        check_encrypted(page)
+        bell = Doorbell("/redirect", state)
+        await bell.open(self._api.port)
+        challenge = {"code_challenge": create_s256_code_challenge(verifier), "code_challenge_method": "S256"}
+        url = prepare_grant_uri(page, self._api.client_id, "code", bell.url, asked, state, **challenge)
+        try:
+            browser = await run.means.browser()
+            # The person's own tab, which no agent can see or work.
+            tab = await browser.tabs.create(None, {"url": url, "newWindow": True})
+            reason = _HOW.format(why=why, scopes=", ".join(asked) or "–")
+            await run.ask_person(headline, reason, to_copy=url, until=bell.rung.wait())
+            await browser.tabs.close([tab])
+        finally:
+            bell.close()
+        if "code" not in bell.query:
+            return None
+        form = {"grant_type": "authorization_code", "code": bell.query["code"], "redirect_uri": bell.url}
+        token = await self._fetch(scheme.token_url, form | {"code_verifier": verifier}, frozenset(asked))
+        if token:
+            self._grants.give(
+                holder(self._manifest, run.agent),
+                kind=GrantKind.API,
+                sites=[self._manifest.url],
+                scopes=token.scopes,
+                expires_at=run.means.supervisor.clock() + GRANT_SECONDS,
+                secret=json.dumps(asdict(token)),
+            )
+        return token
+
+    async def _fetch(self, path: str, form: dict[str, str], asked: Scopes) -> _Token | None:
+        url, client = urljoin(self._server, path), self._api.client_id
+        check_encrypted(url)
+        headers = {"content-type": "application/x-www-form-urlencoded", "accept": "application/json"}
+        if secret := find_secret(self._grants, self._manifest, API_SECRET):
+            headers["authorization"] = f"Basic {b64encode(f'{quote(client)}:{quote(secret)}'.encode()).decode()}"
+        try:
+            reply = await exchange("POST", url, headers, urlencode(form | {"client_id": client}).encode())
+        except (NotSent, ReplyLost):
+            raise Unavailable(_UNREACHABLE) from None
+        said = parsed(reply.body)
+        if reply.status != 200 or not isinstance(said, dict) or not isinstance(said.get("access_token"), str):
+            return None
+        lasts = str(said.get("expires_in", ""))
+        seconds = min(int(lasts), LONGEST_USE_SECONDS) if lasts.isdecimal() else LONGEST_USE_SECONDS
+        return _Token(
+            said["access_token"],
+            str(said.get("refresh_token") or form.get("refresh_token", "")),
+            tuple(sorted(parse_scopes(said["scope"]) if said.get("scope") else asked)),
+            self._run.means.supervisor.clock() + seconds * 0.9,
+        )

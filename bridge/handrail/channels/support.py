@@ -1,0 +1,181 @@
+"""The customer service channel: a ticket, an email, or a message that the person carries over by hand."""
+
+import asyncio
+import json
+from dataclasses import replace
+
+from handrail.channels import mail
+from handrail.channels.adapter import STOPPED, Adapter, Halt, Run, Sent, Unavailable, Values
+from handrail.channels.api import ApiAdapter, job_finding
+from handrail.channels.keys import MAIL_PASSWORD, find_secret
+from handrail.channels.letter import Letter, compose, credential
+from handrail.channels.manifest import Capability, Email, Ticket
+from handrail.channels.mappings import as_text, value_at
+from handrail.channels.transport import NotSent, ReplyLost, parsed
+from handrail.journal.records import StepKind
+from handrail.protocol.intent import Step
+from handrail.supervisor.proposals import Proposal
+from handrail_policies.actions import Action, Channel, Judgement, Kind, Risk, State
+from handrail_policies.outcomes import Evidence, Finding, assess
+from handrail_policies.wording import Wording
+
+_NOT_OFFERED = Wording("The manifest does not leave this to customer service.", "清单不允许通过客服处理此事。")
+_SEND = Wording("Send this request to the customer service of {site}?", "要把这个请求发给 {site} 的客服吗？")
+_MESSAGE = Wording("Message to the customer service of {site}", "给 {site} 客服的消息")
+_IN_YOUR_NAME = Wording(
+    "It speaks in your name, with a credential that says that you confirmed it.",
+    "它以你的名义发出，并附有表明你已确认的凭证。",
+)
+_NOT_SENT = Wording("The message could not be sent ({error}).", "消息未能发出（{error}）。")
+_TAKEN = Wording("Customer service has the request, and has not finished.", "客服已收到请求，尚未处理完毕。")
+_BY_HAND = Wording("Pass this message on to {site}", "请把这条消息转给 {site}")
+_PASTE = Wording("Paste it {where}, then resume.", "请粘贴到{where}，然后继续。")
+_THEIR_FORM = Wording("into the site's contact form or chat", "网站的联系表单或在线客服中")
+_ANSWERED = Wording("Customer service answered", "客服已回复")
+_NO_MAILBOX = Wording("The mailbox could not be read ({error})", "无法读取邮箱（{error}）")
+
+
+class SupportAdapter(Adapter):
+    channel = Channel.CUSTOMER_SERVICE
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self._support = self.manifest.customer_service
+        self._api = ApiAdapter(run)
+        self._heard: set[str] = set()
+
+    def cannot(self, capability: Capability) -> Wording | None:
+        return None if capability.customer_service else _NOT_OFFERED
+
+    async def write(self, capability: Capability, values: Values) -> Sent:
+        fallback = self.run.errand.fallback
+        return await self.send(capability, fallback.message if fallback else "")
+
+    async def step(self, step: Step) -> Sent:
+        return await self.send(None, step.text("message"))
+
+    async def send(self, capability: Capability | None, message: str) -> Sent:
+        run, site, support = self.run, self.manifest.name, self._support
+        letter = compose(run, capability, message)
+        proposal = Proposal(
+            Action("MESSAGE", self.manifest.url, "application/json", json.dumps({"message": letter.text}).encode()),
+            self.channel,
+            known=Judgement(Risk.MEDIUM, Kind.MESSAGE, _IN_YOUR_NAME),
+            headline=_SEND.format(site=site),
+            summary=_MESSAGE.format(site=site),
+            text=letter.text,
+            must_ask=True,
+        )
+        if support.ticket:
+            client = await self._api.client()
+            client.plan([support.ticket.create, support.ticket.poll])
+            await client.credentials(client.build(support.ticket.create, self._parts(letter, "")))
+        clearance = await self.supervisor.clear(run.task, proposal)
+        if not clearance.send or not clearance.action_id:
+            raise Halt(clearance.state or State.REFUSED, clearance.why or STOPPED)
+        signed = credential(run, run.errand.capability or "steps", self.supervisor.clock())
+        try:
+            if support.ticket:
+                finding = await self._open_ticket(support.ticket, letter, signed)
+            elif support.email:
+                finding = await self._mail(support.email, letter, signed)
+            else:
+                finding = await self._pass_on(letter, signed)
+        except NotSent as error:
+            why = _NOT_SENT.format(error=str(error))
+            self.supervisor.outcomes.found(clearance.action_id, Finding(State.WITHDRAWN, why))
+            raise Unavailable(why) from None
+        except ReplyLost as error:
+            finding = assess(Evidence(lost=f"the connection failed ({error})"))
+        except (Halt, Unavailable):
+            self.supervisor.outcomes.found(clearance.action_id, Finding(State.WITHDRAWN, STOPPED))
+            raise
+        return Sent(clearance.action_id, finding)
+
+    async def follow(self, capability: Capability | None, sent: Sent) -> Finding:
+        run, support, clock = self.run, self._support, self.supervisor.clock
+        deadline = clock() + support.wait_seconds
+        while support.ticket or support.email:
+            due = float(run.handle.get("polled_at", 0)) + support.poll_seconds
+            if due > deadline:
+                break
+            await run.sleep(due - clock())
+            self._note_poll()
+            if finding := await self._look(sent.finding):
+                return finding
+        return sent.finding
+
+    async def close(self) -> None:
+        await self._api.close()
+
+    def _parts(self, letter: Letter, signed: str) -> dict[str, str]:
+        errand = self.run.errand
+        about = {"user_ref": errand.user_ref, "order_number": errand.order_number, "priority": errand.priority}
+        return {"subject": letter.subject, "text": letter.text, "credential": signed, **about}
+
+    async def _open_ticket(self, ticket: Ticket, letter: Letter, signed: str) -> Finding:
+        client = await self._api.client()
+        request = client.build(ticket.create, self._parts(letter, signed))
+        reply = await client.send_cleared(request)
+        if reply.status == 401:
+            await client.credentials(request, fresh=True)
+            reply = await client.send_cleared(request)
+        if reply.status in (401, 402, 403):
+            await client.authorize_again(request, reply.status)
+            reply = await client.send_cleared(request)
+        number = as_text(value_at(parsed(reply.body), ticket.id))
+        if reply.status // 100 != 2:
+            return assess(Evidence((reply,)))
+        self.run.handle["job"] = number
+        self._note_poll()
+        return Finding(State.PROCESSING, _TAKEN, number or None)
+
+    async def _mail(self, settings: Email, letter: Letter, signed: str) -> Finding:
+        await asyncio.to_thread(mail.send, settings, self._password(), letter, signed, self.run.handle["key"])
+        self._note_poll()
+        return Finding(State.PROCESSING, _TAKEN)
+
+    async def _pass_on(self, letter: Letter, signed: str) -> Finding:
+        where = (
+            Wording("at {place}", " {place} ").format(place=self._support.by_hand)
+            if self._support.by_hand
+            else _THEIR_FORM
+        )
+        headline, text = _BY_HAND.format(site=self.manifest.name), f"{letter.text}\n\n{signed}"
+        if not await self.run.ask_person(headline, _PASTE.format(where=where), to_copy=text):
+            raise Halt(State.REFUSED, STOPPED)
+        return Finding(State.PROCESSING, _TAKEN)
+
+    async def _look(self, so_far: Finding) -> Finding | None:
+        ticket, settings, job = self._support.ticket, self._support.email, self.run.handle.get("job")
+        if ticket and job:
+            client = await self._api.client()
+            answer = await client.read(client.build(ticket.poll, {"id": job}), self.channel)
+            self._hear(as_text(value_at(answer, ticket.reply)) if ticket.reply else "")
+            return job_finding(ticket, answer, so_far.reference)
+        if settings and not ticket:
+            try:
+                texts = await asyncio.to_thread(mail.answers, settings, self._password(), self.run.handle["key"])
+            except NotSent as error:
+                self._hear("", _NO_MAILBOX.format(error=str(error)))
+                return None
+            if [text for text in texts if self._hear(text)]:
+                finding = assess(Evidence(messages=(texts[-1],)))
+                over = finding.state in (State.CONFIRMED, State.FAILED)
+                return finding if over else replace(so_far, quote=texts[-1][:200])
+        return None
+
+    def _hear(self, text: str, sentence: Wording = _ANSWERED) -> bool:
+        """Whether it is news."""
+        if (not text and sentence is _ANSWERED) or (text or sentence.en) in self._heard:
+            return False
+        self._heard.add(text or sentence.en)
+        self.run.note(self.channel, sentence, StepKind.NOTICE, text)
+        return True
+
+    def _note_poll(self) -> None:
+        self.run.handle["polled_at"] = str(self.supervisor.clock())
+        self.run.save()
+
+    def _password(self) -> str | None:
+        return find_secret(self.run.means.grants, self.manifest, MAIL_PASSWORD)

@@ -1,0 +1,251 @@
+"""The web channel: Playwright in the supervised browser."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Iterator
+from itertools import count
+from urllib.parse import quote, urlsplit
+
+from playwright.async_api import Error, Locator, Page
+
+from handrail.browser.own_page import own_page, what_failed
+from handrail.browser.tabs import Owner
+from handrail.channels import controls
+from handrail.channels.adapter import STOPPED, TICK_SECONDS, Adapter, Halt, Run, Sent, Unavailable, Values, declared
+from handrail.channels.manifest import ByWeb, Capability, Control
+from handrail.channels.mappings import NoValue, Reading, as_text, fill, names_in
+from handrail.journal.records import StepRecord
+from handrail.protocol.intent import Step
+from handrail.protocol.lenient import fold
+from handrail_policies.actions import Channel, Kind, State
+from handrail_policies.outcomes import Finding
+from handrail_policies.wording import Wording
+
+LOAD_SECONDS = 30
+FIND_SECONDS = 5.0  # for a control or a state to appear
+SEND_SECONDS = 2.0  # for a click to begin sending
+OUTCOME_SECONDS = 45.0
+
+UNSENT = (State.REFUSED, State.EXPIRED, State.WITHDRAWN)
+_PASSING = (Kind.READ, Kind.BACKGROUND)
+_NO_PAGE = Wording("The manifest names no page for this.", "清单中没有对应的页面。")
+_NOT_LOADED = Wording("The page did not load ({error}).", "页面未能加载（{error}）。")
+_NOT_FOUND = Wording(
+    "The page has {count} controls called “{name}”, not one.", "页面上名为“{name}”的控件有 {count} 个，而不是一个。"
+)
+_MISSED = Wording("The page is not in the state “{state}”.", "页面未处于“{state}”状态。")
+_UNWORKABLE = Wording("The page could not be worked ({error}).", "无法操作该页面（{error}）。")
+_NOTHING_SENT = Wording("The page sent nothing when “{name}” was pressed.", "点击“{name}”后页面没有发送任何内容。")
+_NO_OUTCOME = Wording("No answer came.", "没有收到答复。")
+_SAVED = Wording("The page is in the state “{state}”.", "页面已处于“{state}”状态。")
+_SIGN_IN = Wording("Sign in to {host}", "请登录 {host}")
+_SIGN_IN_THERE = Wording(
+    "The site wants you to sign in. Do it in the tab that Handrail opened, then resume.",
+    "网站要求登录。请在 Handrail 打开的标签页中登录，然后继续。",
+)
+_SIGNED_OUT = Wording("The site did not let Handrail in, so nothing was sent.", "网站未允许访问，因此未发送任何内容。")
+
+
+class WebAdapter(Adapter):
+    channel = Channel.WEB
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self.unsent_fields = False  # steps have set fields that no step has submitted
+        self._owner = Owner(run.task)
+        self._page: Page | None = None
+        self._open = contextlib.AsyncExitStack()
+        self._on_form: tuple[ByWeb, str] | None = None  # the form that is open and untouched
+
+    def cannot(self, capability: Capability) -> Wording | None:
+        return None if capability.web else _NO_PAGE
+
+    def capability_of(self, url: str) -> Capability | None:
+        path = urlsplit(self.manifest.address(url)).path.rstrip("/")
+        offered = (each for each in self.manifest.capabilities.values() if each.web and not each.web.via)
+        return next((each for each in offered if each.web and urlsplit(each.web.page).path.rstrip("/") == path), None)
+
+    async def read(self, capability: Capability | None, values: Values) -> Reading | None:
+        if capability is None or capability.web is None or not capability.web.read_back:
+            return None
+        await self._open_form(capability.web, values)
+        parts = []
+        with _explaining():
+            for template, control in capability.web.mappings():
+                wanted = as_text(fill(template, values)) if set(names_in(template)) <= values.keys() else ""
+                parts.append((template, await controls.shown(await self._find(control, controls.FIELDS), wanted)))
+        return Reading(tuple(parts))
+
+    async def write(self, capability: Capability, values: Values) -> Sent:
+        web = capability.web
+        assert web is not None
+        if self._on_form is None or self._on_form[0] is not web:
+            await self._open_form(web, values)
+        self._on_form = None
+        for template, control in web.mappings():
+            if self.run.wanted.keys() & names_in(template) or not names_in(template):
+                await self._put(control, as_text(fill(template, values)))
+        return await self.submit(capability)
+
+    async def submit(self, capability: Capability) -> Sent:
+        web = capability.web
+        assert web is not None
+        self._owner.known = declared(capability)
+        try:
+            sent = await self._press(web.submit, controls.BUTTONS)
+        finally:
+            self._owner.known = None
+        if sent is None:
+            # The page may still send it late, so this is no reason to try another channel.
+            raise Halt(State.FAILED, _NOTHING_SENT.format(name=web.submit.name))
+        if sent.finding.state is State.UNCERTAIN and web.saved and await self.reaches(web.saved):
+            return Sent(sent.action_id, Finding(State.CONFIRMED, _SAVED.format(state=web.saved)))
+        return sent
+
+    async def step(self, step: Step) -> Sent | None:
+        role = step.text("role") or None
+        if step.action == "goto_page":
+            await self._load(self.manifest.address(step.text("url")))
+            return None
+        capability = self.capability_of((await self._tab()).url)
+        web = capability.web if capability else None
+        self._on_form = None
+        if step.action == "set_field":
+            named = web.fields.get(fold(step.text("field"))) if web else None
+            await self._put(named or Control(name=step.text("field"), role=role), step.text("value"))
+            self.unsent_fields = True
+            return None
+        if step.action == "submit" and capability and not step.text("name"):
+            return await self.submit(capability)
+        if step.text("name"):
+            return await self._press(Control(name=step.text("name"), role=role), controls.BUTTONS)
+        return await self._press(None, ())
+
+    async def reaches(self, state: str) -> bool:
+        deadline, page = time.monotonic() + FIND_SECONDS, await self._tab()
+        while time.monotonic() < deadline:
+            await self.run.go_on()
+            with contextlib.suppress(Error):  # it is between two pages
+                if await controls.is_in(page, self.manifest.states[state]):
+                    return True
+            await asyncio.sleep(TICK_SECONDS)
+        return False
+
+    async def drift(self, web: ByWeb) -> list[Wording]:
+        """What the manifest names and the page lacks. Nothing is filled in or submitted."""
+        try:
+            await self._open_form(web, {})
+        except NoValue as lacking:
+            return [Wording.verbatim(f"Not checked: its address needs a value for “{lacking.args[0]}”.")]
+        except Unavailable as failure:
+            return [failure.why]
+        drifted = []
+        for control, roles in (
+            *((each, controls.FIELDS) for each in web.fields.values()),
+            (web.submit, controls.BUTTONS),
+        ):
+            try:
+                await self._find(control, roles)
+            except Unavailable as failure:
+                drifted.append(failure.why)
+        return drifted
+
+    async def close(self) -> None:
+        await self._open.aclose()
+
+    async def _tab(self) -> Page:
+        if self._page is None:
+            means = self.run.means
+            self._page = await self._open.enter_async_context(
+                own_page(means.gateway, await means.browser(), self._owner)
+            )
+            self._page.set_default_timeout(LOAD_SECONDS * 1000)
+        return self._page
+
+    async def _open_form(self, web: ByWeb, values: Values) -> None:
+        url = self.manifest.address(fill(web.page, {name: quote(value, safe="") for name, value in values.items()}))
+        await self._load(url)
+        for link in web.via:
+            with _explaining():
+                await (await self._find(link, controls.BUTTONS)).click()
+        if web.loaded and not await self.reaches(web.loaded):
+            raise Unavailable(_MISSED.format(state=web.loaded))
+        self._on_form = (web, url)
+
+    async def _load(self, url: str) -> None:
+        page, tries, asked = await self._tab(), count(), False
+        patience = (LOAD_SECONDS + self.supervisor.policy_file.policy.question_seconds) * 1000
+        while True:
+            await self.run.go_on()
+            known = len(self._actions())
+            try:
+                response = await page.goto(url, timeout=patience if self.run.task.grant.sites else None)
+            except Error as error:
+                await self.run.back_off(Channel.WEB, _NOT_LOADED.format(error=what_failed(error)), next(tries))
+                continue
+            for step in self.supervisor.journal.actions(self.run.task.id)[known:]:
+                if step.action and step.action.state in UNSENT:
+                    raise Halt(step.action.state or State.REFUSED, step.action.finding or STOPPED)
+            status, elsewhere = response.status if response else 200, urlsplit(page.url).path != urlsplit(url).path
+            if status in (401, 402, 403) or (elsewhere and await page.locator("[type=password]:visible").count()):
+                if asked or not await self.run.ask_person(_SIGN_IN.format(host=self.run.host), _SIGN_IN_THERE):
+                    raise Halt(State.REFUSED, _SIGNED_OUT)
+                asked = True
+            elif status >= 400:
+                await self.run.back_off(Channel.WEB, _NOT_LOADED.format(error=f"HTTP {status}"), next(tries))
+            else:
+                return
+
+    async def _find(self, control: Control, roles: tuple[str, ...]) -> Locator:
+        await self.run.go_on()
+        found = controls.locate(await self._tab(), control, roles)
+        with contextlib.suppress(Error):
+            await found.first.wait_for(timeout=FIND_SECONDS * 1000)
+        with _explaining():
+            if (number := await found.count()) != 1:
+                raise Unavailable(_NOT_FOUND.format(count=number, name=control.name))
+        return found
+
+    async def _put(self, control: Control, value: str) -> None:
+        with _explaining():
+            await controls.put(await self._find(control, controls.FIELDS), value)
+
+    async def _press(self, control: Control | None, roles: tuple[str, ...]) -> Sent | None:
+        """Without a control, Enter in the field that was set last."""
+        known, page = {step.id for step in self._actions()}, await self._tab()
+        button = await self._find(control, roles) if control else None
+        with contextlib.suppress(Error):  # whether it sent anything, the journal says
+            await (button.click(no_wait_after=True) if button else page.keyboard.press("Enter"))
+        began = time.monotonic()
+        while True:
+            await asyncio.sleep(TICK_SECONDS)
+            await self.run.go_on()
+            if self.supervisor.is_deciding(self.run.task):
+                began = time.monotonic()
+                continue
+            fresh = [step for step in self._actions() if step.id not in known and _changes(step)]
+            action, waited = fresh[-1].action if fresh else None, time.monotonic() - began
+            if action is None and waited > SEND_SECONDS:
+                return None
+            if action and action.state in UNSENT:
+                raise Halt(action.state or State.REFUSED, action.finding or STOPPED)
+            if action and (action.state or waited > OUTCOME_SECONDS):
+                self.unsent_fields = False
+                state, why = action.state or State.UNCERTAIN, action.finding or _NO_OUTCOME
+                return Sent(fresh[-1].id, Finding(state, why, action.reference, action.evidence))
+
+    def _actions(self) -> list[StepRecord]:
+        return self.supervisor.journal.actions(self.run.task.id)
+
+
+def _changes(step: StepRecord) -> bool:
+    return step.action is not None and not step.background and step.action.kind not in _PASSING
+
+
+@contextlib.contextmanager
+def _explaining() -> Iterator[None]:
+    try:
+        yield
+    except Error as error:
+        raise Unavailable(_UNWORKABLE.format(error=what_failed(error))) from None
