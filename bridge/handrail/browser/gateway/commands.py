@@ -52,9 +52,9 @@ _SCRIPTS = ("Runtime.evaluate", "Runtime.callFunctionOn", "Runtime.runScript", "
 _ACTS = re.compile(
     r"\b(?:click|submit|requestSubmit|dispatchEvent|execCommand|fetch|sendBeacon|send|fill|selectOptions"
     r"|setInputFiles|setAttribute|remove|append|appendChild|assign|postMessage)(?:\\?['\"]\])?\s*\("
-    r"|\b(?:value|checked|selected|selectedIndex|location|href|innerHTML|innerText|textContent|title)\s*\+?=[^=>]"
+    r"|(?:\blocation|\.(?:value|checked|selected\w*|href|innerHTML|innerText|textContent|title))\s*\+?=[^=>]"
 )
-LIBRARY_LENGTH = 20_000  # a script this long is a tool's own library, which only defines things
+LIBRARY_LENGTH = 5000  # a script this long is a tool's own library, which only defines things
 _WEB_ADDRESS = re.compile(r"(?:https?:|data:|about:blank(?:$|[?#])|$)", re.IGNORECASE)
 
 
