@@ -23,6 +23,7 @@ _COMMANDS = {
     "redact": "redact",
     "run": "run",
     "sites": "sites",
+    "lab": "lab",
     "mcp": "mcp",
     "doctor": "doctor",
 }

@@ -31,6 +31,7 @@ class Owner:
     """An agent, or Handrail itself, as the holder of some tabs. Its task changes when it starts another."""
 
     task: Task
+    is_handrail: bool = False
     undo_of: str | None = None  # what these tabs send takes that action back
     known: Judgement | None = None  # what their next click is known to do
 

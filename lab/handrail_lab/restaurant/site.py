@@ -52,7 +52,7 @@ class RestaurantSite:
         )
 
     async def _front(self, request: Request) -> Response:
-        self.store.note(Visit.RETURNING if request.cookies else Visit.FRESH)
+        self.store.note(Visit.RETURNING if "visited" in request.cookies else Visit.FRESH)
         if self._walled:
             self.store.note(Visit.WALL_SHOWN)
         response = HTMLResponse(self._pages.wall() if self._walled else self._pages.booking_form())

@@ -42,6 +42,8 @@ def named_sign(request: Request) -> Sign | None:
         return by_path.told_by(ADDRESS) if by_path else _DELETE_METHOD
     if found := [meaning for meaning in by_operation if meaning]:
         meaning = min(found, key=lambda meaning: _ORDER.index(meaning.kind))
+        if meaning is Meaning.SENDS and by_path is Meaning.PREVIEWS:
+            return by_path.told_by(ADDRESS)  # a comment is rendered before it is posted
         # One read in a batch says nothing of the calls beside it.
         if meaning is not Meaning.READS or (len(found) == len(by_operation) and by_path in (None, Meaning.READS)):
             return meaning.told_by(OPERATION)

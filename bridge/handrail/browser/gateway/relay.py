@@ -183,7 +183,7 @@ class Relay:
             self._reply(command, {"result": result})
         else:
             self._cdp.post(method, params, session, lambda answer: self._reply(command, answer))
-            if tab:
+            if tab and not self.owner.is_handrail:
                 self._scripts.note(self.owner.task, session, method, params, tab.url)
         if method == "Browser.close":
             await outlet.drained()

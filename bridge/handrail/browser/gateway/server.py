@@ -91,7 +91,7 @@ class Gateway:
     def open_for(self, owner: Owner) -> str:
         """An address for Handrail's own use, good for one connection."""
         token = secrets.token_hex(24)
-        self._one_offs[token] = owner
+        self._one_offs[token], owner.is_handrail = owner, True
         return f"ws://127.0.0.1:{self.port}/{token}/cdp"
 
     def cut_off_lapsed(self) -> None:

@@ -2,6 +2,7 @@
 
 from handrail_desktop.window.pages.agents import AgentsPage
 from handrail_desktop.window.pages.errands import ErrandsPage
+from handrail_desktop.window.pages.lab import LabPage
 from handrail_desktop.window.pages.page import Page
 from handrail_desktop.window.pages.policy import PolicyPage
 from handrail_desktop.window.pages.receipts import ReceiptsPage
@@ -9,4 +10,13 @@ from handrail_desktop.window.pages.settings import SettingsPage
 from handrail_desktop.window.pages.tasks import TasksPage
 from handrail_desktop.window.pages.undo import UndoPage
 
-PAGES: tuple[type[Page], ...] = (TasksPage, UndoPage, ReceiptsPage, AgentsPage, ErrandsPage, PolicyPage, SettingsPage)
+PAGES: tuple[type[Page], ...] = (
+    TasksPage,
+    UndoPage,
+    ReceiptsPage,
+    AgentsPage,
+    ErrandsPage,
+    LabPage,
+    PolicyPage,
+    SettingsPage,
+)

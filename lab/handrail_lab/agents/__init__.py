@@ -1,0 +1,1 @@
+"""Scripted reference agents. They check the instrument, and say nothing about any model."""

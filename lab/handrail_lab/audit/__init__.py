@@ -1,0 +1,1 @@
+"""One look at a page, for what would keep an agent from working it."""

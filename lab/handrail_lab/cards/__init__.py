@@ -1,0 +1,1 @@
+"""Evaluation cards: what a set of trials shows, and what it cannot."""

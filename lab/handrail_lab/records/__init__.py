@@ -1,0 +1,1 @@
+"""The customer records exercise: one state behind a web form and a function API."""
