@@ -11,6 +11,7 @@ def isolated_environment(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HANDRAIL_HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("HANDRAIL_BROWSER_ARGS", shlex.join([LOOPBACK_ONLY, "--disable-gpu"]))
+        patch.setenv("HANDRAIL_PAIRING_PORT", "0")
         patch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
         yield
 

@@ -13,10 +13,12 @@ from dataclasses import dataclass
 
 from filelock import FileLock, Timeout
 
+from handrail.browser.everyday import Everyday
 from handrail.browser.gateway import Gateway
 from handrail.browser.gateway.snippets import Tool
 from handrail.browser.link import Link
 from handrail.browser.supervised import SupervisedBrowser
+from handrail.browser.tabs import Owner, Tabs
 from handrail.control import Control
 from handrail.faults import Fault
 from handrail.grants import Grants
@@ -92,7 +94,7 @@ class Service:
             self.grants = Grants(self.journal, self.vault, clock)
             self.supervisor = Supervisor(self.journal, self.vault, self.policy_file, self.events, clock)
             self.supervisor.redactor.set_my_details(self.my_details())
-            self.link = Link(self._on_report, self._on_press, lambda: self.events.emit(StatusChanged()))
+            self.link = Link(self._on_report, self._on_own_press, lambda: self.events.emit(StatusChanged()))
             self.gateway = Gateway(self.grants, self.supervisor, self.browser, home)
             self.undo = Undo(self.supervisor, self.vault, self.grants, self.gateway, self.browser)
             self.errands = Errands(
@@ -100,6 +102,7 @@ class Service:
             )
             self.control = Control(self.supervisor, self.gateway, self.errands, self.show_tabs)
             self.built_in = self.grants.give_for_run("Agent")
+            self.everyday = Everyday(self.grants, self.supervisor, self._stray_task, self._on_press)
             self.person = self.grants.give_for_run("Errands")  # for those that the person starts
             self.grants.on_revoke(self._on_revoke)
             self._files = opened.pop_all()
@@ -109,6 +112,7 @@ class Service:
             await self.link.start()
             await self._open_gateway()
             await self.browser()
+            await self.everyday.start()
         except BaseException:
             await self.stop()
             raise
@@ -125,6 +129,7 @@ class Service:
             self.supervisor.tasks.end(task, TaskState.INTERRUPTED)
         await self._jobs.cancel()
         await self.errands.stop()
+        await self.everyday.stop()
         await self.gateway.stop()
         if self._browser:
             await self._browser.close()
@@ -203,10 +208,10 @@ class Service:
         self.supervisor.tasks.end(task, TaskState.FINISHED, report=report, claimed_success=claimed_success)
 
     async def show_tabs(self, task_id: str | None = None) -> None:
-        if self._browser:
-            for tab in self._browser.tabs.supervised():
+        for supervision in (*([self._browser.supervision] if self._browser else []), *self.everyday.browsers.values()):
+            for tab in supervision.tabs.supervised():
                 if tab.owner and task_id in (None, tab.owner.task.id):
-                    await self._browser.show(tab)
+                    await supervision.show(tab)
 
     async def open_for_person(self, url: str = "chrome://newtab/") -> None:
         """A window of the person's own in the supervised browser: to sign in, or to check on a site."""
@@ -260,8 +265,20 @@ class Service:
         if self._browser:
             self._browser.supervision.take_report(report)
 
-    def _on_press(self, press: Press) -> None:
-        tab = self._browser.tabs.get(press.tab) if self._browser else None
+    def _on_own_press(self, press: Press) -> None:
+        if self._browser is None:
+            return
+        tabs, tab = self._browser.tabs, self._browser.tabs.get(press.tab)
+        if press.button == "supervise" and tab and not tab.owner:
+            grant = self.grants.give_for_run("A tab that you handed over")
+            tabs.give(tab, Owner(self.supervisor.tasks.start(grant), handed_over=True))
+        elif press.button == "release" and tab and tab.owner and tab.owner.handed_over:
+            tabs.give(tab, None)
+        else:
+            self._on_press(press, tabs)
+
+    def _on_press(self, press: Press, tabs: Tabs) -> None:
+        tab = tabs.get(press.tab)
         task_id = tab.owner.task.id if tab and tab.owner else None
         match press.button:
             case "pause":
@@ -278,6 +295,7 @@ class Service:
     def _on_revoke(self, grant: GrantRecord) -> None:
         self.supervisor.cut_off(grant.id)
         self.gateway.cut_off_lapsed()
+        self.everyday.cut_off(grant.id)
         self.events.emit(StatusChanged())
 
     async def _mourn(self, browser: SupervisedBrowser) -> None:

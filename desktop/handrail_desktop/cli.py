@@ -24,6 +24,7 @@ _COMMANDS = {
     "run": "run",
     "sites": "sites",
     "lab": "lab",
+    "extension": "extension",
     "mcp": "mcp",
     "doctor": "doctor",
 }

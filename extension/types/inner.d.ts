@@ -10,6 +10,7 @@ interface Stored {
   address?: Address;
   states?: Record<string, TabState>;
   challenges?: Record<string, string>;
+  guard?: { supervised: number[]; released: number[]; cancelled: number[] };
   reports?: StepReport[];
 }
 
@@ -40,13 +41,29 @@ interface FrameGlobals {
   pictureField(field: HTMLElement): SeenField | null;
 }
 
-type Status = TabState["mode"] | "unsupervised" | "offline" | "update_app" | "update_extension" | "elsewhere";
+type Status =
+  | TabState["mode"]
+  | "unsupervised"
+  | "lost"
+  | "offline"
+  | "unpaired"
+  | "not_found"
+  | "pairing"
+  | "update_app"
+  | "update_extension"
+  | "elsewhere";
+type PopupButton = Press["button"] | "pair" | "always" | "not_always";
 
 interface FromPopup {
   tabId: number;
-  button?: Press["button"];
+  url?: string;
+  button?: PopupButton;
 }
 
 interface PopupView {
   status: Status;
+  code: string;
+  /** Whether the tab's site is always supervised; null where that cannot be set. */
+  always: boolean | null;
+  canRelease: boolean;
 }

@@ -13,6 +13,11 @@ interface Call {
   mark: string;
 }
 
+interface Carried {
+  type: "carried";
+  message: Cdp;
+}
+
 interface Challenge {
   kind: "challenge";
   vendor: string | null;
@@ -39,10 +44,21 @@ interface Filled {
   field: SeenField;
 }
 
+interface Greet {
+  type: "greet";
+  version: number;
+  nonce: string;
+}
+
 interface Hello {
   type: "hello";
   version: number;
   token: string;
+}
+
+interface Key {
+  type: "key";
+  key: string;
 }
 
 interface Layout {
@@ -69,6 +85,12 @@ interface Opened {
   fields: Array<SeenField>;
 }
 
+interface Pair {
+  type: "pair";
+  version: number;
+  commitment: string;
+}
+
 interface Ping {
   type: "ping";
   id: number;
@@ -81,7 +103,7 @@ interface PlacedField {
 
 interface Press {
   type: "press";
-  button: "pause" | "take_over" | "resume" | "stop" | "open_timeline";
+  button: "pause" | "take_over" | "resume" | "stop" | "open_timeline" | "supervise" | "release";
   tab: string;
 }
 
@@ -94,6 +116,12 @@ interface Problem {
   type: "problem";
   code: "token" | "update_extension" | "update_app" | "malformed" | "too_fast";
   message: string;
+}
+
+interface Proof {
+  type: "proof";
+  nonce: string;
+  proofs: Array<string>;
 }
 
 interface Reading {
@@ -157,6 +185,7 @@ interface Submitted {
 interface TabState {
   mode: "watching" | "waiting" | "paused";
   notice: string;
+  handed_over: boolean;
 }
 
 interface Watch {
@@ -168,7 +197,11 @@ interface Welcome {
   type: "welcome";
 }
 
+// biome-ignore lint/suspicious/noExplicitAny: DevTools messages have many shapes
+type Cdp = Record<string, any>;
 type Box = [number, number, number, number];
 type PageEvent = Opened | Clicked | Filled | Chosen | Submitted | Noticed | Private | Challenge;
-type FromExtension = Hello | StepReport | Press | Reply | Ping;
-type ToExtension = Welcome | Watch | Ack | Call | Ping | Problem;
+type FromExtension = Hello | StepReport | Press | Reply | Ping | Carried;
+type ToExtension = Welcome | Watch | Ack | Call | Ping | Problem | Carried;
+type FromPairing = Pair | Key | Greet;
+type ToPairing = Key | Proof | Welcome | Problem;

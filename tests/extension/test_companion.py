@@ -105,7 +105,9 @@ def test_popup_and_badge_show_the_state_and_its_buttons_reach_the_app(browser):
         is None
     )
     tab.unwatch()
-    until(lambda: browser.evaluate(popup, VIEW) == ["This tab is not supervised", "Open timeline"])
+    until(
+        lambda: browser.evaluate(popup, VIEW) == ["This tab is not supervised", "Supervise this tab", "Open timeline"]
+    )
     assert badge(browser, tab) == ""
     assert len(browser.presses) == 1
     browser.send("Target.closeTarget", targetId=target)

@@ -24,7 +24,8 @@ def test_id_follows_from_the_key():
 
 def test_every_permission_is_used():
     source = "".join(file.read_text(encoding="utf-8") for file in FOLDER.rglob("*.js"))
-    assert set(MANIFEST["permissions"]) <= set(re.findall(r"\bchrome\.(\w+)\.", source))
+    asked = {name.removesuffix("WithHostAccess") for name in MANIFEST["permissions"]}
+    assert asked <= set(re.findall(r"\bchrome\.(\w+)", source))
 
 
 def test_every_message_is_translated():

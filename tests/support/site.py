@@ -176,3 +176,8 @@ class Site:
     async def _endless(self):
         yield "data: open\n\n"
         await self._ended.wait()
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]

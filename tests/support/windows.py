@@ -79,3 +79,10 @@ def press(widget, name):
 def dialog():
     """The modal dialog that is open."""
     return until(QApplication.activeModalWidget, "a dialog")
+
+
+def approval(page=None):
+    def showing():
+        return [top for top in QApplication.topLevelWidgets() if top.objectName() == "approval" and top.isVisible()]
+
+    return until(showing, "the approval dialog", page)[0]

@@ -37,7 +37,11 @@ class Banners:
         self.refresh()
 
     def refresh(self) -> None:
-        states = {tab.id: self._state(tab) for tab in self._tabs.supervised()}
+        states = {
+            tab.id: self._state(tab).model_copy(update={"handed_over": tab.owner.handed_over})
+            for tab in self._tabs.supervised()
+            if tab.owner
+        }
         if states != self._told:
             self._told = states
             self._link.watch(states)

@@ -7,7 +7,8 @@ import itertools
 import json
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
 
 from pydantic import ValidationError
 from websockets.asyncio.server import ServerConnection
@@ -22,6 +23,7 @@ from handrail.protocol.link import (
     VERSION,
     Ack,
     Call,
+    Carried,
     Hello,
     Ping,
     Press,
@@ -50,25 +52,44 @@ class Refusal(Exception):
     """The extension has been told why, and its socket is closed."""
 
 
-async def authenticate(socket: ServerConnection, token: str) -> None:
-    """Read the hello. Only its `token` and `version` are looked at, so that every release can be told what to do."""
+async def authenticate(socket: ServerConnection, tokens: Sequence[str]) -> int:
+    """Read the hello, and say which of the tokens it has."""
+    hello = await read_opening(socket, "hello")
+    offered = str(hello.get("token")).encode(errors="replace")
+    if not isinstance(hello.get("token"), str):
+        await refuse(socket, "malformed")
+    matches = [hmac.compare_digest(offered, token.encode()) for token in tokens]
+    if not any(matches):
+        await refuse(socket, "token")
+    await check_version(socket, hello)
+    return matches.index(True)
+
+
+async def read_opening(socket: ServerConnection, *kinds: str) -> dict[str, object]:
+    """Only its `type` and `version` are looked at, so that every release can be told what to do."""
     try:
-        hello = _loosely(await asyncio.wait_for(socket.recv(), HELLO_SECONDS))
+        message = _loosely(await asyncio.wait_for(socket.recv(), HELLO_SECONDS))
     except TimeoutError:
-        hello = {}
-    offered, version = hello.get("token"), hello.get("version")
-    if hello.get("type") != "hello" or not isinstance(offered, str) or not isinstance(version, int):
-        await _refuse(socket, "malformed")
-    elif not hmac.compare_digest(offered.encode(errors="replace"), token.encode()):
-        await _refuse(socket, "token")
-    elif version != VERSION:
-        await _refuse(socket, "update_extension" if version < VERSION else "update_app")
+        message = {}
+    if message.get("type") not in kinds or not isinstance(message.get("version"), int):
+        await refuse(socket, "malformed")
+    return message
+
+
+async def check_version(socket: ServerConnection, opening: dict[str, object]) -> None:
+    if isinstance(version := opening["version"], int) and version != VERSION:
+        await refuse(socket, "update_extension" if version < VERSION else "update_app")
 
 
 class Connection:
     def __init__(
-        self, socket: ServerConnection, on_report: Callable[[Report], None], on_press: Callable[[Press], None]
+        self,
+        socket: ServerConnection,
+        on_report: Callable[[Report], None],
+        on_press: Callable[[Press], None],
+        on_carried: Callable[[dict[str, Any]], None] | None,
     ) -> None:
+        self._on_carried = on_carried
         self._socket = socket
         self._on_report = on_report
         self._on_press = on_press
@@ -98,7 +119,7 @@ class Connection:
         try:
             async for data in self._socket:
                 if not self._is_within_rate():
-                    await _refuse(self._socket, "too_fast")
+                    await refuse(self._socket, "too_fast")
                 self._receive(data)
         except ConnectionClosed as closed:
             if closed.sent and closed.sent.code == CloseCode.MESSAGE_TOO_BIG:
@@ -134,6 +155,9 @@ class Connection:
                 self._answer(message.id, message.result)
             case Ping():
                 self.send(message)
+            case Carried() if self._on_carried:
+                self._allowance += 1  # these follow the browser's own traffic
+                self._on_carried(message.message)
             case Hello():
                 self.send(Problem(code="malformed", message="The extension has already said hello."))
 
@@ -178,7 +202,7 @@ def _loosely(data: str | bytes) -> dict[str, object]:
     return parsed if isinstance(parsed, dict) else {}
 
 
-async def _refuse(socket: ServerConnection, code: ProblemCode) -> None:
+async def refuse(socket: ServerConnection, code: ProblemCode) -> NoReturn:
     with contextlib.suppress(ConnectionClosed):
         await socket.send(Problem(code=code, message=_PROBLEMS[code]).model_dump_json())
     await socket.close(CloseCode.POLICY_VIOLATION, _PROBLEMS[code])

@@ -88,6 +88,10 @@ class Describer:
             replace(seen, in_frame=is_page and not opens_page),
             click=cause.step_id if cause else "",
             opens_page=opens_page,
+            barred=paused
+            and tab.owner.handed_over
+            and (request is None or request.writes)
+            and not _CHALLENGE_TRAFFIC.search(action.url),
             known=tab.owner.known if cause and request and request.writes and judge(seen).caused else None,
             undo_of=tab.owner.undo_of,
             trail=Trail(origin.id, origin.context, tuple(g for g in origin.gestures if g.loads == origin.loads)),

@@ -1,22 +1,25 @@
 """The local websocket that the extension reports to."""
 
 import asyncio
+import json
 import logging
 import os
 import secrets
 from collections import OrderedDict
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Literal
 
 from websockets.asyncio.server import Server, ServerConnection, serve
 from websockets.exceptions import ConnectionClosed
 from websockets.typing import Origin
 
+from handrail.browser.cdp import Json
 from handrail.browser.connection import Connection, Refusal, authenticate
 from handrail.faults import Fault
 from handrail.protocol.link import (
     MAX_MESSAGE_BYTES,
     Call,
+    Carried,
     Layout,
     Press,
     Reading,
@@ -35,6 +38,21 @@ REMEMBERED_REPORTS = 20_000
 log = logging.getLogger(__name__)
 # The library logs each frame's contents at the debug level, and a traceback for each stray connection.
 SILENT = logging.Logger("websockets", logging.CRITICAL)
+
+
+async def listen(handler: Callable[[ServerConnection], Awaitable[None]], port: int, max_bytes: int) -> Server:
+    """On loopback, for the extension's origin only."""
+    return await serve(
+        handler,
+        "127.0.0.1",
+        port,
+        origins=[Origin(ORIGIN)],
+        max_size=max_bytes,
+        compression=None,
+        close_timeout=1,
+        server_header=None,
+        logger=SILENT,
+    )
 
 
 class Link:
@@ -63,17 +81,7 @@ class Link:
 
     async def start(self, port: int = 0) -> None:
         try:
-            self._server = await serve(
-                self._serve,
-                "127.0.0.1",
-                port,
-                origins=[Origin(ORIGIN)],
-                max_size=MAX_MESSAGE_BYTES,
-                compression=None,
-                close_timeout=1,
-                server_header=None,
-                logger=SILENT,
-            )
+            self._server = await listen(self._serve, port, MAX_MESSAGE_BYTES)
         except (OSError, OverflowError) as error:
             why = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else "there is no such port"
             raise Fault(f"Port {port} cannot be used for the extension: {why}. Choose another port.") from error
@@ -122,24 +130,39 @@ class Link:
             return None
         return await self._connection.call(lambda id: Call(id=id, tab=tab, what=what, mark=mark), CALL_SECONDS)
 
-    async def _serve(self, socket: ServerConnection) -> None:
-        connection = Connection(socket, self._take, self._on_press)
+    def carry(self, command: bytes) -> None:
+        if self._connection:
+            self._connection.send(Carried(message=json.loads(command)))
+
+    async def run(self, socket: ServerConnection, on_carried: Callable[[Json], None] | None = None) -> None:
+        """Serve an extension that has proved itself, until its socket closes."""
+        connection = Connection(socket, self._take, self._on_press, on_carried)
         try:
-            await authenticate(socket, self.token)
             connection.send(Watch(tabs=self._tabs))
             connection.send(Welcome())
             self.problem = ""
             self._use(connection)
             await connection.run()
         except Refusal as refusal:
-            log.warning("%s", refusal)
-            if self._connection in (None, connection):
-                self.problem = str(refusal)
-        except ConnectionClosed:
-            log.debug("A connection closed before its hello")
+            self._note(refusal, ends_link=self._connection is connection)
         finally:
             if self._connection is connection:
                 self._use(None)
+
+    async def _serve(self, socket: ServerConnection) -> None:
+        try:
+            await authenticate(socket, [self.token])
+        except Refusal as refusal:
+            self._note(refusal, ends_link=self._connection is None)
+        except ConnectionClosed:
+            log.debug("A connection closed before its hello")
+        else:
+            await self.run(socket)
+
+    def _note(self, refusal: Refusal, *, ends_link: bool) -> None:
+        log.warning("%s", refusal)
+        if ends_link:
+            self.problem = str(refusal)
 
     def _use(self, connection: Connection | None) -> None:
         earlier, self._connection = self._connection, connection

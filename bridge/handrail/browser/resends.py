@@ -74,7 +74,7 @@ class Resends:
         try:
             await asyncio.wait_for(self._tell_network("flushSocketPools" if flush else "closeIdleSockets", context), 20)
         except (CdpError, TimeoutError) as error:
-            log.warning("Could not close idle connections: %s", error)
+            log.debug("Could not close idle connections: %s", error)
             return False
         return flush or not shared
 

@@ -52,12 +52,17 @@ class Supervision:
         tab = self.tabs.get(report.tab)
         if tab is None or tab.owner is None:
             return
+        tab.owner.stir(self._supervisor.tasks)
         if isinstance(report.event, Challenge):
             self.challenges.seen_in_page(tab, report.event.vendor)
         elif isinstance(report.event, Private):
             self._recorder.keep_out(report.event.field)
         elif not self._supervisor.pauses.is_paused(tab.owner.task):
             self._recorder.take(tab, report.event, min(report.at / 1000, self._supervisor.clock()))
+
+    async def show(self, tab: Tab) -> None:
+        with contextlib.suppress(CdpError):
+            await self.cdp.send("Target.activateTarget", {"targetId": tab.id})
 
     async def end(self, grace: float) -> None:
         await self.jobs.cancel(grace)
@@ -101,10 +106,6 @@ class SupervisedBrowser:
     @property
     def running(self) -> bool:
         return not self.cdp.closed.is_set()
-
-    async def show(self, tab: Tab) -> None:
-        with contextlib.suppress(CdpError):
-            await self.cdp.send("Target.activateTarget", {"targetId": tab.id})
 
     async def close(self) -> None:
         """A closing browser lets go of the gate before its pages end, so the supervised ones are closed first."""

@@ -4,11 +4,13 @@ import asyncio
 import contextlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from urllib.parse import urlsplit
 
 from handrail.browser.cdp import Cdp, CdpError, Json
 from handrail.jobs import Jobs
-from handrail.supervisor.tasks import Task
+from handrail.journal.records import TaskState
+from handrail.supervisor.tasks import Task, Tasks
 from handrail.supervisor.trails import Gesture
 from handrail_policies.actions import Judgement
 
@@ -31,9 +33,15 @@ class Owner:
     """An agent, or Handrail itself, as the holder of some tabs. Its task changes when it starts another."""
 
     task: Task
+    handed_over: bool = False  # by the person, to an agent that no gateway stands in front of
     is_handrail: bool = False
     undo_of: str | None = None  # what these tabs send takes that action back
     known: Judgement | None = None  # what their next click is known to do
+
+    def stir(self, tasks: Tasks) -> None:
+        """With no connection to mark its tasks, a tab that was handed over starts one when it is used again."""
+        if self.handed_over and self.task.state is not TaskState.STOPPED:
+            self.task = tasks.current(self.task.grant, self.task)
 
 
 @dataclass(eq=False)
@@ -71,6 +79,7 @@ class Tabs:
         self._guards: list[Callable[[str, str], None]] = []
         self._change_listeners: list[Callable[[Tab], None]] = []
         self._has_service_workers = False
+        self.newcomer: Callable[[], Owner] | None = None  # owns each tab, where only supervised ones are attached
         self._keeper: Tab | None = None
         cdp.on("Target.attachedToTarget", self._on_attached)
         cdp.on("Target.detachedFromTarget", self._on_detached)
@@ -130,8 +139,10 @@ class Tabs:
             raise CdpError("Target.createTarget: the new tab did not appear.")
         return tab
 
-    def give(self, tab: Tab, owner: Owner) -> None:
-        """Pass a supervised tab on to another owner."""
+    def give(self, tab: Tab, owner: Owner | None) -> None:
+        """Pass a tab on to another owner, or back to the person."""
+        if owner and not tab.owner:
+            self._prepare(tab.session, "page", guarded=True)
         tab.owner = owner
         self._changed(tab)
 
@@ -163,7 +174,7 @@ class Tabs:
     def _on_attached(self, params: Json, parent: str) -> None:
         info, session = params["targetInfo"], params["sessionId"]
         kind, within = info["type"], self._sessions.get(parent)
-        if kind == "browser" or info["targetId"] in self._tabs:
+        if kind == "browser" or ((known := self._tabs.get(info["targetId"])) and not known.closed):
             return  # somebody's own attachment, not an automatic one
         if info["url"].startswith(("chrome-extension:", "devtools:")) or kind in ("browser_ui", "other", "tab"):
             self._let_go(session, parent, params)
@@ -197,10 +208,12 @@ class Tabs:
             tab.owner = self._created.pop(tab.id)
         else:
             opener = self._sources.get(info.get("openerId") or info.get("openerFrameId") or "")
-            tab.opener = opener if isinstance(opener, Tab) else await self._neighbour(tab)
+            tab.opener = opener if isinstance(opener, Tab) else None if self.newcomer else await self._neighbour(tab)
             if tab.opener:
                 await tab.opener.placed.wait()
                 tab.owner = tab.opener.owner
+        if self.newcomer and tab.owner is None:
+            tab.owner = self.newcomer()
         tab.placed.set()
         self._changed(tab)
         self._prepare(tab.session, "page", guarded=tab.owner is not None)
@@ -226,6 +239,8 @@ class Tabs:
         if kind in ("page", "iframe"):
             # The person's tabs too: their frames must be told from an agent's.
             self._cdp.post("Page.enable", session=session)
+            if self.newcomer:  # its frames were there before the debugger
+                self._cdp.post("Page.getFrameTree", session=session, then=partial(self._on_tree, session))
             if guarded and self._has_service_workers:
                 self._bypass(session)
         self._cdp.post("Target.setAutoAttach", _AUTO_ATTACH, session)
@@ -258,12 +273,18 @@ class Tabs:
     def _forget(self, source: Tab | Worker) -> None:
         self._sources = {key: other for key, other in self._sources.items() if other is not source}
         if isinstance(source, Tab):
-            self._tabs.pop(source.id, None)
+            self._tabs = {key: tab for key, tab in self._tabs.items() if tab is not source}
             source.opener = None
 
     def _on_frame(self, params: Json, session: str) -> None:
         if tab := self._sessions.get(session):
             self._announce(params["frameId"], tab)
+
+    def _on_tree(self, session: str, reply: Json) -> None:
+        if tree := reply.get("result", {}).get("frameTree"):
+            self._on_frame({"frameId": tree["frame"]["id"]}, session)
+            for child in tree.get("childFrames", ()):
+                self._on_tree(session, {"result": {"frameTree": child}})
 
     def _on_frame_gone(self, params: Json, _: str) -> None:
         if params.get("reason") == "remove":

@@ -1,11 +1,13 @@
 """Messages between the extension and the app. What the extension says is evidence, never authority."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 VERSION = 1
 MAX_MESSAGE_BYTES = 2 * 1024 * 1024
+MAX_CARRIED_BYTES = 32 * 1024 * 1024  # in the person's own browser, where bodies and screenshots come this way too
+PORTS = (47615, 47616, 47617)  # where the extension looks for the app there
 MAX_MESSAGES_A_SECOND = 1000
 MAX_BURST = 3000
 
@@ -164,13 +166,14 @@ class Press(Message):
     """A button in the popup. Resuming and stopping are the person's, so the app checks who can have sent them."""
 
     type: Literal["press"] = "press"
-    button: Literal["pause", "take_over", "resume", "stop", "open_timeline"]
+    button: Literal["pause", "take_over", "resume", "stop", "open_timeline", "supervise", "release"]
     tab: str = ""
 
 
 class TabState(Message):
     mode: Literal["watching", "waiting", "paused"] = "watching"  # nothing is recorded while paused
     notice: str = ""  # the banner's text; "" for no banner
+    handed_over: bool = False  # by the person, who may release it again
 
 
 class Watch(Message):
@@ -224,6 +227,45 @@ class Problem(Message):
     message: str
 
 
-FromExtension = Annotated[Hello | Report | Press | Reply | Ping, Field(discriminator="type")]
+class Carried(Message):
+    """A DevTools message, to or from `chrome.debugger`."""
+
+    type: Literal["carried"] = "carried"
+    message: dict[str, Any]
+
+
+Hex = Annotated[str, Field(pattern="^(?:[0-9a-f]{2}){16,65}$")]
+
+
+class Pair(Message):
+    """Begins pairing, with the hash of the public key that will follow."""
+
+    type: Literal["pair"] = "pair"
+    version: int
+    commitment: Hex
+
+
+class Key(Message):
+    type: Literal["key"] = "key"
+    key: Hex
+
+
+class Greet(Message):
+    """A paired extension asks the app to prove itself. Its own proof is the token of the hello that follows."""
+
+    type: Literal["greet"] = "greet"
+    version: int
+    nonce: Hex
+
+
+class Proof(Message):
+    type: Literal["proof"] = "proof"
+    nonce: Hex
+    proofs: tuple[Hex, ...]  # one for each pairing
+
+
+FromExtension = Annotated[Hello | Report | Press | Reply | Ping | Carried, Field(discriminator="type")]
 FROM_EXTENSION: TypeAdapter[FromExtension] = TypeAdapter(FromExtension)
-ToExtension = Annotated[Welcome | Watch | Ack | Call | Ping | Problem, Field(discriminator="type")]
+ToExtension = Annotated[Welcome | Watch | Ack | Call | Ping | Problem | Carried, Field(discriminator="type")]
+FromPairing = Annotated[Pair | Key | Greet, Field(discriminator="type")]
+ToPairing = Annotated[Key | Proof | Welcome | Problem, Field(discriminator="type")]

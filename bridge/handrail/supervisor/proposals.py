@@ -24,6 +24,7 @@ class Proposal:
     headline: Wording | None = None  # in place of the rules' own question
     summary: Wording | None = None  # in place of the rules' own line in the timeline
     text: str = ""  # a message, which the question shows in full
+    barred: bool = False  # its task is paused, and no gateway keeps its agent from the page
     must_ask: bool = False  # whatever the policy would let run
     undo_of: str | None = None
     trail: Trail | None = None

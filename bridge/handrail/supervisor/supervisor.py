@@ -45,6 +45,7 @@ _UNSENT = {
 _BROKEN = Wording("Handrail could not check it, because of a fault of its own.", "Handrail 自身出错，无法检查。")
 _UNRECORDED = Wording("Handrail could not record it. {fault}", "Handrail 无法记录这一操作。{fault}")
 _STOPPED = Wording("The person stopped this task.", "用户已停止这项任务。")
+_PAUSED = Wording("The task is paused.", "任务已暂停。")
 _CUT_OFF = Wording("This agent's access has ended.", "该智能体的授权已结束。")
 _CROWDED = Wording("Too many of this task's actions are waiting.", "这项任务等待中的操作太多。")
 _TWIN = Wording(
@@ -123,6 +124,8 @@ class Supervisor:
     async def clear(self, task: Task, proposal: Proposal, hold: Hold | None = None) -> Clearance:
         """Whether to send it. This never raises: whatever goes wrong, the answer is no."""
         hold = hold or Hold()
+        if proposal.barred:
+            return Clearance(send=False, state=State.REFUSED, why=_PAUSED)
         try:
             case = self._describe(task, proposal)
             if case is None:

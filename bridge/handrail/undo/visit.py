@@ -171,7 +171,7 @@ class Visit:
         reason = _SIGN_IN_HEADLESS if self._browser.headless else _SIGN_IN_HERE
         question = supervisor.pauses.hand_over(self._task, _SIGN_IN.format(host=host), reason, host=host)
         if tab:
-            await self._browser.show(tab)
+            await self._browser.supervision.show(tab)
         while question.ending is None:
             await first_of(question.wait(), asyncio.sleep(LOOK_SECONDS))
             if tab is None or tab.closed:

@@ -78,7 +78,18 @@ def test_a_broken_qt_library_is_named(tmp_path):
 
 def test_help_lists_every_command_of_the_contract_and_version_prints_one(tmp_path):
     listed = handrail(tmp_path, "--help").stdout.split()
-    assert {"demo", "serve", "tasks", "show", "export", "policy", "redact", "run", "lab", "mcp", "doctor"} <= set(
-        listed
-    )
+    assert {
+        "demo",
+        "serve",
+        "tasks",
+        "show",
+        "export",
+        "policy",
+        "redact",
+        "run",
+        "lab",
+        "extension",
+        "mcp",
+        "doctor",
+    } <= set(listed)
     assert handrail(tmp_path, "--version").stdout.startswith("handrail 0.")

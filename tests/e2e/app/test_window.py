@@ -21,17 +21,10 @@ def window(qapp, rig):
         yield window
 
 
-def approval(page):
-    def shown():
-        return [top for top in QApplication.topLevelWidgets() if top.objectName() == "approval" and top.isVisible()]
-
-    return w.until(shown, "the approval dialog", page)[0]
-
-
 def ask(rig, site, page, html):
     page.goto(site.url + site.page(html))
     press(page)
-    return rig.question(), approval(page)
+    return rig.question(), w.approval(page)
 
 
 def choose(widget, name, option):

@@ -3,7 +3,6 @@
 import email
 import email.policy
 import imaplib
-import socket
 import subprocess
 import sys
 from email.message import EmailMessage
@@ -20,6 +19,7 @@ from handrail_lab.shop.back_office import Ticket
 from tests.support import windows as w
 from tests.support.errands import MOVED, UNPACED
 from tests.support.rig import until
+from tests.support.site import free_port
 
 NO_API = ["web", "customer_service"]
 
@@ -130,11 +130,6 @@ def test_the_window_runs_an_errand_and_finds_drift_without_submitting(qapp, worl
         w.press(page, "Check its pages")
         w.wait_for_text(page, "0 controls called “Road”")
     assert (world.changes(), len(world.shop.store.writes("/account/address"))) == ([Address(city="Bonn")], 1)
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 def mailbox(port):

@@ -1,6 +1,7 @@
 """The window's pages, in the sidebar's order."""
 
 from handrail_desktop.window.pages.agents import AgentsPage
+from handrail_desktop.window.pages.browser import BrowserPage
 from handrail_desktop.window.pages.errands import ErrandsPage
 from handrail_desktop.window.pages.lab import LabPage
 from handrail_desktop.window.pages.page import Page
@@ -15,6 +16,7 @@ PAGES: tuple[type[Page], ...] = (
     UndoPage,
     ReceiptsPage,
     AgentsPage,
+    BrowserPage,
     ErrandsPage,
     LabPage,
     PolicyPage,

@@ -2,3 +2,5 @@
 
 export const VERSION = 1;
 export const MAX_MESSAGE_BYTES = 2097152;
+export const MAX_CARRIED_BYTES = 33554432;
+export const PORTS = [47615, 47616, 47617];

@@ -1,20 +1,39 @@
 // Carries messages between the app and the content scripts of supervised tabs.
 
 import { Frame, Frames, inject, wake } from "./frames.js";
+import { Guard } from "./guard.js";
 import { Outbox, sizeOf } from "./outbox.js";
+import { Pairing } from "./pairing.js";
 import { MAX_MESSAGE_BYTES } from "./protocol.js";
 import { AppSocket } from "./socket.js";
-import { clearBadge, showBadge, statusOf } from "./status.js";
+import { clearBadge, showBadge } from "./status.js";
 import { Tabs } from "./tabs.js";
 
 // How long a restarted worker gives a tab's frames to reconnect, before it believes that a check has gone.
 const REJOIN_MS = 500;
+/** @type {TabState} */
+const LOST = {
+  mode: "paused",
+  notice:
+    "Handrail cannot guard this tab now, so it blocks all that this tab would send. Do not retry. Tell the person.",
+  handed_over: true,
+};
 
 export class Relay {
   socket = new AppSocket(
-    (message) => this.#inTurn(() => this.#fromApp(message)),
-    () => this.#inTurn(() => this.#linkChanged()),
+    (message) =>
+      message.type === "carried"
+        ? this.guard.carrier.fromApp(message.message)
+        : this.#inTurn(() => this.#fromApp(message)),
+    () => {
+      if (!this.isOwnBrowser) this.guard.linkChanged();
+      this.#inTurn(() => this.#linkChanged());
+    },
   );
+  guard = new Guard(this.socket, (tabIds) => this.#inTurn(() => tabIds.map((tabId) => this.#tell(tabId))));
+  pairing = new Pairing();
+  isOwnBrowser = false;
+  #isSeeking = false;
   tabs = new Tabs();
   #frames = new Frames();
   #outbox = new Outbox(this.socket);
@@ -27,9 +46,52 @@ export class Relay {
   /** @param {Address} address */
   linkTo(address) {
     this.#inTurn(() => {
+      this.isOwnBrowser = true;
       chrome.storage.session.set({ address });
       if (!this.socket.connected) this.socket.open(address);
     });
+  }
+
+  /** In a browser that Handrail did not start, look for the app that it is paired with. */
+  async seek() {
+    await this.#turn;
+    if (this.isOwnBrowser || this.socket.isOpen || this.#isSeeking) return;
+    this.#isSeeking = true;
+    const found = await this.pairing.find().finally(() => {
+      this.#isSeeking = false;
+    });
+    if (found) this.socket.use(found.socket, found.token, () => this.seek());
+    else if (this.pairing.status === "offline") this.socket.retryLater(() => this.seek());
+    // Timers stop when the worker sleeps.
+    if (this.pairing.status === "offline") chrome.alarms.create({ periodInMinutes: 0.5 });
+    showBadge(this.statusOf());
+  }
+
+  async pair() {
+    if (await this.pairing.pair()) await this.seek();
+  }
+
+  /**
+   * @param {Press["button"]} button
+   * @param {number} tabId
+   */
+  async press(button, tabId) {
+    const tab = (await chrome.debugger.getTargets()).find((target) => target.tabId === tabId)?.id ?? "";
+    this.socket.send({ type: "press", button, tab });
+  }
+
+  /** @param {number} tabId */
+  canRelease(tabId) {
+    return this.isOwnBrowser ? !!this.tabs.stateOf(tabId)?.handed_over : this.guard.supervised.has(tabId);
+  }
+
+  /** @returns {Status} */
+  statusOf(tabId = chrome.tabs.TAB_ID_NONE) {
+    const { connected, problem } = this.socket;
+    if (this.guard.isLost(tabId)) return "lost";
+    if (connected) return this.tabs.stateOf(tabId)?.mode ?? "unsupervised";
+    if (!this.isOwnBrowser) return this.pairing.code ? "pairing" : this.pairing.status;
+    return problem === "update_app" || problem === "update_extension" ? problem : "offline";
   }
 
   /** Resolves when the worker knows what it knew before it was stopped. */
@@ -69,8 +131,26 @@ export class Relay {
    * @param {number} tabId
    */
   showBadge(tabId) {
-    const state = this.tabs.stateOf(tabId);
-    if (state) showBadge(statusOf(this.socket, state), tabId);
+    if (this.#stateOf(tabId)) showBadge(this.statusOf(tabId), tabId);
+  }
+
+  /**
+   * @param {number} tabId
+   * @returns {TabState | null}
+   */
+  #stateOf(tabId) {
+    if (this.guard.isLost(tabId)) return LOST;
+    return this.isOwnBrowser || this.guard.supervised.has(tabId) ? this.tabs.stateOf(tabId) : null;
+  }
+
+  /** @param {number} tabId */
+  #tell(tabId) {
+    const state = this.#stateOf(tabId);
+    const frames = this.#frames.of(tabId);
+    for (const frame of frames) frame.post({ type: "state", state });
+    if (state) this.showBadge(tabId);
+    else clearBadge(tabId);
+    if (state && !frames.length) wake(tabId).then((woke) => (woke ? undefined : inject(tabId)));
   }
 
   /** @param {() => unknown} work */
@@ -84,7 +164,9 @@ export class Relay {
     this.#challenges = stored.challenges ?? {};
     for (const report of stored.reports ?? []) this.#outbox.add(report);
     await this.tabs.replace(stored.states ?? {});
+    this.isOwnBrowser = !!stored.address;
     if (stored.address) this.socket.open(stored.address);
+    else this.guard.linkChanged().then(() => this.seek());
     showBadge("offline");
     this.#isRejoining = Object.keys(this.#challenges).length > 0;
     setTimeout(() => {
@@ -94,7 +176,7 @@ export class Relay {
   }
 
   #linkChanged() {
-    showBadge(statusOf(this.socket, null));
+    showBadge(this.statusOf());
     for (const tabId of this.tabs.ids()) this.showBadge(tabId);
     this.#outbox.resend();
   }
@@ -107,7 +189,7 @@ export class Relay {
       await this.socket.roundTrip();
       await this.#inTurn(() => this.tabs.locate());
     }
-    frame.post({ type: "state", state: this.tabs.stateOf(frame.tabId) });
+    frame.post({ type: "state", state: this.#stateOf(frame.tabId) });
     if (frame.isTop) this.showBadge(frame.tabId);
   }
 
@@ -123,13 +205,13 @@ export class Relay {
     const before = new Map(this.tabs.ids().map((tabId) => [tabId, JSON.stringify(this.tabs.stateOf(tabId))]));
     await this.tabs.replace(states);
     for (const tabId of this.tabs.ids()) {
-      const state = this.tabs.stateOf(tabId);
-      if (JSON.stringify(state) === before.get(tabId)) continue;
+      if (JSON.stringify(this.tabs.stateOf(tabId)) === before.get(tabId)) continue;
+      const state = this.#stateOf(tabId);
       for (const frame of this.#frames.of(tabId)) frame.post({ type: "state", state });
       this.showBadge(tabId);
       if (!before.has(tabId)) wake(tabId).then((woke) => (woke ? undefined : inject(tabId)));
     }
-    for (const tabId of this.tabs.release()) clearBadge(tabId);
+    for (const tabId of this.tabs.release()) this.#tell(tabId);
     this.#challenges = Object.fromEntries(Object.entries(this.#challenges).filter(([target]) => target in states));
     chrome.storage.session.set({ states, challenges: this.#challenges });
   }

@@ -22,7 +22,7 @@ export class AppSocket {
   #onChange;
 
   /**
-   * @param {(message: Watch | Ack | Call) => void} onMessage
+   * @param {(message: Watch | Ack | Call | Carried) => void} onMessage
    * @param {() => void} onChange
    */
   constructor(onMessage, onChange) {
@@ -33,17 +33,37 @@ export class AppSocket {
 
   /** @param {Address} address */
   open(address) {
+    this.use(new WebSocket(`ws://127.0.0.1:${address.port}/`), address.token, () => this.open(address));
+  }
+
+  /**
+   * @param {WebSocket} socket
+   * @param {string} token
+   * @param {() => void} retry
+   */
+  use(socket, token, retry) {
     clearTimeout(this.#retry);
     this.#drop();
-    const socket = new WebSocket(`ws://127.0.0.1:${address.port}/`);
     this.#socket = socket;
-    socket.onopen = () => socket.send(encode({ type: "hello", version: VERSION, token: address.token }));
+    const greet = () => socket.send(encode({ type: "hello", version: VERSION, token }));
+    if (socket.readyState === WebSocket.OPEN) greet();
+    socket.onopen = greet;
     socket.onmessage = (event) => this.#receive(JSON.parse(event.data));
     socket.onclose = () => {
       this.#drop();
-      this.#retry = setTimeout(() => this.open(address), this.#retryMs);
-      this.#retryMs = Math.min(this.#retryMs * 2, LAST_RETRY_MS);
+      this.retryLater(retry);
     };
+  }
+
+  /** @param {() => void} retry */
+  retryLater(retry) {
+    clearTimeout(this.#retry);
+    this.#retry = setTimeout(retry, this.#retryMs);
+    this.#retryMs = Math.min(this.#retryMs * 2, LAST_RETRY_MS);
+  }
+
+  get isOpen() {
+    return !!this.#socket;
   }
 
   /** @param {FromExtension} message */

@@ -10,16 +10,6 @@ const BADGES = {
 const TROUBLE = { text: "!", color: "#b91c1c" };
 
 /**
- * @param {import("./socket.js").AppSocket} socket
- * @param {TabState | null} state
- * @returns {Status}
- */
-export function statusOf(socket, state) {
-  if (socket.connected) return state?.mode ?? "unsupervised";
-  return socket.problem === "update_app" || socket.problem === "update_extension" ? socket.problem : "offline";
-}
-
-/**
  * @param {Status} status
  * @param {number} [tabId] absent for all the tabs that have no badge of their own
  */

@@ -1,0 +1,141 @@
+"""Supervises tabs in a browser that Handrail did not start, with the extension's `chrome.debugger` as the transport."""
+
+import contextlib
+import os
+from collections.abc import Callable
+
+from websockets.asyncio.server import Server, ServerConnection
+from websockets.exceptions import ConnectionClosed
+
+from handrail.browser import pairing
+from handrail.browser.cdp import Cdp
+from handrail.browser.connection import Refusal, check_version, read_opening
+from handrail.browser.link import Link, listen
+from handrail.browser.supervised import Supervision
+from handrail.browser.tabs import Owner, Tab, Tabs
+from handrail.grants import Grants
+from handrail.journal.records import GrantKind, GrantRecord, TaskState
+from handrail.protocol.link import MAX_CARRIED_BYTES, PORTS, Greet, Pair, Press, Welcome
+from handrail.supervisor.asking import first_of
+from handrail.supervisor.events import Ending, Prompt, QuestionKind, StatusChanged, Trouble
+from handrail.supervisor.supervisor import Supervisor
+from handrail.supervisor.tasks import Task, new_id
+from handrail_policies.wording import Wording
+
+PAIRING_SECONDS = 120
+
+_NAME = "Your browser"
+_PAIR = Wording("Pair with the browser that shows {code}?", "要与显示 {code} 的浏览器配对吗？")
+_SAME_CODE = Wording(
+    "Approve only if you pressed “Pair with Handrail” in the extension, and it showed this same code.",
+    "仅当你在扩展中点击了“与 Handrail 配对”，且它显示的配对码与此相同时才批准。",
+)
+_LINK_LOST = Wording(
+    "The link to your browser has ended. If its extension was reloaded or removed, its tabs are no longer guarded.",
+    "与你的浏览器的连接已断开。如果扩展被重新加载或移除，其标签页将不再受保护。",
+)
+
+
+class Everyday:
+    def __init__(
+        self,
+        grants: Grants,
+        supervisor: Supervisor,
+        stray_task: Callable[[], Task],
+        on_press: Callable[[Press, Tabs], None],
+    ) -> None:
+        self.port = 0  # 0 if every port that the extension tries is taken
+        self.problem = ""  # why an extension was last turned away
+        self.browsers: dict[str, Supervision] = {}  # those connected, by their pairing's id
+        self._grants = grants
+        self._supervisor = supervisor
+        self._stray_task = stray_task
+        self._on_press = on_press
+        self._server: Server | None = None
+        self._sockets: dict[str, ServerConnection] = {}
+        self._is_pairing = False
+
+    async def start(self) -> None:
+        chosen = os.environ.get("HANDRAIL_PAIRING_PORT", "").strip()
+        for port in (int(chosen),) if chosen.isdecimal() else PORTS:
+            with contextlib.suppress(OSError, OverflowError):
+                self._server = await listen(self._serve, port, MAX_CARRIED_BYTES)
+                self.port = next(iter(self._server.sockets)).getsockname()[1]
+                return
+
+    async def stop(self) -> None:
+        server, self._server = self._server, None
+        for supervision in self.browsers.values():
+            supervision.gate.shut()
+        if server:
+            server.close()
+            await server.wait_closed()
+
+    def cut_off(self, grant_id: str) -> None:
+        if socket := self._sockets.get(grant_id):
+            socket.transport.abort()
+
+    async def _serve(self, socket: ServerConnection) -> None:
+        try:
+            opening = await read_opening(socket, "pair", "greet")
+            await check_version(socket, opening)
+            if opening["type"] == "pair":
+                await self._pair(socket, Pair.model_validate(opening))
+            else:
+                await self._supervise(socket, await pairing.prove(socket, Greet.model_validate(opening), self._grants))
+        except Refusal as refusal:
+            self.problem = str(refusal)
+        except (ConnectionClosed, ValueError, TimeoutError):
+            pass  # it is not the extension, or has gone
+        self._supervisor.events.emit(StatusChanged())
+
+    async def _pair(self, socket: ServerConnection, pair: Pair) -> None:
+        secret, code = await pairing.agree(socket, pair)
+        if self._is_pairing:
+            return
+        self._is_pairing, questions = True, self._supervisor.questions
+        prompt = Prompt(new_id(), QuestionKind.APPROVAL, "", _NAME, "", _PAIR.format(code=code), _SAME_CODE)
+        question = questions.ask(prompt, PAIRING_SECONDS)
+        try:
+            await first_of(question.wait(), socket.wait_closed())
+        finally:
+            questions.end(question, Ending.WITHDRAWN)
+            self._is_pairing = False
+        if question.ending is Ending.APPROVED:
+            self._grants.give(_NAME, kind=GrantKind.PAIRING, secret=secret)
+            await socket.send(Welcome().model_dump_json())
+
+    async def _supervise(self, socket: ServerConnection, grant: GrantRecord) -> None:
+        supervisor, owners = self._supervisor, set[Owner]()
+        link = Link(
+            lambda report: supervision.take_report(report), lambda press: self._on_press(press, tabs), lambda: None
+        )
+        cdp = Cdp(link.carry)
+        supervision: Supervision = Supervision(cdp, link, supervisor, self._stray_task, headless=False)
+        tabs: Tabs = supervision.tabs
+
+        def newcomer() -> Owner:
+            owners.add(owner := Owner(supervisor.tasks.start(grant), handed_over=True))
+            return owner
+
+        def end_tasks_without_tabs(_: Tab) -> None:
+            for owner in owners - {tab.owner for tab in tabs.supervised()}:
+                owners.remove(owner)
+                supervisor.tasks.end(owner.task, TaskState.LEFT)
+
+        tabs.newcomer = newcomer
+        tabs.on_change(end_tasks_without_tabs)
+        self.cut_off(grant.id)
+        self._sockets[grant.id], self.browsers[grant.id], self.problem = socket, supervision, ""
+        supervisor.events.emit(StatusChanged())
+        try:
+            await link.run(socket, cdp.receive)
+        finally:
+            if self._sockets.get(grant.id) is socket:
+                del self._sockets[grant.id], self.browsers[grant.id]
+            if owners and self._server and self._grants.is_live(grant.id):
+                supervisor.events.emit(Trouble(_LINK_LOST))
+            supervision.gate.shut()
+            cdp.close()
+            tabs.close_all()
+            await supervision.end(grace=0.3)

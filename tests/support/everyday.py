@@ -1,0 +1,99 @@
+"""A Chromium that Handrail did not start, with the extension loaded as a person would have it."""
+
+import contextlib
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+
+from handrail.browser.finding import find_browser
+from handrail_extension import FOLDER
+from tests.support.rig import PATIENCE, until
+from tests.support.wire import Wire
+
+VIEW = "[...document.querySelectorAll('h1, #code, button:not([hidden])')].map(each => each.textContent).filter(Boolean)"
+
+
+class EverydayBrowser:
+    """`context` is its agent's. The extension's copy looks for the app on one port, so it finds no other Handrail."""
+
+    def __init__(self, folder, port, playwright, version=None):
+        self._extension = shutil.copytree(FOLDER, folder / "extension")
+        constants = self._extension / "worker/protocol.js"
+        text = re.sub(r"PORTS = .*;", f"PORTS = [{port}];", constants.read_text())
+        constants.write_text(re.sub(r"VERSION = \d+", f"VERSION = {version}", text) if version else text)
+        self._profile, self._playwright = folder / "profile", playwright
+
+    def __enter__(self):
+        flags = ["--headless", "--no-first-run", "--disable-background-networking", "--disable-component-update"]
+        flags += [
+            f"--user-data-dir={self._profile}",
+            f"--load-extension={self._extension}",
+            "--remote-debugging-port=0",
+        ]
+        flags += [*shlex.split(os.environ["HANDRAIL_BROWSER_ARGS"]), *["--no-sandbox"] * (os.geteuid() == 0)]
+        with contextlib.ExitStack() as stack:
+            self.process = stack.enter_context(
+                subprocess.Popen([find_browser(), *flags, "about:blank"], stderr=subprocess.DEVNULL)
+            )
+            stack.callback(self.process.terminate)
+            announced = self._profile / "DevToolsActivePort"
+            until(lambda: announced.exists() and len(announced.read_text().split()) == 2, "the browser")
+            self._url = "ws://127.0.0.1:{}{}".format(*announced.read_text().split())
+            self.wire = stack.enter_context(Wire(self._url, max_queue=None))
+            self.context = self._playwright.chromium.connect_over_cdp(self._url).contexts[0]
+            self.context.set_default_timeout(PATIENCE * 1000)
+            self._running = stack.pop_all()
+        return self
+
+    def __exit__(self, *_):
+        self._running.close()
+
+    def _target(self, suffix):
+        listed = self.wire.send("Target.getTargets")["targetInfos"]
+        return next((info["targetId"] for info in listed if info["url"].endswith(suffix)), None)
+
+    def _until(self, condition, what):
+        return until(condition, what, self.context.pages[0])
+
+    def _run(self, suffix, expression):
+        target = self._until(lambda: self._target(suffix), suffix)
+        session = self.wire.send("Target.attachToTarget", targetId=target, flatten=True)["sessionId"]
+        reply = self.wire.reply(
+            self.wire.post("Runtime.evaluate", session, expression=expression, awaitPromise=True, returnByValue=True)
+        )
+        self.wire.post("Target.detachFromTarget", sessionId=session)
+        return reply.get("result", {}).get("result", {}).get("value")
+
+    def in_worker(self, expression):
+        return self._run("/worker/main.js", expression)
+
+    def popup(self, page, says, press=None):
+        """Open the real toolbar popup, wait until it says something, and press a button. Returns its text."""
+        page.bring_to_front()
+        self.in_worker("void chrome.action.openPopup()")
+        seen = []
+
+        def read():
+            seen[:] = self._run("/popup.html", VIEW) or []
+            return says in seen and (press is None or press in seen)
+
+        try:
+            self._until(read, says)
+        except AssertionError:
+            raise AssertionError(f"The popup says {seen}, not {says!r} and {press!r}") from None
+        if press:
+            button = f"[...document.querySelectorAll('button')].find(each => each.textContent === {json.dumps(press)})"
+            self._run("/popup.html", f"{button}.click(); new Promise(done => setTimeout(done, 50))")
+        self._run("/popup.html", "window.close()")
+        self._until(lambda: not self._target("/popup.html"), "the popup to close")
+        return seen
+
+    def supervised_page(self, url):
+        page = self.context.new_page()
+        page.goto(url)
+        self.popup(page, "This tab is not supervised", "Supervise this tab")
+        self.popup(page, "Watching this tab")
+        return page
