@@ -73,7 +73,8 @@ class EverydayBrowser:
     def popup(self, page, says, press=None):
         """Open the real toolbar popup, wait until it says something, and press a button. Returns its text."""
         page.bring_to_front()
-        self.in_worker("void chrome.action.openPopup()")
+        opening = "chrome.action.openPopup().then(() => true, () => false)"
+        self._until(lambda: self.in_worker(opening), "the popup to open")
         seen = []
 
         def read():

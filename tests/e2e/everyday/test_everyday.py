@@ -62,7 +62,7 @@ def assert_blocked(site, page, to):
     assert site.received(to) == []
 
 
-@pytest.mark.parametrize("way", [way for way in WAYS_OUT if way not in BLOCKED])
+@pytest.mark.parametrize("way", [way for way in WAYS_OUT if way not in (*BLOCKED, "beacon on unload")])
 def test_refused_sends_nothing_and_approved_sends_one(rig, site, browser, to, way):
     for approves in (False, True):
         press(browser.supervised_page(site.url + site.page(WAYS_OUT[way](site, to))))
@@ -70,9 +70,7 @@ def test_refused_sends_nothing_and_approved_sends_one(rig, site, browser, to, wa
         rig.until(lambda: "?" in browser.in_worker(BADGES), "the badge")
         assert site.received(to) == []
         rig.approve(question) if approves else rig.deny(question)
-        # The reply to a page that has gone is not seen.
-        sent = State.UNCERTAIN if way == "beacon on unload" else State.CONFIRMED
-        assert rig.outcome(question.id).state is (sent if approves else State.REFUSED)
+        assert rig.outcome(question.id).state is (State.CONFIRMED if approves else State.REFUSED)
     [sent] = site.received(to)
     assert sent.headers.get("origin", site.url) in (site.url, site.other_url)
     assert sent.headers["sec-fetch-site"] == ("cross-site" if "another site" in way else "same-origin")
@@ -86,6 +84,12 @@ def test_a_worker_that_belongs_to_no_tab_cannot_write_to_a_supervised_site(rig, 
     press(browser.supervised_page(site.url + site.page(WAYS_OUT[way](site, to))))
     rig.until(lambda: site.received(done))
     assert site.received(to) == []
+
+
+def test_a_beacon_of_a_page_that_has_gone_is_held(rig, site, browser, to):
+    press(browser.supervised_page(site.url + site.page(WAYS_OUT["beacon on unload"](site, to))))
+    rig.deny(question := rig.question())
+    assert (rig.outcome(question.id).state, site.received(to)) == (State.REFUSED, [])
 
 
 def test_a_socket_message_waits(rig, site, browser):

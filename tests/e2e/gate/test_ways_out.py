@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from handrail.protocol.link import Press
 from handrail.supervisor.events import Ending, QuestionAsked
 from handrail_policies.actions import Risk, State
 from tests.support.ways_out import WAYS_OUT, button, form, post, press
@@ -168,3 +169,20 @@ def test_an_agents_tab_stays_gated_after_it_leaves(rig, site, playwright, to):
     rig.deny(question := rig.question())
     rig.outcome(question.id)
     assert site.received(to) == []
+
+
+def test_a_tab_that_the_person_hands_over_is_gated_until_it_is_released(rig, site, to):
+    async def in_their_tab(tab, script):
+        await (await rig.service.browser()).cdp.send("Runtime.evaluate", {"expression": script}, tab.session)
+
+    async def open_tab():
+        return await (await rig.service.browser()).tabs.create(None, {"url": site.url + site.page("<h1>Mine</h1>")})
+
+    tab = rig.call(open_tab)
+    rig.until(lambda: tab.url.startswith("http") and tab.loads)
+    rig.call(lambda: rig.service.link._on_press(Press(button="supervise", tab=tab.id)))
+    rig.call(lambda: in_their_tab(tab, post(to)))
+    rig.deny(rig.question())
+    rig.call(lambda: rig.service.link._on_press(Press(button="release", tab=tab.id)))
+    rig.call(lambda: in_their_tab(tab, post(to)))
+    assert len(rig.until(lambda: site.received(to))) == 1

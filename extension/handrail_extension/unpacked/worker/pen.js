@@ -2,7 +2,8 @@
 // that cannot be reached, and kept at its error: whatever happens then, it can only fail. To release it, that error
 // is answered with a redirect to its own address. The app sees none of this.
 
-const GRACE_MS = 100;
+// A script can tell that its request was redirected, so one that the app passes at once is spared the detour.
+const GRACE_MS = 50;
 const RETURN_MS = 5000;
 const NOWHERE = "http://127.0.0.1:1/"; // a port to which the browser refuses to connect
 
@@ -38,10 +39,18 @@ export class Pen {
     if ("responseStatusCode" in params || "responseErrorReason" in params) {
       return { ...params, requestId: known ?? params.requestId };
     }
+    if (
+      held?.penned &&
+      params.request.headers.Origin === "null" &&
+      isSameOrigin(held.request.url, params.request.url)
+    ) {
+      params.request.headers.Origin = held.request.headers.Origin; // the detour cleared it for every later hop
+    }
     /** @type {Held} */
     const fresh = { source, request: params.request, id: params.requestId, timer: 0 };
     fresh.timer = setTimeout(() => this.#putAway(fresh), GRACE_MS);
     this.#held.set(params.requestId, fresh);
+    if (params.resourceType === "Document" && params.request.method !== "GET") this.#putAway(fresh);
     if (known) this.#held.delete(known);
     return known ? { ...params, redirectedRequestId: known } : params;
   }
@@ -55,7 +64,9 @@ export class Pen {
   async command(source, method, params) {
     const held = this.#held.get(params.requestId);
     if (!held) return chrome.debugger.sendCommand(source, method, params);
-    if (method !== "Fetch.getResponseBody") clearTimeout(held.timer);
+    clearTimeout(held.timer);
+    // The app asks this of a request that has to wait, to learn whether it lives.
+    if (method === "Fetch.getResponseBody") this.#putAway(held);
     await held.penned;
     if (method === "Fetch.continueRequest" && held.penned && !held.isReleased) {
       held.isReleased = true;
@@ -93,7 +104,7 @@ export class Pen {
   /** @param {Held} held */
   #putAway(held) {
     const detour = { requestId: held.id, url: NOWHERE, interceptResponse: true };
-    held.penned = this.#untilPause(held, "Fetch.continueRequest", detour).catch(() => {});
+    held.penned ??= this.#untilPause(held, "Fetch.continueRequest", detour).catch(() => {});
   }
 
   /** @param {Held} held */
@@ -125,4 +136,12 @@ export class Pen {
       setTimeout(resolve, RETURN_MS);
     });
   }
+}
+
+/**
+ * @param {string} one
+ * @param {string} other
+ */
+function isSameOrigin(one, other) {
+  return new URL(one).origin === new URL(other).origin;
 }
