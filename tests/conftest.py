@@ -3,6 +3,11 @@ import shlex
 import pytest
 
 LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE localhost , EXCLUDE *.localhost , EXCLUDE 127.0.0.1"
+ISOLATED = {
+    "HANDRAIL_BROWSER_ARGS": shlex.join([LOOPBACK_ONLY, "--disable-gpu"]),
+    "HANDRAIL_PAIRING_PORT": "0",
+    "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring",
+}
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -10,9 +15,8 @@ def isolated_environment(tmp_path_factory):
     """No test touches the person's data or keyring, or any host but this one."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HANDRAIL_HOME", str(tmp_path_factory.mktemp("home")))
-        patch.setenv("HANDRAIL_BROWSER_ARGS", shlex.join([LOOPBACK_ONLY, "--disable-gpu"]))
-        patch.setenv("HANDRAIL_PAIRING_PORT", "0")
-        patch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+        for name, value in ISOLATED.items():
+            patch.setenv(name, value)
         yield
 
 

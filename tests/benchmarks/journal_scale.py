@@ -1,21 +1,24 @@
-"""Does the journal stay quick as it grows? The same reads on 100,000 steps and on 1,000, taken in turns."""
+"""Does the window stay quick as the journal grows? The same work on 100,000 steps and on 1,000, taken in turns."""
 
 import random
-import statistics
 import tempfile
 import time
-from contextlib import closing
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
-from handrail.home import Home
-from handrail.journal import Journal
+from PySide6.QtWidgets import QApplication
+
 from handrail.journal.records import ActionRecord, Decider, StepKind, StepRecord, TaskRecord, TaskState
 from handrail_policies.actions import Kind, Risk, State
 from handrail_policies.wording import Wording
+from tests.benchmarks.timing import in_turns, row
+from tests.support import windows
+from tests.support.rig import Rig
 
 SMALL, LARGE = 1_000, 100_000
 TARGET = 2
-ROUNDS = 41
+ROUNDS = 15
 GOODS = [
     Wording("a reading lamp", "台灯"),
     Wording("train tickets", "火车票"),
@@ -59,52 +62,51 @@ def _payment(url, at, order):
     return ActionRecord(Risk.HIGH, Kind.PAYMENT, reason, "POST", url, fingerprint=f"{order:064x}", **outcome)
 
 
-def _list_tasks(journal):
-    return journal.agents() and journal.sites() and journal.tasks()
+def _open_window(rig):
+    with windows.opened_window(rig) as window:
+        window.grab()
+        return window.open_page("tasks").list.records.items
 
 
-def _open_task(journal):
-    return journal.steps(journal.task(journal.tasks(limit=1)[0].id).id)
+def _open_task(window):
+    window.open_task(window.desk.journal.tasks(limit=1)[0].id)
+    window.grab()
+    return [window.open_page("tasks")]
 
 
-READS = {
-    "Listing tasks": _list_tasks,
+def _search(words, window):
+    page = window.open_page("tasks")
+    found = []
+    for text in ("no such thing", words):
+        page.search.setText(text)
+        page.find_tasks()
+        window.grab()
+        found = page.list.records.items
+    return found
+
+
+IN_THE_WINDOW = {
     "Opening a task": _open_task,
-    "Searching for words in every task": lambda journal: journal.tasks(search="checkout basket"),
-    "Searching for words in the oldest task alone": lambda journal: journal.tasks(search="buy sextant"),
-    "Searching for two Chinese characters in every task": lambda journal: journal.tasks(search="订单"),
-    "Searching for two Chinese characters in the oldest task alone": lambda journal: journal.tasks(search="分仪"),
+    "Searching for words in every task": partial(_search, "checkout basket"),
+    "Searching for words in the oldest task alone": partial(_search, "buy sextant"),
+    "Searching for two Chinese characters": partial(_search, "分仪"),
 }
 
 
 def _compare(measure, read, small, large):
     assert len(read(small)) == len(read(large)) > 0
-    timings = ([], [])
-    for _ in range(ROUNDS):
-        for journal, taken in zip((small, large), timings, strict=True):
-            began = time.perf_counter()
-            read(journal)
-            taken.append(time.perf_counter() - began)
-    against, measured = map(statistics.median, timings)
-    return {
-        "measure": f"{measure}, {LARGE:,} steps ({measured * 1000:.1f} ms)",
-        "against": f"{SMALL:,} steps ({against * 1000:.1f} ms)",
-        "ratio": round(measured / against, 2),
-        "target": TARGET,
-    }
+    against, measured = in_turns(partial(read, small), partial(read, large), rounds=ROUNDS)
+    return row(f"{measure}, {LARGE:,} steps", f"{SMALL:,} steps", measured, against, TARGET)
 
 
 def run():
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        closing(Journal.open(Home(Path(folder, "small")))) as small,
-        closing(Journal.open(Home(Path(folder, "large")))) as large,
-    ):
-        fill(small, SMALL)
-        fill(large, LARGE)
-        return [_compare(measure, read, small, large) for measure, read in READS.items()]
-
-
-if __name__ == "__main__":
-    for row in run():
-        print(row)
+    _app = QApplication.instance() or QApplication(["handrail", "-platform", "offscreen"])
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        rigs = [
+            stack.enter_context(Rig(Path(folder, str(steps)), policy="keep_days = 999")) for steps in (SMALL, LARGE)
+        ]
+        for rig, steps in zip(rigs, (SMALL, LARGE), strict=True):
+            fill(rig.journal, steps)
+        rows = [_compare("Opening the window", _open_window, *rigs)]
+        opened = [stack.enter_context(windows.opened_window(rig)) for rig in rigs]
+        return rows + [_compare(measure, read, *opened) for measure, read in IN_THE_WINDOW.items()]

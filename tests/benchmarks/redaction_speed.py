@@ -17,7 +17,7 @@ from handrail_policies.redaction import Redactor
 PEER = Path(platformdirs.user_cache_dir("handrail-benchmarks"), "presidio")
 MODEL = "en_core_web_lg"
 ROUNDS = 5
-PEER_TARGET, GROWTH_TARGET = 1, 12
+PEER_TARGET, GROWTH_TARGET = 0.1, 12
 HOSTILE = ["1111 ", "a@a.", "password:", '"name":"\\"', "%25", "Anna, ", "1 A St ", "王伟", "路1号", "eyJ-", "GB11 "]
 
 # Reads a list of texts per line, and answers with the processor time that masking them took.
@@ -133,8 +133,3 @@ def run():
         row("masking a 200 kB body", "a 20 kB body", ordinary, GROWTH_TARGET),
         row(f"masking 30 kB of hostile text, worst of {len(HOSTILE)} kinds", "3 kB of it", hostile, GROWTH_TARGET),
     ]
-
-
-if __name__ == "__main__":
-    for result in run():
-        print(result)

@@ -12,6 +12,12 @@ from PIL import ImageGrab
 from tests.support.ocr import words_in
 from tests.support.rig import PATIENCE, until
 
+# A program that opens the real window, and prints its agent's address.
+WINDOW = """
+from handrail_desktop.opening import open_window
+open_window(when_ready=lambda thread: print(thread.service.cdp_url(), flush=True))
+"""
+
 
 class Screen:
     """`with Screen() as screen`. A program started with `screen.environment` appears on it."""

@@ -39,6 +39,10 @@ class Wire:
             self.hear()
         return self._replies[number]
 
+    def forget(self):
+        self.heard.clear()
+        self._replies.clear()
+
     def event(self, method):
         while not (found := [message for message in self.heard if message.get("method") == method]):
             self.hear()

@@ -7,12 +7,8 @@ from handrail.home import Home
 from handrail.journal import Journal
 from handrail_lab.shop import PracticeShop
 from tests.support.rig import PATIENCE, until
-from tests.support.screen import Screen
+from tests.support.screen import WINDOW, Screen
 
-WINDOW = """
-from handrail_desktop.opening import open_window
-open_window(when_ready=lambda thread: print(thread.service.cdp_url(), flush=True))
-"""
 DENY, APPROVE = (-190, -30), (-76, -30)
 
 

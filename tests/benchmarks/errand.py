@@ -1,0 +1,67 @@
+"""What supervision costs: one scripted errand in a plain browser, with Playwright's tracing, and through Handrail."""
+
+import os
+import shlex
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+from handrail.browser.finding import find_browser
+from handrail.home import Home
+from handrail.journal import Journal
+from handrail_lab import demo_agent as agent
+from handrail_lab.shop import PracticeShop
+from tests.benchmarks.timing import in_turns, row
+from tests.support.served import Served
+from tests.support.site import Site
+
+ROUNDS = 9
+TARGET = 1.25
+PIXEL = '<svg xmlns="http://www.w3.org/2000/svg" width="8" height="8"><rect width="8" height="8"/></svg>'
+
+
+def errand(page, shop):
+    """It asks the person nothing, and its agent never stops to think, which is the worst case for a supervisor."""
+    agent.sign_in(page, shop.url)
+    agent.look_up_order(page, shop.url)
+    agent.change_address(page, shop.url, street=f"{len(shop.store.writes())} Linden Street")
+    agent.file_complaint(page, shop.url, f"Page {len(shop.store.writes())} is torn.")
+    agent.edit_profile(page, shop.url, f"Reader {len(shop.store.writes())}")
+    agent.reach_checkout(page, shop.url)
+    agent.fill_card(page)
+
+
+def run():
+    with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright, Site() as site:
+        folder, flags = Path(name), shlex.split(os.environ["HANDRAIL_BROWSER_ARGS"])
+        (folder / "policy.toml").write_text("medium_per_minute = 1000")
+        with PracticeShop(folder / "shop", captcha=False) as shop, Served(folder) as app:
+            plain, traced = (
+                playwright.chromium.launch(executable_path=find_browser(), args=flags).new_page() for _ in "12"
+            )
+            supervised = playwright.chromium.connect_over_cdp(app.url).contexts[0].new_page()
+            supervised.set_viewport_size(plain.viewport_size)
+
+            def with_tracing():
+                traced.context.tracing.start(screenshots=True, snapshots=True)
+                errand(traced, shop)
+                traced.context.tracing.stop(path=folder / "trace.zip")
+
+            works = (lambda: errand(plain, shop), with_tracing, lambda: errand(supervised, shop))
+            bare, tracing, guarded = in_turns(*works, rounds=ROUNDS)
+            with closing(Journal.open(Home(folder))) as journal:
+                steps = len(journal.steps(journal.tasks()[0].id))
+            pictures = sum(path.stat().st_size for path in (folder / "pictures").rglob("*") if path.is_file())
+            images = (site.file(PIXEL, "image/svg+xml", ".svg") for _ in range(200))
+            heavy = site.url + site.page("".join(f"<img src={path}>" for path in images))
+            loads = in_turns(lambda: plain.goto(heavy), lambda: supervised.goto(heavy), rounds=ROUNDS)
+        stored = (pictures + (folder / "journal.sqlite3").stat().st_size) / steps
+        trace = (folder / "trace.zip").stat().st_size / (steps / ROUNDS)
+    return [
+        row("A scripted errand", "a plain browser", guarded, bare, TARGET),
+        row("A page with 200 subresources", "a plain browser", loads[1], loads[0], TARGET),
+        row("The same errand", "Playwright's tracing", guarded, tracing, 1),
+        row("Stored for each step", "Playwright's tracing", stored, trace, 1, "kB"),
+    ]
