@@ -1,11 +1,13 @@
 """What supervision costs: one scripted errand in a plain browser, with Playwright's tracing, and through Handrail."""
 
+import io
 import os
 import shlex
 import tempfile
 from contextlib import closing
 from pathlib import Path
 
+from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from handrail.browser.finding import find_browser
@@ -19,7 +21,11 @@ from tests.support.site import Site
 
 ROUNDS = 9
 TARGET = 1.25
-PIXEL = '<svg xmlns="http://www.w3.org/2000/svg" width="8" height="8"><rect width="8" height="8"/></svg>'
+
+
+def small_picture():
+    Image.new("RGB", (8, 8)).save(picture := io.BytesIO(), "PNG")
+    return picture.getvalue()
 
 
 def errand(page, shop):
@@ -54,7 +60,7 @@ def run():
             with closing(Journal.open(Home(folder))) as journal:
                 steps = len(journal.steps(journal.tasks()[0].id))
             pictures = sum(path.stat().st_size for path in (folder / "pictures").rglob("*") if path.is_file())
-            images = (site.file(PIXEL, "image/svg+xml", ".svg") for _ in range(200))
+            images = (site.file(small_picture(), "image/png", ".png") for _ in range(200))
             heavy = site.url + site.page("".join(f"<img src={path}>" for path in images))
             loads = in_turns(lambda: plain.goto(heavy), lambda: supervised.goto(heavy), rounds=ROUNDS)
         stored = (pictures + (folder / "journal.sqlite3").stat().st_size) / steps

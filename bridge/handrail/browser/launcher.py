@@ -41,8 +41,9 @@ _FLAGS = (
     "--disable-back-forward-cache",
     # Resending beneath the gate is prevented on TCP only.
     "--disable-quic",
-    # Each new window would start two more renderers for its address bar.
-    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+    # These work on every page or window, and serve no errand.
+    "--disable-field-trial-config",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,OptimizationHints,MediaRouter,LensOverlay,Translate",
 )
 _PREFERENCES: Json = {
     "credentials_enable_service": False,

@@ -48,10 +48,10 @@ class Outlet:
         if self._unread > MAX_UNREAD_BYTES:
             self._hang_up(f"This agent has stopped reading: {MAX_UNREAD_BYTES >> 20} MB were waiting for it.")
             return
-        if message.get("method", "").startswith(_CARRY_COOKIES):
-            message = without_cookies(message)
         own = {key: value for key, value in message.items() if (key, value) != ("sessionId", self.root)}
         text = json.dumps(own, separators=(",", ":"))
+        if message.get("method", "").startswith(_CARRY_COOKIES) and "cookie" in text.lower():
+            text = json.dumps(without_cookies(own), separators=(",", ":"))
         self._unread += len(text)
         self._queue.put_nowait((message if "method" in message else {}, text))
 

@@ -20,7 +20,6 @@ _TOO_MANY = Wording("Further scripts of this task are not listed", "这项任务
 _OF_A_TOOL = re.compile(
     r"\binjected\w*\b|__playwright|__pw|pptr:internal|__ariaQuerySelector|pptr:(?!evaluateHandle).*node_modules"
 )
-_OF_PUPPETEERS_USER = re.compile(r"sourceURL=pptr:")
 _SOURCE_URL = re.compile(r"//# sourceURL=.*")
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
 _LITERAL = re.compile(
@@ -56,7 +55,7 @@ class Scripts:
         plumbing = in_own_world or len(source) >= LIBRARY_LENGTH or _OF_A_TOOL.search(source)
         # Playwright and Puppeteer mark the agent's own scripts. With other tools, one that only reads is folded away.
         wrapper = str(params.get("functionDeclaration", ""))
-        stands_out = script_acts(source) or "utilityScript." in wrapper or _OF_PUPPETEERS_USER.search(source)
+        marked = "utilityScript." in wrapper or "sourceURL=pptr:" in source
         mark = 0 if plumbing else hash(source)
         if self._count > MAX_SCRIPTS or (mark in self._seen and (plumbing or not script_acts(source))):
             return
@@ -68,7 +67,12 @@ class Scripts:
             self._timeline.note(task, StepKind.SCRIPT, _PLUMBING, url=url, background=True)
         else:
             self._timeline.note(
-                task, StepKind.SCRIPT, _RAN, url=url, input=without_values(source), background=not stands_out
+                task,
+                StepKind.SCRIPT,
+                _RAN,
+                url=url,
+                input=without_values(source),
+                background=not (marked or script_acts(source)),
             )
 
 
