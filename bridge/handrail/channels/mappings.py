@@ -51,7 +51,12 @@ def take_apart(template: str, text: str) -> dict[str, str]:
     latest = _cut(inner, between[::-1], lambda rest, mark: rest.rpartition(mark)[::-1])[::-1]
     if not earliest:
         return {}
-    return {name: early.strip() for name, early, late in zip(names, earliest, latest, strict=True) if early == late}
+
+    def is_certain(at: int) -> bool:
+        """Both ways of cutting find it at the same place."""
+        return earliest[at] == latest[at] and sum(map(len, earliest[:at])) == sum(map(len, latest[:at]))
+
+    return {name: earliest[at].strip() for at, name in enumerate(names) if is_certain(at)}
 
 
 def value_at(data: Any, path: str) -> Any:

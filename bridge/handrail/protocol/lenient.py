@@ -1,6 +1,7 @@
 """A base for files that people write by hand, where letter case and stray spaces make no difference."""
 
 import difflib
+import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any
 
@@ -9,7 +10,11 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, 
 
 def fold(word: Any) -> Any:
     """`Set Field`, `SET-FIELD` and `set_field` are one word."""
-    return "_".join(word.replace("-", " ").lower().split()) if isinstance(word, str) else word
+    return (
+        "_".join(unicodedata.normalize("NFKC", word).replace("-", " ").lower().split())
+        if isinstance(word, str)
+        else word
+    )
 
 
 def nearest(word: str, known: Iterable[str]) -> str:
