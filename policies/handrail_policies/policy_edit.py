@@ -7,7 +7,7 @@ from typing import Any
 
 import tomlkit
 
-from handrail_policies.actions import Kind, Risk
+from handrail_policies.actions import Risk
 from handrail_policies.policy import Handling, Limits, Rule, load_policy
 from handrail_policies.policy_table import Table, plain_name
 from handrail_policies.saved_text import tidy_saved
@@ -22,10 +22,6 @@ def set_handling(text: str, risk: Risk, handling: Handling, *, allow_high: bool 
     if risk == Risk.HIGH:
         changes["allow_high"] = True if allow_high and handling in (Handling.RUN, Handling.KEEP) else None
     return _change(text, "handling", changes)
-
-
-def set_risk(text: str, kind: Kind, risk: Risk) -> str:
-    return _change(text, "risk", {str(kind): str(risk)})
 
 
 def set_preset(text: str, preset: str) -> str:

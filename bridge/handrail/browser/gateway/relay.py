@@ -46,7 +46,7 @@ class _Command:
 
 class Relay:
     def __init__(self, socket: ServerConnection, stage: Stage, owner: Owner, *, pinned: bool) -> None:
-        """A pinned agent stays with the task that it has."""
+        """A pinned agent stays with its task for as long as that runs."""
         self.owner = owner
         self._socket = socket
         self._stage = stage
@@ -114,7 +114,7 @@ class Relay:
 
     async def _take(self, command: _Command) -> None:
         try:
-            if self._pinned:
+            if self._pinned and (self.owner.task.running or commands.is_unfelt(command.method)):
                 self._supervisor.tasks.touch(self.owner.task)
             else:
                 self.owner.task = self._supervisor.tasks.current(self.owner.task.grant, self.owner.task)
