@@ -56,6 +56,9 @@ class Usher:
             raise Refused(_NOT_OWN)
         if "windowId" in params and not await self._sight.has_window(params["windowId"]):
             raise Refused(_NOT_OWN)
+        if method == "Target.closeTarget" and (closing := self._sight.tab(params.get("targetId", ""))):
+            await self._stage.browser.tabs.close([closing])  # which asks until the browser has done it
+            return {"success": True}
         if method == "Page.navigate":
             _check_address(params)
         elif method in ("Target.attachToTarget", "Target.setAutoAttach"):
