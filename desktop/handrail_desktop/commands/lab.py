@@ -185,7 +185,9 @@ def _run(plan: list[Planned], as_json: bool) -> None:
     service, done = Service(Home.find(), headless=True), list[Trial]()
 
     async def work() -> None:
-        signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+        loop, this = asyncio.get_running_loop(), asyncio.current_task()
+        assert this is not None
+        signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(this.cancel))
         await service.start()
         try:
             async for trial in run_trials(service, plan):
@@ -199,7 +201,7 @@ def _run(plan: list[Planned], as_json: bool) -> None:
         finally:
             await service.stop()
 
-    with contextlib.suppress(KeyboardInterrupt):
+    with contextlib.suppress(KeyboardInterrupt, asyncio.CancelledError):
         asyncio.run(work())
     if not as_json:
         _print_cards(make_cards(done, Prices()))
