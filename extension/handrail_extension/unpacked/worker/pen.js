@@ -103,6 +103,7 @@ export class Pen {
 
   /** @param {Held} held */
   #putAway(held) {
+    if (held.request.method === "OPTIONS") return; // a preflight changes nothing, and fails if it is redirected
     const detour = { requestId: held.id, url: NOWHERE, interceptResponse: true };
     held.penned ??= this.#untilPause(held, "Fetch.continueRequest", detour).catch(() => {});
   }
