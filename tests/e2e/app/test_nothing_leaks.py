@@ -54,7 +54,8 @@ def test_no_marker_is_in_any_file_log_export_or_picture(tmp_path, site, playwrig
     own = [path for path in home.rglob("*") if path.is_file() and not path.is_relative_to(home / "browser")]
     written |= {str(path): path.read_bytes() for path in own}
     written |= {f"picture {path.name}": text_in(path.read_bytes()).encode() for path in pictures()}
-    assert any(b"Checkout" in data for name, data in written.items() if name.startswith("picture"))
+    legible = b" ".join(data for name, data in written.items() if name.startswith("picture"))
+    assert any(word in legible for word in (b"Checkout", b"Total", b"Card number"))  # the banner may cover the heading
     forms = {form for value in values for form in (value, quote(value), quote_plus(value), value[:9])}
     assert [(name, form) for name, data in written.items() for form in forms if form.encode() in data] == []
     assert [path for path in (home, *own) if stat.S_IMODE(path.stat().st_mode) & 0o077] == []

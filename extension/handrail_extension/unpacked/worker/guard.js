@@ -5,6 +5,7 @@ import { raiseFence } from "./fence.js";
 
 // How long a new tab's writes stay blocked, in case it turns out to come from a supervised one.
 const PLACE_MS = 300;
+const NEW_MS = 10_000;
 
 export class Guard {
   /** @type {Set<number>} */
@@ -22,7 +23,7 @@ export class Guard {
   #guarded = new Set();
   /** @type {Map<number, number>} each new tab's opener */
   #openers = new Map();
-  /** @type {Set<number>} tabs that have not loaded a page since a supervised one opened them */
+  /** @type {Set<number>} tabs that a supervised one has just opened */
   #isNew = new Set();
   #turn = this.#restore();
   #socket;
@@ -96,6 +97,8 @@ export class Guard {
     await this.#turn;
     if (!this.supervised.has(openerId)) return;
     this.#openers.set(tabId, openerId);
+    this.#isNew.add(tabId);
+    setTimeout(() => this.#isNew.delete(tabId), NEW_MS);
     this.supervise(tabId);
   }
 
@@ -131,11 +134,6 @@ export class Guard {
     return this.#change(() => {});
   }
 
-  /** @param {number} tabId */
-  loaded(tabId) {
-    this.#isNew.delete(tabId);
-  }
-
   /** @param {() => unknown} edit */
   #change(edit) {
     this.#turn = this.#turn
@@ -155,7 +153,6 @@ export class Guard {
     for (const tabId of unguarded) {
       await this.carrier.detach(tabId);
       if (!this.#socket.connected || this.#cancelled.has(tabId)) continue;
-      if (this.#openers.has(tabId)) this.#isNew.add(tabId);
       // It is refused on the browser's own pages, and where another extension has a frame in the tab.
       await this.carrier.attach(tabId, this.#openers.get(tabId)).then(
         () => this.#guarded.add(tabId),

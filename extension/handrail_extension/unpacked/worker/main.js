@@ -34,11 +34,7 @@ chrome.webNavigation.onCreatedNavigationTarget.addListener(({ tabId, sourceTabId
   guard.opened(tabId, sourceTabId),
 );
 chrome.webNavigation.onBeforeNavigate.addListener(({ tabId, frameId, url }) => frameId || guard.navigates(tabId, url));
-chrome.webNavigation.onCommitted.addListener(({ tabId, frameId, url }) => {
-  if (frameId) return;
-  if (hostOf(url)) guard.loaded(tabId);
-  guard.navigates(tabId, url);
-});
+chrome.webNavigation.onCommitted.addListener(({ tabId, frameId, url }) => frameId || guard.navigates(tabId, url));
 chrome.webNavigation.onErrorOccurred.addListener(({ tabId, frameId, error }) => {
   if (!frameId && error === "net::ERR_BLOCKED_BY_CLIENT") guard.blocked(tabId);
 });
