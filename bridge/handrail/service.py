@@ -16,9 +16,9 @@ from filelock import FileLock, Timeout
 from handrail.browser.everyday import Everyday
 from handrail.browser.gateway import Gateway
 from handrail.browser.gateway.snippets import Tool
+from handrail.browser.levers import Levers
 from handrail.browser.link import Link
-from handrail.browser.supervised import SupervisedBrowser
-from handrail.browser.tabs import Owner, Tabs
+from handrail.browser.supervised import SupervisedBrowser, Supervision
 from handrail.control import Control
 from handrail.faults import Fault
 from handrail.grants import Grants
@@ -29,16 +29,14 @@ from handrail.journal import Journal, JournalFault
 from handrail.journal.records import GrantRecord, TaskState
 from handrail.protocol.intent import ErrandResult, Intent
 from handrail.protocol.link import Press, Report
-from handrail.supervisor.events import Ending, Events, Prompt, StatusChanged, TimelineWanted, Trouble, UndoListChanged
+from handrail.supervisor.events import Ending, Events, Prompt, StatusChanged
+from handrail.supervisor.housekeeping import keep_house, refresh_policy
 from handrail.supervisor.policy_file import PolicyFile
 from handrail.supervisor.supervisor import Supervisor
 from handrail.supervisor.tasks import Task
 from handrail.undo import Undo
 from handrail.vault import KeyringBackend, Vault
 from handrail_policies.wording import Wording
-
-TICK_SECONDS = 1.0
-TIDY_SECONDS = 600
 
 _QUITTING = Wording("Handrail was closed before the person answered.", "用户回答之前，Handrail 已关闭。")
 _PORT_TAKEN = Wording(
@@ -94,15 +92,16 @@ class Service:
             self.grants = Grants(self.journal, self.vault, clock)
             self.supervisor = Supervisor(self.journal, self.vault, self.policy_file, self.events, clock)
             self.supervisor.redactor.set_my_details(self.my_details())
-            self.link = Link(self._on_report, self._on_own_press, lambda: self.events.emit(StatusChanged()))
+            self.levers = Levers(self.supervisor, self.grants, self._supervisions, self._jobs)
+            self.link = Link(self._on_report, self._on_press, lambda: self.events.emit(StatusChanged()))
             self.gateway = Gateway(self.grants, self.supervisor, self.browser, home)
             self.undo = Undo(self.supervisor, self.vault, self.grants, self.gateway, self.browser)
             self.errands = Errands(
                 self.supervisor, self.grants, self.vault, self.gateway, self.browser, home, self.undo
             )
-            self.control = Control(self.supervisor, self.gateway, self.errands, self.show_tabs)
+            self.control = Control(self.supervisor, self.gateway, self.errands, self.levers.show_tabs)
             self.built_in = self.grants.give_for_run("Agent")
-            self.everyday = Everyday(self.grants, self.supervisor, self._stray_task, self._on_press)
+            self.everyday = Everyday(self.grants, self.supervisor, self._stray_task, self.levers.press)
             self.person = self.grants.give_for_run("Errands")  # for those that the person starts
             self.grants.on_revoke(self._on_revoke)
             self._files = opened.pop_all()
@@ -116,7 +115,7 @@ class Service:
         except BaseException:
             await self.stop()
             raise
-        self._jobs.start(self._keep_house())
+        self._jobs.start(keep_house(self.supervisor, self.gateway.cut_off_lapsed))
 
     async def stop(self) -> None:
         if self.stopping:
@@ -184,34 +183,10 @@ class Service:
     def extend(self, question_id: str) -> None:
         self.supervisor.questions.extend(question_id)
 
-    def pause(self, task_id: str | None = None) -> None:
-        """Without an id, this and the three below act on every running task."""
-        for task in self._tasks(task_id):
-            self.supervisor.pauses.pause(task)
-
-    async def take_over(self, task_id: str | None = None) -> None:
-        self.pause(task_id)
-        await self.show_tabs(task_id)
-
-    def resume(self, task_id: str | None = None) -> None:
-        grants = {task.grant.id for task in self._tasks(task_id)}
-        for grant_id in grants if task_id else grants | self.supervisor.pauses.paused_grants():
-            self.supervisor.pauses.resume(grant_id)
-
-    def stop_task(self, task_id: str | None = None) -> None:
-        for task in self._tasks(task_id):
-            self.supervisor.tasks.end(task, TaskState.STOPPED)
-
     async def finish_task(self, task: Task, *, report: str = "", claimed_success: bool | None = None) -> None:
         """End a task that its agent has finished, once what it sent has an outcome."""
         await self.supervisor.outcomes.wait_for_sent(task.id)
         self.supervisor.tasks.end(task, TaskState.FINISHED, report=report, claimed_success=claimed_success)
-
-    async def show_tabs(self, task_id: str | None = None) -> None:
-        for supervision in (*([self._browser.supervision] if self._browser else []), *self.everyday.browsers.values()):
-            for tab in supervision.tabs.supervised():
-                if tab.owner and task_id in (None, tab.owner.task.id):
-                    await supervision.show(tab)
 
     async def open_for_person(self, url: str = "chrome://newtab/") -> None:
         """A window of the person's own in the supervised browser: to sign in, or to check on a site."""
@@ -237,10 +212,7 @@ class Service:
     def save_policy(self, text: str) -> None:
         """Raises PolicyError, and changes nothing, if the text has a mistake."""
         self.policy_file.save(text)
-        self._refresh_policy()
-
-    def _tasks(self, task_id: str | None) -> list[Task]:
-        return [task for task in self.supervisor.tasks.running() if task_id in (None, task.id)]
+        refresh_policy(self.supervisor)
 
     def _stray_task(self) -> Task:
         grant = self._stray.grant if self._stray else self.grants.give_for_run("A site, in the background")
@@ -265,32 +237,12 @@ class Service:
         if self._browser:
             self._browser.supervision.take_report(report)
 
-    def _on_own_press(self, press: Press) -> None:
-        if self._browser is None:
-            return
-        tabs, tab = self._browser.tabs, self._browser.tabs.get(press.tab)
-        if press.button == "supervise" and tab and not tab.owner:
-            grant = self.grants.give_for_run("A tab that you handed over")
-            tabs.give(tab, Owner(self.supervisor.tasks.start(grant), handed_over=True))
-        elif press.button == "release" and tab and tab.owner and tab.owner.handed_over:
-            tabs.give(tab, None)
-        else:
-            self._on_press(press, tabs)
+    def _on_press(self, press: Press) -> None:
+        if self._browser:
+            self.levers.press(press, self._browser.tabs)
 
-    def _on_press(self, press: Press, tabs: Tabs) -> None:
-        tab = tabs.get(press.tab)
-        task_id = tab.owner.task.id if tab and tab.owner else None
-        match press.button:
-            case "pause":
-                self.pause(task_id)
-            case "take_over":
-                self._jobs.start(self.take_over(task_id))
-            case "resume":
-                self.resume(task_id)
-            case "stop":
-                self.stop_task(task_id)
-            case "open_timeline":
-                self.events.emit(TimelineWanted(task_id))
+    def _supervisions(self) -> list[Supervision]:
+        return [*([self._browser.supervision] if self._browser else []), *self.everyday.browsers.values()]
 
     def _on_revoke(self, grant: GrantRecord) -> None:
         self.supervisor.cut_off(grant.id)
@@ -302,42 +254,6 @@ class Service:
         await browser.cdp.closed.wait()
         browser.tabs.close_all()
         self.events.emit(StatusChanged())
-
-    def _refresh_policy(self) -> None:
-        if self.policy_file.refresh():
-            self.events.emit(StatusChanged())
-
-    async def _keep_house(self) -> None:
-        tidied_at = float("-inf")
-        while True:
-            now = self._clock()
-            self._refresh_policy()
-            self._end_lapsed_tasks(now)
-            with contextlib.suppress(JournalFault):
-                self.gateway.cut_off_lapsed()
-            if now - tidied_at >= TIDY_SECONDS:
-                tidied_at = now
-                await self._tidy(now)
-            await asyncio.sleep(TICK_SECONDS)
-
-    def _end_lapsed_tasks(self, now: float) -> None:
-        waiting = {prompt.task_id for prompt in self.questions}
-        for task in self.supervisor.tasks.running():
-            if (task.grant.expires_at or float("inf")) <= now:
-                self.supervisor.cut_off(task.grant.id)
-            elif task.id in waiting or self.supervisor.pauses.is_paused(task):
-                self.supervisor.tasks.touch(task)
-            elif now - task.active_at > self.policy_file.policy.task_idle_seconds:
-                self.supervisor.tasks.end(task, TaskState.IDLE)
-
-    async def _tidy(self, now: float) -> None:
-        policy = self.policy_file.policy
-        try:
-            await asyncio.to_thread(self.journal.expire_undos, now)
-            await asyncio.to_thread(self.journal.prune, now, policy.keep_days, policy.keep_megabytes)
-        except JournalFault as fault:
-            self.events.emit(Trouble(Wording.verbatim(str(fault))))
-        self.events.emit(UndoListChanged())
 
 
 def _lock(home: Home) -> FileLock:

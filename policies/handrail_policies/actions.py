@@ -53,6 +53,9 @@ class State(StrEnum):
     UNDONE = "undone"
 
 
+NEVER_SENT = frozenset({State.REFUSED, State.EXPIRED, State.WITHDRAWN})
+
+
 @dataclass(frozen=True, slots=True)
 class Control:
     role: str = ""

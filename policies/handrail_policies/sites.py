@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
 # Browsers read a backslash as a slash, so `https://evil.example\@shop.example` goes to evil.example.
 _AUTHORITY = re.compile(r"(?:blob:)?[a-z][a-z0-9+.-]{0,30}://([^/\\?#]*)", re.IGNORECASE)
@@ -17,6 +17,15 @@ def host_of(url: str) -> str:
     """The host in lower case and punycode, without port or brackets; "" if the URL has none."""
     match = _AUTHORITY.match(url.lstrip())
     return _host_in(match[1].rpartition("@")[2][: 4 * _LONGEST_HOST]) if match else ""
+
+
+def origin_of(url: str) -> tuple[str, str, int]:
+    """Scheme, host and port. A blob has those of the page that made it."""
+    try:
+        parts = urlsplit(url.removeprefix("blob:"))
+        return parts.scheme, host_of(url), parts.port or (443 if parts.scheme == "https" else 80)
+    except ValueError:
+        return "", "", 0
 
 
 def site_of(url: str) -> str:

@@ -1,6 +1,8 @@
 """Tells the extension which tabs are supervised, and what each one's banner says."""
 
+import asyncio
 from collections import defaultdict
+from collections.abc import Awaitable
 
 from handrail.browser import notices
 from handrail.browser.link import Link
@@ -20,11 +22,33 @@ class Banners:
         self._told: dict[str, TabState] | None = None
         tabs.on_change(self._on_tab)
 
-    def waits(self, tab: Tab, hold: Hold) -> None:
+    async def accompany(
+        self,
+        tab: Tab | None,
+        hold: Hold,
+        deciding: Awaitable[Clearance],
+        *,
+        announce: bool = True,
+        explain: bool = True,
+    ) -> Clearance:
+        """With `announce`, the tab says so while its action waits. With `explain`, it says why one was not sent."""
+        if tab is None:
+            return await deciding
+        announcing = asyncio.ensure_future(self._announce(tab, hold)) if announce else None
+        try:
+            clearance = await deciding
+        finally:
+            if announcing:
+                announcing.cancel()
+        self._ended(tab, hold, clearance, explain=explain)
+        return clearance
+
+    async def _announce(self, tab: Tab, hold: Hold) -> None:
+        await hold.waits.wait()
         self._waiting[tab].add(hold)
         self.refresh()
 
-    def ended(self, tab: Tab, hold: Hold, clearance: Clearance, *, explain: bool) -> None:
+    def _ended(self, tab: Tab, hold: Hold, clearance: Clearance, *, explain: bool) -> None:
         waited = hold in self._waiting.get(tab, ())
         if waited:
             self._waiting[tab].remove(hold)

@@ -6,7 +6,6 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from urllib.parse import urlsplit
 
 from handrail.browser.camera import Camera
 from handrail.browser.causes import Cause, Causes
@@ -21,6 +20,7 @@ from handrail.supervisor.trails import Trail
 from handrail_policies.actions import Action, Risk
 from handrail_policies.outcomes import Evidence
 from handrail_policies.risk import judge
+from handrail_policies.sites import origin_of
 
 RELINK_SECONDS = 2.0
 SETTLE_TRIES = 3
@@ -123,25 +123,20 @@ class Describer:
 
     def _likely_tab(self, worker: Worker | None, url: str) -> Tab | None:
         """A shared worker serves every tab of its site, so while an agent has any tab, its requests are gated."""
-        origin = _origin(worker.url if worker else url)
+        origin = origin_of(worker.url if worker else url)
 
         def likelihood(tab: Tab) -> tuple[bool, bool, float]:
             cause = self._causes.of(tab)
             same_context = worker is not None and tab.context == worker.context
-            return _origin(tab.url) == origin, same_context, cause.at if cause else 0.0
+            return origin_of(tab.url) == origin, same_context, cause.at if cause else 0.0
 
         return max(self._tabs.supervised(), key=likelihood, default=None)
 
     def _describe_stray(self, action: Action, source: Tab | Worker | None) -> Described | None:
         """With no agent about, a worker may still replay what an agent's page queued earlier."""
-        origin = _origin(source.url if source else action.url)
-        if any(_origin(tab.url) == origin for tab in self._tabs.all()):
+        origin = origin_of(source.url if source else action.url)
+        if any(origin_of(tab.url) == origin for tab in self._tabs.all()):
             return None
         if action.method in ("GET", "HEAD", "OPTIONS") and judge(action).risk is Risk.LOW:
             return None
         return Described(self._stray_task(), Proposal(action), None, None)
-
-
-def _origin(url: str) -> tuple[str, str]:
-    parts = urlsplit(url.removeprefix("blob:"))
-    return parts.scheme, parts.netloc

@@ -142,20 +142,15 @@ class Gate:
         return not chain.clearance.approved and not self._supervisor.may_visit(tab.owner.task, request.url)
 
     async def _await_clearance(self, described: Described, hold: RequestHold) -> Clearance:
-        async def keep() -> None:
-            await hold.waits.wait()
-            if described.tab and not hold.may_park:  # the waiting page says it
-                self._banners.waits(described.tab, hold)
-            await hold.keep()
-
-        keeper = self._jobs.start(keep())
+        keeper, proposal = self._jobs.start(hold.keep()), described.proposal
+        deciding = self._supervisor.clear(described.task, proposal, hold)
         try:
-            clearance = await self._supervisor.clear(described.task, described.proposal, hold)
+            # A waiting page, or a refusal's, says it in the banner's place.
+            return await self._banners.accompany(
+                described.tab, hold, deciding, announce=not hold.may_park, explain=not proposal.opens_page
+            )
         finally:
             keeper.cancel()
-        if described.tab:
-            self._banners.ended(described.tab, hold, clearance, explain=not described.proposal.opens_page)
-        return clearance
 
     async def _unpark(self, hold: RequestHold) -> bool:
         self._returning.add(hold)

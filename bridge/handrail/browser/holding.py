@@ -35,7 +35,8 @@ class RequestHold(Hold):
         self._returned: asyncio.Future[PausedRequest] | None = None
 
     async def keep(self) -> None:
-        """Runs from when the request has to wait until it is decided."""
+        """Runs until it is decided."""
+        await self.waits.wait()
         park_at = asyncio.get_running_loop().time() + PARK_SECONDS
         while not self.gone.is_set():
             await self.confirm()

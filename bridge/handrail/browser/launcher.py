@@ -81,7 +81,7 @@ class Browser:
 async def launch(profile: Path, *, headless: bool, prepare: Callable[[Cdp], None]) -> Browser:
     """`prepare` posts the commands that the browser must read before it loads anything."""
     program = find_browser()
-    command = [program, *_FLAGS, f"--user-data-dir={profile}", *(["--headless"] if headless else []), *_own_flags()]
+    command = [program, *_FLAGS, f"--user-data-dir={profile}", *(["--headless"] if headless else []), *own_flags()]
     _write_preferences(profile)
     with tempfile.TemporaryFile() as errors:
         try:
@@ -100,7 +100,8 @@ async def launch(profile: Path, *, headless: bool, prepare: Callable[[Cdp], None
     return browser
 
 
-def _own_flags() -> list[str]:
+def own_flags() -> list[str]:
+    """The person's, and what root needs. Raises Fault."""
     try:
         flags = shlex.split(os.environ.get("HANDRAIL_BROWSER_ARGS", ""))
     except ValueError as error:

@@ -8,6 +8,9 @@ from playwright.async_api import Error, Page, async_playwright
 from handrail.browser.gateway import Gateway
 from handrail.browser.supervised import SupervisedBrowser
 from handrail.browser.tabs import Owner
+from handrail_policies.wording import Wording
+
+SIGN_IN = Wording("Sign in to {host}", "请登录 {host}")
 
 
 @contextlib.asynccontextmanager

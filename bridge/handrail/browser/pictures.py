@@ -10,10 +10,10 @@ from dataclasses import dataclass
 
 from PIL import Image, ImageDraw
 
+from handrail.browser.causes import as_field
 from handrail.browser.cdp import Cdp, CdpError
 from handrail.browser.link import Link
-from handrail.protocol.link import Box, Layout, SeenField
-from handrail_policies.actions import Field
+from handrail.protocol.link import Box, Layout
 from handrail_policies.redaction import FieldClass, Redactor
 
 MAX_WIDTH = 1000
@@ -70,7 +70,7 @@ def _paint(encoded: str, layout: Layout, redactor: Redactor) -> Picture | None:
 def _masks(layout: Layout, redactor: Redactor) -> Iterator[Box]:
     yield from layout.covered
     # Every field is learnt first: its value may stand in another field, or in the text.
-    classes = [redactor.learn(_field(placed.field)) for placed in layout.fields]
+    classes = [redactor.learn(as_field(placed.field)) for placed in layout.fields]
     for placed, field_class in zip(layout.fields, classes, strict=True):
         field = placed.field
         is_private = field.value and field_class is not FieldClass.PLAIN
@@ -88,10 +88,6 @@ def _masks(layout: Layout, redactor: Redactor) -> Iterator[Box]:
                 yield left, box[1], max(earlier[1][0], box[0]) - left, box[3]
             yield box
             earlier = index, box
-
-
-def _field(seen: SeenField) -> Field:
-    return Field(**seen.model_dump(exclude={"shown"}))
 
 
 def _shares(box: Box, layout: Layout, margin: float = 0) -> Box | None:

@@ -101,18 +101,9 @@ class SocketGate:
         if described is None:
             await self._tell(key, allowed=True)
             return
-        hold, tab = self._holds[key], described.tab
-
-        async def show_waiting() -> None:
-            await hold.waits.wait()
-            if tab:
-                self._banners.waits(tab, hold)
-
-        banner = self._jobs.start(show_waiting())
-        clearance = await self._supervisor.clear(described.task, described.proposal, hold)
-        banner.cancel()
-        if tab:
-            self._banners.ended(tab, hold, clearance, explain=True)
+        hold = self._holds[key]
+        deciding = self._supervisor.clear(described.task, described.proposal, hold)
+        clearance = await self._banners.accompany(described.tab, hold, deciding)
         following = self._witness.follow(described.sending(clearance, None)) if clearance.wants_outcome else None
         if not await self._tell(key, allowed=clearance.send) and following and clearance.action_id:
             following.cancel()

@@ -14,18 +14,18 @@ from handrail.channels.manifest import Api, Call
 from handrail.channels.mappings import as_text, fill
 from handrail.channels.oauth import Tokens
 from handrail.channels.openapi import MAX_DOCUMENT_BYTES, OpenApi, Operation, Scheme
-from handrail.channels.sites import origin_of
 from handrail.channels.transport import NotSent, ReplyLost, check_encrypted, exchange, parsed
 from handrail.protocol.lenient import fold, nearest
 from handrail.supervisor.proposals import Proposal
 from handrail_policies.actions import Action, Channel, Kind, State
 from handrail_policies.outcomes import Evidence, Finding, Reply, assess
 from handrail_policies.scopes import Scopes, as_spelled, least
-from handrail_policies.sites import site_of
+from handrail_policies.sites import origin_of, site_of
 from handrail_policies.wording import Wording
 
 LONGEST_WAIT_SECONDS = 3600
 
+_NOT_LET_IN = (401, 402, 403)
 _UNREACHABLE = Wording("The API cannot be reached.", "无法连接 API。")
 _NO_DOCUMENT = Wording("The API's document could not be fetched.", "无法获取 API 文档。")
 _BEYOND = Wording(
@@ -49,6 +49,12 @@ class Request:
     @property
     def action(self) -> Action:
         return Action(self.operation.method, self.url, self.headers.get("content-type", ""), self.body)
+
+
+@dataclass(slots=True)
+class _Tried:
+    refreshed: bool = False
+    asked: bool = False
 
 
 class ApiClient:
@@ -144,17 +150,19 @@ class ApiClient:
 
     async def write(self, request: Request, proposal: Proposal) -> tuple[Sent, Mapping[str, str]]:
         """With the reply's headers. The caller gives the action its outcome."""
-        key = {self.idempotency_header(request.operation) or "Idempotency-Key": self._run.handle["key"]}
-        action_id, reply = await self._call(replace(request, headers={**request.headers, **key}), proposal)
+        action_id, reply = await self._call(self._keyed(request), proposal)
         if isinstance(reply, str):
             return Sent(action_id, assess(Evidence(lost=f"the connection failed ({reply})"))), {}
         return Sent(action_id, assess(Evidence((reply,))), parsed(reply.body)), reply.headers
 
     async def send_cleared(self, request: Request) -> Reply:
         """For a message that the supervisor has cleared already. Raises NotSent or ReplyLost."""
-        key = {self.idempotency_header(request.operation) or "Idempotency-Key": self._run.handle["key"]}
-        headers = {**request.headers, **key, **await self.credentials(request)}
-        return await exchange(request.operation.method, request.url, headers, request.body)
+        request, tried = self._keyed(request), _Tried()
+        while True:
+            headers = {**request.headers, **await self.credentials(request)}
+            reply = await exchange(request.operation.method, request.url, headers, request.body)
+            if reply.status not in _NOT_LET_IN or not await self._get_in(request, reply.status, tried):
+                return reply
 
     async def credentials(self, request: Request, *, fresh: bool = False) -> dict[str, str]:
         if not (way := self._way_in(request.operation)):
@@ -162,22 +170,34 @@ class ApiClient:
         check_encrypted(request.url)
         return await self._tokens.header(way[0], self._scopes(way[1]), fresh=fresh)
 
-    async def authorize_again(self, request: Request, status: int) -> None:
-        why = _REFUSED.format(status=status)
+    def _keyed(self, request: Request) -> Request:
+        key = {self.idempotency_header(request.operation) or "Idempotency-Key": self._run.handle["key"]}
+        return replace(request, headers={**request.headers, **key})
+
+    async def _get_in(self, request: Request, status: int, tried: _Tried) -> bool:
+        """First a fresh token, and then the person. False once both have been tried."""
+        if status == 401 and not tried.refreshed:
+            tried.refreshed = True
+            await self.credentials(request, fresh=True)
+            return True
+        if tried.asked:
+            return False
+        tried.asked, why = True, _REFUSED.format(status=status)
         if not (way := self._way_in(request.operation)):
             raise Halt(State.FAILED, why.map(str.strip))
         await self._tokens.authorize(way[0], self._scopes(way[1]), why)
+        return True
 
     async def _call(self, request: Request, proposal: Proposal) -> tuple[str, Reply | str]:
         """It tries again only after an answer which shows that nothing was done. A lost reply is named, not retried."""
-        run, tries, fresh, refreshed, asked = self._run, count(), False, False, False
+        run, tries, tried = self._run, count(), _Tried()
         while True:
             await self._await_quota(request)
-            headers = {**request.headers, **await self.credentials(request, fresh=fresh)}
+            headers = {**request.headers, **await self.credentials(request)}
             clearance = await self._supervisor.clear(run.task, proposal)
             if not clearance.send:
                 raise Halt(clearance.state or State.REFUSED, clearance.why or STOPPED)
-            action_id, fresh = clearance.action_id or "", False
+            action_id = clearance.action_id or ""
             if not action_id:
                 self._supervisor.pacer.note_sent(site_of(request.url), Channel.API, Kind.READ, self._supervisor.clock())
             try:
@@ -189,7 +209,7 @@ class ApiClient:
             except ReplyLost as lost:
                 return action_id, str(lost)
             self._supervisor.note_reply(request.url, Channel.API, reply.status, reply.headers.get("retry-after"))
-            if reply.status not in (401, 402, 403, 405, 429, 501):
+            if reply.status not in (*_NOT_LET_IN, 405, 429, 501):
                 return action_id, reply
             self._supervisor.outcomes.found(action_id, replace(assess(Evidence((reply,))), state=State.FAILED))
             if reply.status in (405, 501):
@@ -197,13 +217,8 @@ class ApiClient:
             if reply.status == 429:
                 if next(tries) >= RETRIES:
                     raise Halt(State.FAILED, _BUSY)
-            elif reply.status == 401 and not refreshed:
-                fresh = refreshed = True
-            elif asked:
+            elif not await self._get_in(request, reply.status, tried):
                 raise Halt(State.FAILED, _REFUSED.format(status=reply.status).map(str.strip))
-            else:
-                await self.authorize_again(request, reply.status)
-                asked = True
 
     async def _await_quota(self, request: Request) -> None:
         supervisor = self._supervisor

@@ -10,7 +10,7 @@ from handrail.channels.manifest import Manifest, parse_manifest
 from handrail.faults import Fault
 from handrail.protocol.lenient import fold, nearest
 from handrail_policies.saved_text import decode_saved
-from handrail_policies.sites import host_of
+from handrail_policies.sites import host_of, origin_of
 
 _SUFFIXES = (".yaml", ".yml", ".json")
 _OPENAPI = re.compile(r"""\b(?:openapi|swagger)["']?\s*:\s*["']?\d""", re.IGNORECASE)
@@ -71,14 +71,6 @@ class Sites:
         if not matches:
             raise Fault("\n".join([f"No manifest in {self.folder} {claim}. {hint}".strip(), *self.mistakes]))
         return matches[0]
-
-
-def origin_of(url: str) -> tuple[str, str, int]:
-    try:
-        parts = urlsplit(url)
-        return parts.scheme, host_of(url), parts.port or (443 if parts.scheme == "https" else 80)
-    except ValueError:
-        return "", "", 0
 
 
 def _names(site: Site) -> set[str]:

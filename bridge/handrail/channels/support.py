@@ -115,14 +115,7 @@ class SupportAdapter(Adapter):
 
     async def _open_ticket(self, ticket: Ticket, letter: Letter, signed: str) -> Finding:
         client = await self._api.client()
-        request = client.build(ticket.create, self._parts(letter, signed))
-        reply = await client.send_cleared(request)
-        if reply.status == 401:
-            await client.credentials(request, fresh=True)
-            reply = await client.send_cleared(request)
-        if reply.status in (401, 402, 403):
-            await client.authorize_again(request, reply.status)
-            reply = await client.send_cleared(request)
+        reply = await client.send_cleared(client.build(ticket.create, self._parts(letter, signed)))
         number = as_text(value_at(parsed(reply.body), ticket.id))
         if reply.status // 100 != 2:
             return assess(Evidence((reply,)))

@@ -9,7 +9,7 @@ from urllib.parse import quote, urlsplit
 
 from playwright.async_api import Error, Locator, Page
 
-from handrail.browser.own_page import own_page, what_failed
+from handrail.browser.own_page import SIGN_IN, own_page, what_failed
 from handrail.browser.tabs import Owner
 from handrail.channels import controls
 from handrail.channels.adapter import STOPPED, TICK_SECONDS, Adapter, Halt, Run, Sent, Unavailable, Values, declared
@@ -18,7 +18,7 @@ from handrail.channels.mappings import NoValue, Reading, as_text, fill, names_in
 from handrail.journal.records import StepRecord
 from handrail.protocol.intent import Step
 from handrail.protocol.lenient import fold
-from handrail_policies.actions import Channel, Kind, State
+from handrail_policies.actions import NEVER_SENT, Channel, Kind, State
 from handrail_policies.outcomes import Finding
 from handrail_policies.wording import Wording
 
@@ -27,7 +27,6 @@ FIND_SECONDS = 5.0  # for a control or a state to appear
 SEND_SECONDS = 2.0  # for a click to begin sending
 OUTCOME_SECONDS = 45.0
 
-UNSENT = (State.REFUSED, State.EXPIRED, State.WITHDRAWN)
 _PASSING = (Kind.READ, Kind.BACKGROUND)
 _NO_PAGE = Wording("The manifest names no page for this.", "清单中没有对应的页面。")
 _NOT_LOADED = Wording("The page did not load ({error}).", "页面未能加载（{error}）。")
@@ -39,7 +38,6 @@ _UNWORKABLE = Wording("The page could not be worked ({error}).", "无法操作�
 _NOTHING_SENT = Wording("The page sent nothing when “{name}” was pressed.", "点击“{name}”后页面没有发送任何内容。")
 _NO_OUTCOME = Wording("No answer came.", "没有收到答复。")
 _SAVED = Wording("The page is in the state “{state}”.", "页面已处于“{state}”状态。")
-_SIGN_IN = Wording("Sign in to {host}", "请登录 {host}")
 _SIGN_IN_THERE = Wording(
     "The site wants you to sign in. Do it in the tab that Handrail opened, then resume.",
     "网站要求登录。请在 Handrail 打开的标签页中登录，然后继续。",
@@ -185,11 +183,11 @@ class WebAdapter(Adapter):
                 await self.run.back_off(Channel.WEB, _NOT_LOADED.format(error=what_failed(error)), next(tries))
                 continue
             for step in self.supervisor.journal.actions(self.run.task.id)[known:]:
-                if step.action and step.action.state in UNSENT:
+                if step.action and step.action.state in NEVER_SENT:
                     raise Halt(step.action.state or State.REFUSED, step.action.finding or STOPPED)
             status, elsewhere = response.status if response else 200, urlsplit(page.url).path != urlsplit(url).path
             if status in (401, 402, 403) or (elsewhere and await page.locator("[type=password]:visible").count()):
-                if asked or not await self.run.ask_person(_SIGN_IN.format(host=self.run.host), _SIGN_IN_THERE):
+                if asked or not await self.run.ask_person(SIGN_IN.format(host=self.run.host), _SIGN_IN_THERE):
                     raise Halt(State.REFUSED, _SIGNED_OUT)
                 asked = True
             elif status >= 400:
@@ -228,7 +226,7 @@ class WebAdapter(Adapter):
             action, waited = fresh[-1].action if fresh else None, time.monotonic() - began
             if action is None and waited > SEND_SECONDS:
                 return None
-            if action and action.state in UNSENT:
+            if action and action.state in NEVER_SENT:
                 raise Halt(action.state or State.REFUSED, action.finding or STOPPED)
             if action and (action.state or waited > OUTCOME_SECONDS):
                 self.unsent_fields = False

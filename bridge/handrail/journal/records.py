@@ -55,6 +55,9 @@ class UndoState(StrEnum):
     EXPIRED = "expired"
 
 
+OPEN_UNDO = (UndoState.READY, UndoState.RUNNING, UndoState.UNCERTAIN)
+
+
 class GrantKind(StrEnum):
     AGENT = "agent"
     PAIRING = "pairing"

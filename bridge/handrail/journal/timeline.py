@@ -38,6 +38,13 @@ _ADD_STEP = steps.insert()
 _ADD_ACTION = actions.insert()
 _UPDATE_STEP = steps.update().where(steps.c.position == sa.bindparam("at_position"))
 _UPDATE_ACTION = actions.update().where(actions.c.step == sa.bindparam("at_position"))
+_THE_STEP = _STEPS.where(steps.c.id == sa.bindparam("id"))
+_LAST_SENT, _LAST_TRACE = (
+    query.where(table.c.fingerprint == sa.bindparam("fingerprint"), table.c.sent_at >= sa.bindparam("since"))
+    .order_by(table.c.sent_at.desc())
+    .limit(1)
+    for query, table in ((_ACTIONS, actions), (sa.select(traces), traces))
+)
 
 
 class Timeline:
@@ -158,7 +165,7 @@ class Timeline:
                 connection.execute(_COUNT[risk], {"task": was.task_id, "by": 1})
 
     def step(self, id: str) -> StepRecord | None:
-        return next(iter(self._steps(_STEPS.where(steps.c.id == id))), None)
+        return next(iter(self._steps(_THE_STEP, id=id)), None)
 
     def steps(self, task_id: str) -> list[StepRecord]:
         return self._steps(_STEPS.where(steps.c.task_id == task_id).order_by(steps.c.at, steps.c.position))
@@ -211,22 +218,18 @@ class Timeline:
         """If its task has been deleted, the step has no ids, and only the action's time and state are real."""
         if not fingerprint:
             return None
-
-        def latest(query: sa.Select[Any], table: sa.Table) -> sa.Select[Any]:
-            same = query.where(table.c.fingerprint == fingerprint, table.c.sent_at >= since)
-            return same.order_by(table.c.sent_at.desc()).limit(1)
-
+        sought = {"fingerprint": fingerprint, "since": since}
         with self._database.reading() as connection:
-            kept = connection.execute(latest(_ACTIONS, actions)).first()
-            trace = connection.execute(latest(sa.select(traces), traces)).first()
+            kept = connection.execute(_LAST_SENT, sought).first()
+            trace = connection.execute(_LAST_TRACE, sought).first()
         if trace is None or (kept is not None and kept.sent_at >= trace.sent_at):
             return None if kept is None else _step(kept)
         action = ActionRecord(Risk.HIGH, Kind.OTHER, _DELETED, "", "", **trace._asdict())
         return StepRecord("", "", trace.sent_at, StepKind.ACTION, _DELETED, action=action)
 
-    def _steps(self, query: sa.Select[Any]) -> list[StepRecord]:
+    def _steps(self, query: sa.Select[Any], **values: str) -> list[StepRecord]:
         with self._database.reading() as connection:
-            return [_step(row) for row in connection.execute(query)]
+            return [_step(row) for row in connection.execute(query, values)]
 
     def _distinct(self, column: sa.Column[str]) -> list[str]:
         """Hops along the column's index from one value to the next, where DISTINCT would read all of it."""

@@ -5,11 +5,10 @@ from typing import Any
 import sqlalchemy as sa
 
 from handrail.journal.database import Database
-from handrail.journal.records import UndoRecord, UndoState
+from handrail.journal.records import OPEN_UNDO, UndoRecord, UndoState
 from handrail.journal.tables import check_fields, columns_of, tasks, undos, values_of
 from handrail.journal.timeline import deleted_task
 
-OPEN_STATES = (UndoState.READY, UndoState.RUNNING, UndoState.UNCERTAIN)
 _UNDOS = sa.select(*columns_of(undos, UndoRecord))
 
 
@@ -29,25 +28,25 @@ class Undos:
 
     def undos(self, *, open_only: bool = True) -> list[UndoRecord]:
         """Newest first. Ready, running and uncertain entries are open."""
-        listing = _UNDOS.where(undos.c.state.in_(OPEN_STATES)) if open_only else _UNDOS
+        listing = _UNDOS.where(undos.c.state.in_(OPEN_UNDO)) if open_only else _UNDOS
         with self._database.reading() as connection:
             return [UndoRecord(*row) for row in connection.execute(listing.order_by(undos.c.at.desc()))]
 
     def count_open_undos(self) -> int:
         with self._database.reading() as connection:
-            return connection.scalar(sa.select(sa.func.count()).where(undos.c.state.in_(OPEN_STATES))) or 0
+            return connection.scalar(sa.select(sa.func.count()).where(undos.c.state.in_(OPEN_UNDO))) or 0
 
     def undo_listing(self, limit: int) -> list[UndoRecord]:
         """The open entries, then the ended ones, each newest first, without their sealed values."""
         unsealed = sa.select(*(column for column in columns_of(undos, UndoRecord) if column is not undos.c.sealed))
-        listing = unsealed.order_by(undos.c.state.not_in(OPEN_STATES), undos.c.at.desc()).limit(limit)
+        listing = unsealed.order_by(undos.c.state.not_in(OPEN_UNDO), undos.c.at.desc()).limit(limit)
         with self._database.reading() as connection:
             return [UndoRecord(*row) for row in connection.execute(listing)]
 
     def update_undo(self, action_id: str, **fields: Any) -> None:
         """An entry that ends loses its earlier values."""
         check_fields(undos, fields, fixed=("task_id",))
-        if fields.get("state", UndoState.READY) not in OPEN_STATES:
+        if fields.get("state", UndoState.READY) not in OPEN_UNDO:
             fields["sealed"] = None
         if fields:
             with self._database.writing(erasing="sealed" in fields) as connection:

@@ -8,7 +8,7 @@ from handrail.journal.records import ActionRecord
 from handrail.supervisor.events import Events, OutcomeFound, StepChanged, Trouble
 from handrail.supervisor.tasks import Tasks
 from handrail.supervisor.timeline import Timeline
-from handrail_policies.actions import Risk, State
+from handrail_policies.actions import NEVER_SENT, Risk, State
 from handrail_policies.outcomes import Finding
 from handrail_policies.redaction import Redactor
 from handrail_policies.wording import Wording
@@ -22,7 +22,6 @@ _MOVES: dict[State | None, frozenset[State]] = {
     State.CONFIRMED: frozenset({State.UNDONE}),
     State.FAILED: frozenset({State.UNDONE}),
 }
-_NEVER_SENT = frozenset({State.REFUSED, State.EXPIRED, State.WITHDRAWN})
 _SETTLED = {
     True: Wording("You checked on the site: it went through.", "你已在网站上核实：已成功。"),
     False: Wording("You checked on the site: it did not go through.", "你已在网站上核实：未成功。"),
@@ -73,10 +72,10 @@ class Outcomes:
             evidence=self._timeline.mask(finding.quote) or step.action.evidence,
             reference=reference,
             needs_check=finding.state is State.UNCERTAIN and (finding.lost or step.action.risk is Risk.HIGH),
-            sent_at=None if finding.state in _NEVER_SENT else step.action.sent_at,
+            sent_at=None if finding.state in NEVER_SENT else step.action.sent_at,
         )
         task = self._tasks.get(step.task_id)
-        if task and (finding.state in _NEVER_SENT or finding.state is State.FAILED):
+        if task and (finding.state in NEVER_SENT or finding.state is State.FAILED):
             task.payments.pop(action_id, None)
         self._tasks.weigh_claim(step.task_id)
         self._events.emit(StepChanged(step.task_id, action_id))

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 
-from handrail.journal.records import Change, StepRecord, UndoKind, UndoRecord, UndoState
+from handrail.journal.records import OPEN_UNDO, Change, StepRecord, UndoKind, UndoRecord, UndoState
 from handrail.supervisor.events import UndoListChanged
 from handrail.supervisor.supervisor import Supervisor
 from handrail.supervisor.undoing import Payload
@@ -12,7 +12,6 @@ from handrail.vault import Vault
 from handrail_policies.wording import Wording
 
 DAY = 86_400
-OPEN = (UndoState.READY, UndoState.RUNNING, UndoState.UNCERTAIN)
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +53,7 @@ class Entries:
     def get(self, action_id: str) -> UndoRecord | None:
         """An entry whose time is up expires now, if the regular tidying has not yet come to it."""
         entry, now = self._journal.undo(action_id), self._supervisor.clock()
-        if entry and entry.state in OPEN and entry.expires_at <= now and self._journal.expire_undos(now):
+        if entry and entry.state in OPEN_UNDO and entry.expires_at <= now and self._journal.expire_undos(now):
             self._supervisor.events.emit(UndoListChanged())
             return self._journal.undo(action_id)
         return entry

@@ -16,7 +16,7 @@ from handrail.undo.entries import Contents, Entries
 from handrail.undo.forms import CHOICES, Edit, Form, as_change, edits_of
 from handrail.undo.reverse import NO_REFERENCE, lacks_reference
 from handrail.undo.visit import is_same_page
-from handrail_policies.actions import Action, Channel, Field, Kind, Risk, State
+from handrail_policies.actions import NEVER_SENT, Action, Channel, Field, Kind, Risk, State
 from handrail_policies.deciding import Handling
 from handrail_policies.redaction import FieldClass, classify_field
 from handrail_policies.wording import Wording
@@ -26,7 +26,7 @@ MAX_LANDMARK_LENGTH = 200
 MAX_OPENERS = 4
 MAX_FORMS = 50  # whose last sending is remembered
 
-_CAME_TO_NOTHING = (State.FAILED, State.REFUSED, State.EXPIRED, State.WITHDRAWN)
+_CAME_TO_NOTHING = NEVER_SENT | {State.FAILED}
 _PASSING = (Kind.READ, Kind.BACKGROUND, Kind.SIGN_IN)
 
 _RESTORE = Wording(

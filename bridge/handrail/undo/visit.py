@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from playwright.async_api import Dialog, Error, Page, Request
 
 from handrail.browser.gateway import Gateway
-from handrail.browser.own_page import own_page, what_failed
+from handrail.browser.own_page import SIGN_IN, own_page, what_failed
 from handrail.browser.supervised import SupervisedBrowser
 from handrail.browser.tabs import Owner
 from handrail.journal.records import ActionRecord
@@ -21,7 +21,7 @@ from handrail.supervisor.tasks import Task
 from handrail.supervisor.undoing import CannotUndo, UndoResult
 from handrail.undo.entries import Entries
 from handrail.undo.survey import Survey, View, survey
-from handrail_policies.actions import Kind, State
+from handrail_policies.actions import NEVER_SENT, Kind, State
 from handrail_policies.outcomes import Finding
 from handrail_policies.signs.vocabulary import Concept, read_name
 from handrail_policies.sites import host_of
@@ -36,9 +36,7 @@ LOOK_SECONDS = 0.1
 SIGN_IN_TRIES = 3
 
 _WATCHED = ("document", "script", "xhr", "fetch")
-_UNSENT = (State.REFUSED, State.EXPIRED, State.WITHDRAWN)
 
-_SIGN_IN = Wording("Sign in to {host}", "请登录 {host}")
 _SIGN_IN_HERE = Wording(
     "The site has signed you out. Sign in, in the tab that Handrail opened, and resume: the undo then goes on.",
     "网站已将你登出。请在 Handrail 打开的标签页中登录后继续，撤销会接着进行。",
@@ -145,7 +143,7 @@ class Visit:
             await asyncio.sleep(LOOK_SECONDS)
         self.sending = False
         actions = self._own_actions().values()
-        if actions and all(action.state in _UNSENT for action in actions):
+        if actions and all(action.state in NEVER_SENT for action in actions):
             raise CannotUndo(_NOT_SENT.format(why=next(iter(actions)).finding or ""))
 
     def undone(self, result: UndoResult) -> UndoResult:
@@ -169,7 +167,7 @@ class Visit:
         tab = next((tab for tab in self._browser.tabs.supervised() if tab.owner is self._owner), None)
         was_elsewhere = not is_same_page(self.page.url, url)
         reason = _SIGN_IN_HEADLESS if self._browser.headless else _SIGN_IN_HERE
-        question = supervisor.pauses.hand_over(self._task, _SIGN_IN.format(host=host), reason, host=host)
+        question = supervisor.pauses.hand_over(self._task, SIGN_IN.format(host=host), reason, host=host)
         if tab:
             await self._browser.supervision.show(tab)
         while question.ending is None:

@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from handrail.service import Service
+from handrail.browser.levers import Levers
 from handrail.supervisor.events import QuestionKind
 from handrail_desktop.window.desk import Desk
 from handrail_desktop.window.kit.controls import Button, ButtonLook
@@ -54,16 +54,16 @@ class Activity:
 class Lever:
     words: Wording
     icon: str
-    pull: Callable[[Service, str | None], object]
+    pull: Callable[[Levers, str | None], object]
     applies: Callable[[Activity], bool]
     look: ButtonLook = "plain"
 
 
 LEVERS = (
-    Lever(Wording("Pause", "暂停"), "pause", Service.pause, lambda activity: bool(activity.working)),
-    Lever(Wording("Take over", "接管"), "person", Service.take_over, lambda activity: activity.running),
-    Lever(Wording("Resume", "继续"), "play", Service.resume, lambda activity: activity.resumable, "primary"),
-    Lever(Wording("Stop", "停止"), "stop", Service.stop_task, lambda activity: activity.running, "danger"),
+    Lever(Wording("Pause", "暂停"), "pause", Levers.pause, lambda activity: bool(activity.working)),
+    Lever(Wording("Take over", "接管"), "person", Levers.take_over, lambda activity: activity.running),
+    Lever(Wording("Resume", "继续"), "play", Levers.resume, lambda activity: activity.resumable, "primary"),
+    Lever(Wording("Stop", "停止"), "stop", Levers.stop, lambda activity: activity.running, "danger"),
 )
 
 
@@ -74,7 +74,10 @@ class Steering(QWidget):
         super().__init__()
         self._buttons = {
             lever: Button(
-                lever.words, partial(desk.ask, partial(lever.pull, desk.service, task_id)), lever.look, icon=lever.icon
+                lever.words,
+                partial(desk.ask, partial(lever.pull, desk.service.levers, task_id)),
+                lever.look,
+                icon=lever.icon,
             )
             for lever in LEVERS
         }

@@ -43,7 +43,7 @@ class Tray(QSystemTrayIcon):
         self._open, self._waiting = self._action(show_window), self._action(show_question)
         self.menu.addSeparator()
         self._levers = {
-            lever: self._action(partial(desk.ask, partial(lever.pull, desk.service, None))) for lever in LEVERS
+            lever: self._action(partial(desk.ask, partial(lever.pull, desk.service.levers, None))) for lever in LEVERS
         }
         self.menu.addSeparator()
         self._quit = self._action(leave)

@@ -1,8 +1,6 @@
 """Loads a page once, in a browser with no sign-ins, and lets it send nothing."""
 
 import contextlib
-import os
-import shlex
 from importlib.resources import files
 from typing import Literal
 
@@ -10,6 +8,7 @@ from playwright.sync_api import CDPSession, Error, Route, sync_playwright
 from pydantic import BaseModel, ValidationError
 
 from handrail.browser.finding import find_browser
+from handrail.browser.launcher import own_flags
 from handrail.browser.own_page import what_failed
 from handrail.faults import Fault
 from handrail_policies.actions import Action, Risk
@@ -44,13 +43,10 @@ def look_at(url: str) -> tuple[list[Element], bytes]:
         raise Fault("Give the page's whole address, starting with https:// or http://.")
     if judge(Action("GET", url, resource_type="document")).risk is not Risk.LOW:
         raise Fault("Opening this address may itself change something, so it is not audited.")
-    flags = shlex.split(os.environ.get("HANDRAIL_BROWSER_ARGS", ""))
-    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    flags = own_flags()
     try:
         with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(
-                executable_path=find_browser(), args=flags, chromium_sandbox=not is_root
-            )
+            browser = playwright.chromium.launch(executable_path=find_browser(), args=flags, chromium_sandbox=True)
             context = browser.new_context(viewport={"width": WIDTH, "height": HEIGHT}, service_workers="block")
             context.route("**", _only_reads)
             context.route_web_socket("**", lambda _: None)

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget
 
-from handrail.journal.records import UndoKind, UndoRecord, UndoState
+from handrail.journal.records import OPEN_UNDO, UndoKind, UndoRecord, UndoState
 from handrail.supervisor.events import UndoListChanged
 from handrail.undo import UndoPreview, UndoResult
 from handrail_desktop.window.desk import Desk
@@ -33,7 +33,6 @@ from handrail_policies.wording import Wording
 
 SHOWN = 500
 
-_OPEN = (UndoState.READY, UndoState.RUNNING, UndoState.UNCERTAIN)
 _ABOUT = Wording(
     "Changes that ran without asking you. Handrail says “undone” only after the site shows it.",
     "未经询问即已执行的更改。只有网站确实显示已恢复，Handrail 才会标为“已撤销”。",
@@ -96,7 +95,7 @@ class UndoPage(Page):
     def _show(self, entry: UndoRecord, preview: UndoPreview) -> None:
         if entry != self.list.current:
             return
-        result, is_open = self._results.get(entry.action_id), entry.state in _OPEN
+        result, is_open = self._results.get(entry.action_id), entry.state in OPEN_UNDO
         moved = result.changes if result and result.status == "changed_since" and is_open else ()
         until = _UNTIL.format(day=day(entry.expires_at)) if is_open and entry.kind is not UndoKind.REVIEW else None
         task = Button(
@@ -146,8 +145,10 @@ class UndoPage(Page):
 
 def _describe(entry: UndoRecord) -> Row:
     mark = marks.undo_state(entry)
-    return Row(entry.sentence, joined(mark.words, when(entry.at)), mark.icon, mark.tone, strong=entry.state in _OPEN)
+    return Row(
+        entry.sentence, joined(mark.words, when(entry.at)), mark.icon, mark.tone, strong=entry.state in OPEN_UNDO
+    )
 
 
 def _heading(entry: UndoRecord) -> Wording:
-    return Wording("Open", "待处理") if entry.state in _OPEN else Wording("Ended", "已结束")
+    return Wording("Open", "待处理") if entry.state in OPEN_UNDO else Wording("Ended", "已结束")

@@ -28,7 +28,7 @@ class ChallengeDialog(QDialog):
         service = desk.service
         show_tab = Button(
             Wording("Show the tab", "显示标签页"),
-            lambda: desk.ask(lambda: service.show_tabs(prompt.task_id)),
+            lambda: desk.ask(lambda: service.levers.show_tabs(prompt.task_id)),
             "primary",
         )
         show_tab.setEnabled(not service.headless)
