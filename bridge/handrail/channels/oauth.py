@@ -5,7 +5,7 @@ import secrets
 import shlex
 from base64 import b64encode
 from dataclasses import asdict, dataclass
-from urllib.parse import quote, urlencode, urljoin
+from urllib.parse import quote_plus, urlencode, urljoin
 
 from authlib.oauth2.rfc6749.parameters import prepare_grant_uri
 from authlib.oauth2.rfc7636 import create_s256_code_challenge
@@ -19,6 +19,7 @@ from handrail.channels.transport import NotSent, ReplyLost, check_encrypted, exc
 from handrail.journal.records import GrantKind
 from handrail_policies.actions import Field, State
 from handrail_policies.scopes import Scopes, missing, parse_scopes
+from handrail_policies.sites import host_of
 from handrail_policies.wording import Wording
 
 GRANT_SECONDS = 30 * 86_400
@@ -38,6 +39,11 @@ _LACKS = Wording(
     "The site's token lacks {scopes}, so nothing was sent.", "网站签发的令牌缺少 {scopes}，因此未发送任何内容。"
 )
 _UNREACHABLE = Wording("The site's token service cannot be reached.", "无法连接网站的令牌服务。")
+_DECLINED = Wording("The site's token service answered “{error}”. ", "网站的令牌服务返回了“{error}”。")
+_NOT_BEARER = Wording(
+    "The site issues “{kind}” tokens, and Handrail can use only bearer tokens.",
+    "网站签发的是“{kind}”令牌，而 Handrail 只能使用 Bearer 令牌。",
+)
 _NO_REASON = Wording("", "")
 
 
@@ -56,10 +62,12 @@ class Tokens:
         self._server = server
         self._grants = run.means.grants
         self._manifest = run.site.manifest
+        self._of_client: dict[Scopes, _Token] = {}
+        self._declined = _NO_REASON  # why the last token was not issued
 
     async def header(self, scheme: Scheme, scopes: Scopes, *, fresh: bool = False) -> dict[str, str]:
         """Checks before each call that the grant lives and that its token covers the scopes."""
-        token = await self._kept(scheme, scopes, fresh) or await self.authorize(scheme, scopes)
+        token = await self._kept(scheme, scopes, fresh) or await self.authorize(scheme, scopes, self._declined)
         if lacking := missing(frozenset(token.scopes), scopes):
             raise Halt(State.REFUSED, _LACKS.format(scopes=", ".join(lacking)))
         self._run.means.supervisor.redactor.learn(Field(name="access_token", type="password", value=token.access))
@@ -67,7 +75,7 @@ class Tokens:
 
     async def authorize(self, scheme: Scheme, scopes: Scopes, why: Wording = _NO_REASON) -> _Token:
         """Ask the person. Raises Halt if they do not agree."""
-        run = self._run
+        run, self._declined = self._run, _NO_REASON
         headline = _AUTHORIZE.format(agent=run.agent, site=self._manifest.name)
         if earlier := find_grant(self._grants, self._manifest, run.agent, scopes):
             self._grants.revoke(earlier.id)
@@ -78,6 +86,7 @@ class Tokens:
             resumed = await run.ask_person(headline, _GIVE_SECRET.format(why=why), to_copy=command)
             token = await self._kept(scheme, scopes, fresh=True) if resumed else None
         if token is None:
+            why = self._declined if self._declined.en else why
             raise Halt(State.REFUSED, why.map(str.strip) if why.en else _NOT_AUTHORIZED)
         return token
 
@@ -87,8 +96,7 @@ class Tokens:
             # What a token of the person's own making covers, only the site knows.
             return _Token(secret, "", tuple(scopes), 0) if secret else None
         if scheme.flow == "client_credentials":
-            form = {"grant_type": "client_credentials", "scope": " ".join(sorted(scopes))}
-            return await self._fetch(scheme.token_url, form, scopes) if secret else None
+            return await self._client_token(scheme, scopes, fresh) if secret else None
         grant = find_grant(self._grants, self._manifest, self._run.agent, scopes)
         if grant is None or not (kept := self._grants.use(grant.id)):
             return None
@@ -102,12 +110,22 @@ class Tokens:
             self._grants.renew(grant.id, json.dumps(asdict(renewed)))
         return renewed
 
+    async def _client_token(self, scheme: Scheme, scopes: Scopes, fresh: bool) -> _Token | None:
+        token = self._of_client.pop(scopes, None)
+        if fresh or token is None or token.expires_at <= self._run.means.supervisor.clock():
+            form = {"grant_type": "client_credentials", "scope": " ".join(sorted(scopes))}
+            token = await self._fetch(scheme.token_url, {key: value for key, value in form.items() if value}, scopes)
+        if token:
+            self._of_client[scopes] = token
+        return token
+
     async def _ask_on_site(self, scheme: Scheme, scopes: Scopes, headline: Wording, why: Wording) -> _Token | None:
         """The authorization code flow with PKCE and a loopback redirect, as RFC 8252 has it for desktop apps."""
         run, state, verifier = self._run, secrets.token_urlsafe(24), secrets.token_urlsafe(48)
         page, asked = urljoin(self._server, scheme.authorization_url), sorted({*scopes, *self._api.scopes})
         check_encrypted(page)
-        bell = Doorbell("/redirect", state)
+        # A path for each token service, so that no site can have another's code delivered to itself (section 8.10).
+        bell = Doorbell(f"/redirect/{host_of(urljoin(self._server, scheme.token_url))}", state)
         await bell.open(self._api.port)
         challenge = {"code_challenge": create_s256_code_challenge(verifier), "code_challenge_method": "S256"}
         url = prepare_grant_uri(page, self._api.client_id, "code", bell.url, asked, state, **challenge)
@@ -121,6 +139,7 @@ class Tokens:
         finally:
             bell.close()
         if "code" not in bell.query:
+            self._note_declined(bell.query.get("error"))
             return None
         form = {"grant_type": "authorization_code", "code": bell.query["code"], "redirect_uri": bell.url}
         token = await self._fetch(scheme.token_url, form | {"code_verifier": verifier}, frozenset(asked))
@@ -140,14 +159,23 @@ class Tokens:
         check_encrypted(url)
         headers = {"content-type": "application/x-www-form-urlencoded", "accept": "application/json"}
         if secret := find_secret(self._grants, self._manifest, API_SECRET):
-            headers["authorization"] = f"Basic {b64encode(f'{quote(client)}:{quote(secret)}'.encode()).decode()}"
+            pair = f"{quote_plus(client)}:{quote_plus(secret)}"
+            headers["authorization"] = f"Basic {b64encode(pair.encode()).decode()}"
+        else:
+            form = form | {"client_id": client}
         try:
-            reply = await exchange("POST", url, headers, urlencode(form | {"client_id": client}).encode())
+            reply = await exchange("POST", url, headers, urlencode(form).encode())
         except (NotSent, ReplyLost):
             raise Unavailable(_UNREACHABLE) from None
+        if reply.status >= 500 or reply.status == 429:  # which says nothing against the grant
+            raise Unavailable(_UNREACHABLE)
         said = parsed(reply.body)
-        if reply.status != 200 or not isinstance(said, dict) or not isinstance(said.get("access_token"), str):
+        said = said if isinstance(said, dict) else {}
+        if reply.status != 200 or not isinstance(said.get("access_token"), str):
+            self._note_declined(said.get("error") or f"HTTP {reply.status}")
             return None
+        if (kind := str(said.get("token_type") or "bearer")).lower() != "bearer":
+            raise Halt(State.REFUSED, _NOT_BEARER.format(kind=kind[:40]))
         lasts = str(said.get("expires_in", ""))
         seconds = min(int(lasts), LONGEST_USE_SECONDS) if lasts.isdecimal() else LONGEST_USE_SECONDS
         return _Token(
@@ -156,3 +184,6 @@ class Tokens:
             tuple(sorted(parse_scopes(said["scope"]) if said.get("scope") else asked)),
             self._run.means.supervisor.clock() + seconds * 0.9,
         )
+
+    def _note_declined(self, error: object) -> None:
+        self._declined = _DECLINED.format(error=str(error)[:60]) if error else _NO_REASON
