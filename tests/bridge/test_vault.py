@@ -20,6 +20,13 @@ print(vault.lasting, len(runs))
 """
 
 
+class WindowsSizedKeyring(MemoryKeyring):
+    def set_password(self, service, username, password):
+        if len(password.encode("utf-16-le")) > 2560:
+            raise OSError("The stub received bad data")
+        super().set_password(service, username, password)
+
+
 class PlaintextKeyring(MemoryKeyring):
     pass
 
@@ -129,3 +136,14 @@ def test_the_keyring_named_in_the_environment_is_used(tmp_path):
 def test_keys_survive_a_restart_of_a_real_keyring(tmp_path):
     runs = [run_with_gnome_keyring(tmp_path, [sys.executable, "-c", COUNT_RUNS]) for _ in range(2)]
     assert runs == ["True 0\n", "True 1\n"]
+
+
+def test_a_token_longer_than_one_keyring_entry_is_kept_whole_and_leaves_nothing_behind(home):
+    keyring = WindowsSizedKeyring()
+    vault, empty = Vault(home, keyring), set(keyring.entries)
+    for secret in ("a" * 5000, "🔑" * 1280, "b" * 640, "short", ""):
+        vault.put("token", secret)
+        assert (Vault(home, keyring).get("token"), vault.lasting) == (secret, True)
+    vault.put("token", "c" * 5000)
+    vault.forget("token")
+    assert set(keyring.entries) == empty

@@ -103,7 +103,8 @@ def build_server(url: str | None) -> MCPServer:
     telling = (tools.start_task, tools.say_why, tools.ask_consent, tools.ask_about, tools.hand_over, tools.finish)
     every: tuple[Callable[..., Awaitable[Any]], ...] = (*telling, *reading, tools.run_intent)
     for tool in every:
-        hints = ToolAnnotations(read_only_hint=tool in reading, destructive_hint=tool == tools.run_intent)
+        acts = tool == tools.run_intent  # the others reach only Handrail itself
+        hints = ToolAnnotations(read_only_hint=tool in reading, destructive_hint=acts, open_world_hint=acts)
         server.add_tool(_telling_problems(tool), annotations=hints)
     return server
 

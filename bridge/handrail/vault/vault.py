@@ -20,6 +20,7 @@ _SERVICE = "Handrail"
 _KEY_ENTRY = "key"
 _KEY_BYTES = 32
 _NONCE_BYTES = 12
+_PART_LENGTH = 640  # Windows keeps at most 2,560 bytes of UTF-16 in one entry, and a token can be longer
 _FORMAT = b"\x01"
 
 _ABSENT = Wording("No system keyring was found.", "未找到系统密钥环。")
@@ -79,33 +80,42 @@ class Vault:
         with self._lock:
             if name not in self._secrets and self._backend is not None:
                 try:
-                    if (secret := self._backend.get_password(_SERVICE, self._entry(name))) is not None:
-                        self._secrets[name] = secret
+                    if parts := self._parts(self._backend, name):
+                        self._secrets[name] = "".join(parts)
                 except Exception as error:
                     self._trouble = _cause(error)
             return self._secrets.get(name)
 
     def put(self, name: str, secret: str) -> None:
+        self._store(name, secret)
+
+    def forget(self, name: str) -> None:
+        self._store(name, None)
+
+    def _store(self, name: str, secret: str | None) -> None:
+        starts = range(0, len(secret or " "), _PART_LENGTH)
+        parts = [] if secret is None else [secret[start : start + _PART_LENGTH] for start in starts]
         with self._lock:
             self._secrets[name] = secret
             if self._backend is not None:
                 try:
-                    self._backend.set_password(_SERVICE, self._entry(name), secret)
+                    for number in reversed(range(len(parts), len(self._parts(self._backend, name)))):
+                        self._backend.delete_password(_SERVICE, self._entry(name, number))
+                    for number, part in enumerate(parts):
+                        self._backend.set_password(_SERVICE, self._entry(name, number), part)
                 except Exception as error:
                     self._trouble = _cause(error)
 
-    def forget(self, name: str) -> None:
-        with self._lock:
-            self._secrets[name] = None
-            if self._backend is not None:
-                try:
-                    if self._backend.get_password(_SERVICE, self._entry(name)) is not None:
-                        self._backend.delete_password(_SERVICE, self._entry(name))
-                except Exception as error:
-                    self._trouble = _cause(error)
+    def _parts(self, backend: KeyringBackend, name: str) -> list[str]:
+        parts: list[str] = []
+        while not parts or len(parts[-1]) == _PART_LENGTH:
+            if (part := backend.get_password(_SERVICE, self._entry(name, len(parts)))) is None:
+                break
+            parts.append(part)
+        return parts
 
-    def _entry(self, name: str) -> str:
-        return f"{self._namespace}/secret/{name}"
+    def _entry(self, name: str, part: int) -> str:
+        return f"{self._namespace}/secret{part or ''}/{name}"
 
     def _lasting_key(self, chosen: KeyringBackend | None) -> bytes | None:
         entry = f"{self._namespace}/{_KEY_ENTRY}"
