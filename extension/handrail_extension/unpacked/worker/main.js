@@ -21,6 +21,8 @@ chrome.runtime.onMessage.addListener((message, sender, respond) => {
 });
 
 // The rest matters only in a browser that Handrail did not start.
+// Content scripts could otherwise edit the list of always-supervised sites. Older browsers refuse this call.
+chrome.storage.local.setAccessLevel({ accessLevel: "TRUSTED_CONTEXTS" }).catch(() => {});
 chrome.alarms.onAlarm.addListener(() => relay.seek());
 chrome.runtime.onStartup.addListener(() => relay.seek());
 chrome.debugger.onEvent.addListener((source, method, params) =>

@@ -5,6 +5,7 @@
 // A script can tell that its request was redirected, so one that the app passes at once is spared the detour.
 const GRACE_MS = 50;
 const RETURN_MS = 5000;
+const FORGET_MS = 660_000; // after its release; the app waits no longer for a reply
 const NOWHERE = "http://127.0.0.1:1/"; // a port to which the browser refuses to connect
 
 /**
@@ -70,6 +71,7 @@ export class Pen {
     await held.penned;
     if (method === "Fetch.continueRequest" && held.penned && !held.isReleased) {
       held.isReleased = true;
+      setTimeout(() => this.#held.delete(params.requestId), FORGET_MS);
       const again = await this.#bringBack(held);
       if (!again) return {}; // it may have gone by another way, so the app must not take it for unsent
       held.id = again.requestId;

@@ -64,6 +64,7 @@ export class Relay {
     else if (this.pairing.status === "offline") this.socket.retryLater(() => this.seek());
     // Timers stop when the worker sleeps.
     if (this.pairing.status === "offline") chrome.alarms.create({ periodInMinutes: 0.5 });
+    else if (!found) chrome.alarms.clearAll();
     showBadge(this.statusOf());
   }
 
