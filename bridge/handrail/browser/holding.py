@@ -62,7 +62,8 @@ class RequestHold(Hold):
         """Have the browser make the request again. True once the very same one is paused in its place."""
         assert self._tab is not None
         self._returned = asyncio.get_running_loop().create_future()
-        self._cdp.post("Page.reload", session=self._tab.session)
+        # Without the id, a page that has just taken the waiting page's place would be reloaded.
+        self._cdp.post("Page.reload", {"loaderId": self._tab.loader}, self._tab.session)
         with contextlib.suppress(TimeoutError):
             self.request = await asyncio.wait_for(self._returned, RETURN_SECONDS)
             return True

@@ -43,7 +43,9 @@ _FLAGS = (
     "--disable-quic",
     # These work on every page or window, and serve no errand.
     "--disable-field-trial-config",
-    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,OptimizationHints,MediaRouter,LensOverlay,Translate",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,OptimizationHints,MediaRouter,LensOverlay,Translate"
+    # With it, each page of a site gets a new frame, to which every debugging session must move.
+    ",RenderDocument",
 )
 _PREFERENCES: Json = {
     "credentials_enable_service": False,

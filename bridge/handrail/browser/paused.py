@@ -1,11 +1,14 @@
 """A request that the browser has paused, and the ways to end the pause."""
 
+import asyncio
 import base64
 import binascii
 from dataclasses import dataclass
 
 from handrail.browser.cdp import Cdp, CdpError, Json
 from handrail_policies.actions import Action
+
+ALIVE_SECONDS = 2.0
 
 _READS = ("GET", "HEAD", "OPTIONS")
 _SCRIPTED = ("document", "xhr", "fetch", "ping")
@@ -91,9 +94,12 @@ class PausedRequest:
     async def is_alive(self) -> bool:
         """No event says that a page has given a request up, but this harmless command fails differently then."""
         try:
-            await self._cdp.send("Fetch.getResponseBody", {"requestId": self.id}, self._session)
+            async with asyncio.timeout(ALIVE_SECONDS):
+                await self._cdp.send("Fetch.getResponseBody", {"requestId": self.id}, self._session)
         except CdpError as error:
             return "can only get response body" in str(error).lower()
+        except TimeoutError:
+            pass  # its reply had just been paused, and is a stream
         return True
 
     def _body(self) -> tuple[bytes, bool]:

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import secrets
 from importlib.resources import files
 
@@ -22,7 +23,9 @@ from handrail_policies.wording import Wording
 
 MAX_MESSAGE = 1024 * 1024
 
-_Key = tuple[str, int, int]  # session, script context, the message's number there
+_NO_CONTEXT = re.compile("find context|uniqueContextId not found")
+
+_Key = tuple[str, str, int]  # session, script context, the message's number there
 
 
 class _Message(BaseModel):
@@ -57,13 +60,16 @@ class SocketGate:
         self._witness = witness
         self._jobs = jobs
         self._holds: dict[_Key, Hold] = {}
+        # A context's number may be used again in another process, so each is known by its unique id.
+        self._contexts: dict[str, dict[int, str]] = {}
         self._binding, self._door, self._secret = (f"handrail_{secrets.token_hex(8)}" for _ in range(3))
         settings = {"binding": self._binding, "door": self._door, "secret": self._secret, "maxBytes": MAX_MESSAGE}
         source = files(__package__).joinpath("socket_guard.js").read_text(encoding="utf-8").rstrip(";\n")
         self._script = f"{source}({json.dumps(settings)})"
         tabs.on_guard(self._guard)
         cdp.on("Runtime.bindingCalled", self._on_message)
-        cdp.on("Runtime.executionContextDestroyed", lambda p, s: self._withdraw(MOVED_AWAY, s, p["executionContextId"]))
+        cdp.on("Runtime.executionContextCreated", self._on_context)
+        cdp.on("Runtime.executionContextDestroyed", self._on_context_gone)
         cdp.on("Runtime.executionContextsCleared", lambda _, session: self._withdraw(MOVED_AWAY, session))
         cdp.on("Target.detachedFromTarget", lambda params, _: self._withdraw(TAB_CLOSED, params["sessionId"]))
 
@@ -76,20 +82,30 @@ class SocketGate:
         else:
             self._cdp.post("Runtime.evaluate", {"expression": self._script}, session)
 
-    def _withdraw(self, why: Wording, session: str, context: int | None = None) -> None:
+    def _on_context(self, params: Json, session: str) -> None:
+        self._contexts.setdefault(session, {})[params["context"]["id"]] = params["context"]["uniqueId"]
+
+    def _on_context_gone(self, params: Json, session: str) -> None:
+        self._withdraw(MOVED_AWAY, session, params["executionContextUniqueId"])
+
+    def _withdraw(self, why: Wording, session: str, context: str | None = None) -> None:
+        known = self._contexts.pop(session, {})
+        if context:
+            self._contexts[session] = {number: other for number, other in known.items() if other != context}
         for key, hold in self._holds.items():
             if key[0] == session and context in (None, key[1]):
                 hold.withdraw(why)
 
     def _on_message(self, params: Json, session: str) -> None:
-        if params["name"] != self._binding:
+        context = self._contexts.get(session, {}).get(params["executionContextId"])
+        if params["name"] != self._binding or context is None:
             return
         try:
             message = _Message.model_validate(json.loads(params["payload"].encode(errors="replace")))
             action = message.action()
         except (ValidationError, ValueError, RecursionError):
             return  # it is never released
-        key = (session, params["executionContextId"], message.id)
+        key = (session, context, message.id)
         if message.gone and key in self._holds:
             self._holds[key].withdraw(CANCELLED)
         elif not message.gone and key not in self._holds:
@@ -114,7 +130,7 @@ class SocketGate:
         session, context, number = key
         call = f"{self._door}({json.dumps(self._secret)}, {number}, {json.dumps(allowed)})"
         try:
-            reply = await self._cdp.send("Runtime.evaluate", {"expression": call, "contextId": context}, session)
+            reply = await self._cdp.send("Runtime.evaluate", {"expression": call, "uniqueContextId": context}, session)
         except CdpError as error:
-            return "find context" not in str(error)
+            return not _NO_CONTEXT.search(str(error))
         return reply["result"].get("value") is True

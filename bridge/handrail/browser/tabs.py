@@ -54,6 +54,7 @@ class Tab:
     owner: Owner | None = None  # None for the person's
     placed: asyncio.Event = field(default_factory=asyncio.Event)  # set once `owner` is known
     loads: int = 0  # how many documents it has shown
+    loader: str = ""  # the browser's id for the one that it shows
     closed: bool = False
     gestures: tuple[Gesture, ...] = ()  # the latest things that were done in it
 
@@ -294,6 +295,7 @@ class Tabs:
         if tab := self._tabs.get(params["frame"]["id"]):
             tab.url = params["frame"].get("unreachableUrl") or params["frame"]["url"]
             tab.loads += 1
+            tab.loader = params["frame"]["loaderId"]
             self._changed(tab)
 
     def _on_moved(self, params: Json, _: str) -> None:
