@@ -6,7 +6,7 @@ import sys
 
 from tests.conftest import ISOLATED
 
-QUICK = ("errand", "journal_scale", "body_scale", "redaction_speed", "footprint")
+QUICK = ("errand", "journal_scale", "body_scale", "redaction_speed", "footprint", "limits")
 LONG = ("stress", "kills", "endurance")
 
 

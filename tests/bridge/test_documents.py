@@ -87,6 +87,16 @@ def test_yaml_keeps_a_post_codes_zero_and_refuses_an_alias_bomb():
         parse_json_or_yaml(bomb, "It")
 
 
+def test_yaml_merges_as_the_standard_has_it_and_counts_what_it_copies():
+    merged = parse_json_or_yaml("a: &a {x: 1, y: 1}\nb: &b {y: 2, z: 2}\nc: {<<: [*a, *b], x: 3}", "It")["c"]
+    assert merged == {"x": "3", "y": "1", "z": "2"}
+    merges = "a: &a\n" + "".join(f"  k{n}: x\n" for n in range(20_000)) + "b:\n" + "- <<: *a\n" * 20_000
+    long_text = f"a: &a {'é' * 200_000}\nb: [{'*a,' * 150_000}]"
+    for bomb in (merges, long_text):
+        with pytest.raises(BadDocument, match="parts"):
+            parse_json_or_yaml(bomb, "It")
+
+
 def spoil(node, data):
     if not isinstance(node, dict | list) or not node or data.draw(st.integers(0, 5)) == 0:
         return data.draw(JUNK)

@@ -1,8 +1,7 @@
-"""Carries DevTools messages over the browser's pipe: JSON, each ended by a zero byte."""
+"""Carries DevTools messages over the browser's pipe."""
 
 import asyncio
 import contextlib
-import json
 import os
 import queue
 import sys
@@ -10,6 +9,7 @@ import threading
 from collections.abc import Callable
 
 from handrail.browser.cdp import Cdp
+from handrail.browser.framing import Messages
 
 _CHUNK = 1 << 18
 
@@ -31,15 +31,11 @@ class _Reader(asyncio.Protocol):
     def __init__(self, cdp: Cdp, close_writer: Callable[[], None]) -> None:
         self._cdp = cdp
         self._close_writer = close_writer
-        self._begun: list[bytes] = []
+        self._messages = Messages()
 
     def data_received(self, data: bytes) -> None:
-        *ends, rest = data.split(b"\0")
-        for end in ends:
-            whole, self._begun = b"".join([*self._begun, end]), []
-            self._cdp.receive(json.loads(whole.decode(errors="replace")))
-        if rest:
-            self._begun.append(rest)
+        for message in self._messages.take(data):
+            self._cdp.receive(message)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._cdp.close()

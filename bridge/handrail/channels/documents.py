@@ -14,6 +14,7 @@ from handrail_policies.saved_text import decode_saved, tidy_saved
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 100
 MAX_NODES = 2_000_000  # after aliases are followed
+_TEXT_IN_A_PART = 100
 _SHOWN_MISTAKES = 10
 
 _Model = TypeVar("_Model", bound=BaseModel)
@@ -107,29 +108,36 @@ def _from_json(text: str, what: str) -> Any:
 def _from_yaml(text: str, what: str) -> Any:
     """Built from the parser's events, so that no depth can overflow a stack and no tag can build an object."""
     top: list[Any] = []
-    open_items: list[tuple[list[Any], str | None]] = [(top, None)]
-    anchors: dict[str | None, Any] = {}
+    open_items: list[tuple[list[Any], str | None, int]] = [(top, None, 0)]
+    anchors: dict[str | None, tuple[Any, int]] = {}  # with how many parts each has
+    parts = 0  # counted as they come, since a merge copies what its alias names
     event: Any
     value: Any
     try:
         for event in yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
             if isinstance(event, yaml.CollectionStartEvent):
-                open_items.append(([], event.anchor))
+                open_items.append(([], event.anchor, parts))
+                parts += 1
                 if len(open_items) > MAX_DEPTH:
                     raise _too_deep(what)
                 continue
             if isinstance(event, yaml.CollectionEndEvent):
-                items, anchor = open_items.pop()
-                value = anchors[anchor] = _mapping(items, what) if isinstance(event, yaml.MappingEndEvent) else items
+                items, anchor, before = open_items.pop()
+                value = _mapping(items, what) if isinstance(event, yaml.MappingEndEvent) else items
+                anchors[anchor] = value, parts - before
             elif isinstance(event, yaml.ScalarEvent):
-                empty = not event.style and event.value in ("", "~", "null")
-                value = anchors[event.anchor] = None if empty else event.value
+                value = None if not event.style and event.value in ("", "~", "null") else event.value
+                anchors[event.anchor] = value, (size := 1 + len(event.value) // _TEXT_IN_A_PART)
+                parts += size
             elif isinstance(event, yaml.AliasEvent):
                 if event.anchor not in anchors:
                     raise BadDocument(f"{what} uses *{event.anchor} before it is complete.")
-                value = anchors[event.anchor]
+                value, size = anchors[event.anchor]
+                parts += size
             else:
                 continue
+            if parts > MAX_NODES:
+                raise _too_many(what)
             open_items[-1][0].append(value)
     except yaml.MarkedYAMLError as error:
         line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
@@ -149,10 +157,8 @@ def _mapping(items: list[Any], what: str) -> dict[str, Any]:
     _refuse_twins(keys, what)
     mapping = dict(zip(keys, items[1::2], strict=True))
     merged = mapping.pop("<<", [])
-    for base in merged if isinstance(merged, list) else [merged]:
-        if isinstance(base, dict):
-            mapping = base | mapping
-    return mapping
+    bases = reversed(merged) if isinstance(merged, list) else [merged]
+    return {key: value for base in (*bases, mapping) if isinstance(base, dict) for key, value in base.items()}
 
 
 def _refuse_twins(keys: Iterable[str], what: str) -> None:
@@ -175,10 +181,14 @@ def _within_limits(data: Any, what: str) -> Any:
         if depth > MAX_DEPTH:
             raise _too_deep(what)
         if count > MAX_NODES:
-            raise BadDocument(f"{what} has more than {MAX_NODES:,} parts.")
+            raise _too_many(what)
         unseen.extend((child, depth + 1) for child in ([*node, *node.values()] if isinstance(node, dict) else node))
     return data
 
 
 def _too_deep(what: str) -> BadDocument:
     return BadDocument(f"{what} is nested more than {MAX_DEPTH} deep.")
+
+
+def _too_many(what: str) -> BadDocument:
+    return BadDocument(f"{what} has more than {MAX_NODES:,} parts.")

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from handrail.journal import Journal, JournalFault
-from handrail_policies.policy import STARTER_TEXT, Policy, PolicyError, load_policy
+from handrail_policies.policy import READ_BYTES, STARTER_TEXT, Policy, PolicyError, load_policy
 from handrail_policies.saved_text import decode_saved
 
 _LAST_GOOD = "last_good_policy"
@@ -26,7 +26,7 @@ class PolicyFile:
         self.refresh()
 
     def text(self) -> str:
-        return decode_saved(self.path.read_bytes())
+        return decode_saved(self._read())
 
     def save(self, text: str) -> None:
         """Raises PolicyError, and writes nothing, if the text has a mistake."""
@@ -45,7 +45,7 @@ class PolicyFile:
             if (stamp := (status.st_mtime_ns, status.st_size, status.st_ino)) == self._seen:
                 return False
             self._seen = stamp
-            data = self.path.read_bytes()
+            data = self._read()
             self.policy, self.problem = load_policy(data), None
             with contextlib.suppress(JournalFault):
                 self._journal.put_setting(_LAST_GOOD, decode_saved(data))
@@ -55,3 +55,7 @@ class PolicyFile:
             self._seen, self.problem = None, f"{self.path} cannot be read: {error.strerror}."
             return self.problem != before
         return True
+
+    def _read(self) -> bytes:
+        with self.path.open("rb") as file:
+            return file.read(READ_BYTES)

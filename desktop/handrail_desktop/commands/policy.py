@@ -14,8 +14,17 @@ from handrail_policies.actions import Action, Amount
 from handrail_policies.actions_json import parse_action
 from handrail_policies.amounts import format_amount
 from handrail_policies.deciding import decide
-from handrail_policies.policy import DEFAULT_POLICY, SETTINGS, Limits, Policy, PolicyError, Rule, Spent, load_policy
-from handrail_policies.policy_table import MAX_POLICY_BYTES
+from handrail_policies.policy import (
+    DEFAULT_POLICY,
+    READ_BYTES,
+    SETTINGS,
+    Limits,
+    Policy,
+    PolicyError,
+    Rule,
+    Spent,
+    load_policy,
+)
 from handrail_policies.risk import judge
 from handrail_policies.saved_text import decode_saved
 from handrail_policies.sentences import summary
@@ -79,7 +88,7 @@ def _load(file: Path | None) -> Policy:
     path = file or Home.find().policy_file
     try:
         with path.open("rb") as stream:
-            return load_policy(stream.read(4 * MAX_POLICY_BYTES + 8))
+            return load_policy(stream.read(READ_BYTES))
     except OSError as error:
         if file is None and isinstance(error, FileNotFoundError):
             return DEFAULT_POLICY

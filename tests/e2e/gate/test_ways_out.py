@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from playwright.sync_api import Error
 
 from handrail.protocol.link import Press
 from handrail.supervisor.events import Ending, QuestionAsked
@@ -186,3 +187,17 @@ def test_a_tab_that_the_person_hands_over_is_gated_until_it_is_released(rig, sit
     rig.call(lambda: rig.service.link._on_press(Press(button="release", tab=tab.id)))
     rig.call(lambda: in_their_tab(tab, post(to)))
     assert len(rig.until(lambda: site.received(to))) == 1
+
+
+def test_a_body_too_large_to_read_waits_and_then_arrives_whole(rig, site, page, to):
+    page.goto(site.url + site.page("<h1>Notes</h1>"))
+    forged = "{postData: '},', initialPriority: ']'}"
+    page.evaluate(f"to => void fetch(to, {{method: 'POST', headers: {forged}, body: 'a='.padEnd(16e6, 'x')}})", to)
+    question = rig.question()
+    assert site.received(to) == []
+    rig.approve(question)
+    assert rig.outcome(question.id).state is State.CONFIRMED
+    assert [len(each.body) for each in site.received(to)] == [16_000_000]
+    with pytest.raises(Error, match="larger than the 32 MB"):
+        page.context.new_cdp_session(page).send("Runtime.evaluate", {"expression": "'x'.repeat(34e6)"})
+    assert page.inner_text("h1") == "Notes"
