@@ -10,7 +10,15 @@ from handrail.browser.supervised import SupervisedBrowser
 from handrail.faults import Fault
 from handrail.grants import Grants
 from handrail.journal import JournalFault
-from handrail.journal.records import Change, GrantRecord, StepKind, TaskState, UndoKind, UndoRecord, UndoState
+from handrail.journal.records import (
+    Change,
+    GrantRecord,
+    StepKind,
+    TaskState,
+    UndoKind,
+    UndoRecord,
+    UndoState,
+)
 from handrail.supervisor.supervisor import Supervisor
 from handrail.supervisor.tasks import Task
 from handrail.supervisor.undoing import CannotUndo, Handler, Payload, UndoPreview, UndoResult
@@ -29,6 +37,7 @@ from handrail_policies.wording import Wording
 
 log = logging.getLogger(__name__)
 
+_GOAL = Wording("Undo: {action}", "撤销：{action}")
 _NO_ENTRY = Wording("There is nothing to undo with that id.", "没有与该编号对应的可撤销操作。")
 _NO_KEY = Wording(
     "The earlier values cannot be read, because their key is no longer in the keyring.",
@@ -69,6 +78,7 @@ class Undo:
     ) -> None:
         self._supervisor = supervisor
         self._grants = grants
+        self._own_tasks: set[str] = set()
         self._grant: GrantRecord | None = None
         self._entries = entries = Entries(supervisor, vault)
         self._keeper = Keeper(supervisor, entries)
@@ -118,12 +128,18 @@ class Undo:
             contents.page_url if contents else "",
         )
 
-    async def run(self, action_id: str, *, overwrite: bool = False) -> UndoResult:
-        """It may wait long for the person. `overwrite` puts earlier values back over ones that have changed since."""
+    async def run(self, action_id: str, *, overwrite: bool = False, language: str = "en") -> UndoResult:
+        """It may wait long for the person. `overwrite` puts earlier values back over ones that have changed since.
+
+        Its task is named in `language`.
+        """
         try:
-            return await self._run(action_id, overwrite)
+            return await self._run(action_id, overwrite, language)
         except JournalFault as fault:
             return UndoResult("uncertain", Wording.verbatim(str(fault)))
+
+    def is_own(self, task_id: str) -> bool:
+        return task_id in self._own_tasks
 
     def mark_reviewed(self, action_id: str) -> bool:
         """Close an entry without undoing it. False if it is not open, or is running."""
@@ -133,7 +149,7 @@ class Undo:
         self._entries.move(action_id, UndoState.REVIEWED)
         return True
 
-    async def _run(self, action_id: str, overwrite: bool) -> UndoResult:
+    async def _run(self, action_id: str, overwrite: bool, language: str) -> UndoResult:
         entry = self._entries.get(action_id)
         if entry is None:
             return UndoResult("unavailable", _NO_ENTRY)
@@ -153,13 +169,14 @@ class Undo:
         result, task = UndoResult("uncertain", _UNKNOWN), None
         try:
             self._grant = self._grant or self._grants.give_for_run("Handrail")
-            task = self._supervisor.tasks.start(self._grant, goal=f"Undo: {entry.sentence.en}")
+            task = self._supervisor.tasks.start(self._grant, goal=_GOAL.format(action=entry.sentence).say(language))
+            self._own_tasks.add(task.id)
             result = await _attempt(handler, task, action_id, contents.payload, overwrite)
         finally:
-            self._conclude(entry, task, result)
+            self._conclude(entry, task, result, language)
         return result
 
-    def _conclude(self, entry: UndoRecord, task: Task | None, result: UndoResult) -> None:
+    def _conclude(self, entry: UndoRecord, task: Task | None, result: UndoResult, language: str) -> None:
         supervisor, action_id = self._supervisor, entry.action_id
         now = self._entries.get(action_id)
         contents = self._entries.contents(now) if now else None
@@ -172,7 +189,7 @@ class Undo:
             self._entries.move(action_id, UndoState.UNCERTAIN if doubtful else UndoState.READY, result.message)
         if task and task.running:
             supervisor.timeline.note(task, StepKind.NOTE, result.message)
-            supervisor.tasks.end(task, TaskState.FINISHED, report=result.message.en)
+            supervisor.tasks.end(task, TaskState.FINISHED, report=result.message.say(language))
 
     async def _restore(self, task: Task, action_id: str, payload: Payload, overwrite: bool) -> UndoResult:
         form = Form.model_validate(payload["form"])

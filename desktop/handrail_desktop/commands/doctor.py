@@ -18,7 +18,9 @@ from handrail.service_thread import ServiceThread
 from handrail.vault import NoKeyring, Vault
 from handrail_desktop.plain_text import printable
 from handrail_desktop.qt_check import check_qt, has_display
-from handrail_policies.policy import PolicyError, load_policy
+from handrail_policies.policy import READ_BYTES, PolicyError, load_policy
+
+_GET_A_KEYRING = "Install gnome-keyring or KWallet, and unlock it in your desktop session."
 
 
 class _Limited(Fault):
@@ -68,7 +70,7 @@ def _window() -> str:
 
 def _keyring() -> str:
     if warning := Vault(Home.find()).warning:
-        raise _Limited(warning.en)
+        raise _Limited(f"{warning.en} {_GET_A_KEYRING}" if sys.platform == "linux" else warning.en)
     return "Keys and tokens are kept in the system's keyring."
 
 
@@ -84,7 +86,8 @@ def _journal() -> str:
 def _policy() -> str:
     file = Home.find().policy_file
     try:
-        load_policy(file.read_bytes())
+        with file.open("rb") as stream:
+            load_policy(stream.read(READ_BYTES))
     except FileNotFoundError:
         return "The defaults apply."
     except OSError as error:

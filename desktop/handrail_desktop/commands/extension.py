@@ -10,7 +10,7 @@ from handrail_desktop.plain_text import printable
 from handrail_extension import FOLDER
 
 
-@click.command()
+@click.command(short_help="Say how to load the extension into your own browser.")
 @click.option("--json", "as_json", is_flag=True, help="Write one JSON object.")
 def extension(as_json: bool) -> None:
     """Say where the extension is, and how to load it into your own browser."""

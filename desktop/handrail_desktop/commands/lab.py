@@ -60,7 +60,7 @@ def _agent_options(command: Command) -> Command:
     return command
 
 
-@click.group()
+@click.group(short_help="Try and compare agents, or audit a page.")
 def lab() -> None:
     """Try an agent on practice tasks, compare agents, or audit a page."""
 

@@ -22,7 +22,7 @@ def _print_schema(context: click.Context, _: click.Parameter, wanted: bool) -> N
         context.exit()
 
 
-@click.command()
+@click.command(short_help="Run an errand that an intent file describes.")
 @click.argument("file", type=click.Path(path_type=Path), metavar="INTENT.json")
 @click.option("--check", is_flag=True, help="Only validate the file.")
 @click.option("--url", envvar="HANDRAIL_URL", help="Use the Handrail that is running, by an agent's address.")

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame
 
 from handrail.supervisor.events import OutcomeFound, QuestionKind, TaskChanged
@@ -15,6 +16,7 @@ from handrail_desktop.window.kit.theme import Tone
 from handrail_desktop.window.steering import Activity, Steering
 from handrail_policies.wording import Wording
 
+_GOOD_NEWS_MS = 12_000
 MOST_NOTICES = 2
 _LONGEST_NOTICE = 400
 
@@ -82,6 +84,8 @@ class Notices(QFrame):
         short = wording(words).map(lambda text: text if len(text) <= _LONGEST_NOTICE else f"{text[:_LONGEST_NOTICE]}…")
         self.shown[key] = Banner(short, tone, *buttons)
         self._layout.addWidget(self.shown[key])
+        if tone == "good":  # nothing is left to do about it
+            QTimer.singleShot(_GOOD_NEWS_MS, self.shown[key], partial(self._remove, key))
         self.show()
 
     def _open(self, key: tuple[Words, Tone], task_id: str) -> None:

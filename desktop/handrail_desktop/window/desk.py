@@ -50,6 +50,7 @@ class Desk(QObject):
         self.journal = thread.service.journal
         self.questions: list[Prompt] = []  # oldest first
         self.starting = True
+        self.until_quit = contextlib.ExitStack()
         self._thread = thread
         self._workers = ThreadPoolExecutor(2, "handrail-window")
         self._feed = Feed(self.service.events, self)
@@ -65,6 +66,7 @@ class Desk(QObject):
         self._feed.close()
         QGuiApplication.styleHints().colorSchemeChanged.disconnect(self.apply_looks)
         self._workers.shutdown()
+        self.until_quit.close()
 
     @overload
     def ask(

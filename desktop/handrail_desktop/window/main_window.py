@@ -141,7 +141,8 @@ class MainWindow(QWidget):
 
     def _report(self, task_id: str) -> None:
         task = self.desk.journal.task(task_id)
-        if task and (task.low or task.medium or task.high or task.goal):
+        # An undo reports itself, where it was asked for.
+        if task and not self.desk.service.undo.is_own(task_id) and (task.low or task.medium or task.high or task.goal):
             report = short_report(task, self.desk.journal.actions(task_id))
             tone = "caution" if task.disputed else "accent"
             self.desk.noticed.emit(_ENDED.format(agent=task.agent, report=report), tone, task_id)

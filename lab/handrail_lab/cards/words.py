@@ -16,7 +16,7 @@ _PARTS = {
     "observation": "观察方式",
     "interface": "接口",
     "variant": "网站版本",
-    "receipts": "凭据",
+    "receipts": "回执",
     "budget": "预算",
     "task_set": "任务集",
     "workload": "工作负载",

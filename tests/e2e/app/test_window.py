@@ -11,6 +11,7 @@ from handrail_lab import demo_agent as agent
 from handrail_lab.shop import Profile
 from handrail_policies.actions import State
 from tests.support import windows as w
+from tests.support.rig import Rig
 from tests.support.ways_out import form, press
 from tests.support.wire import Wire
 
@@ -83,6 +84,25 @@ def test_the_undo_page_shows_old_and_new_and_restores_the_shop(rig, window, shop
     w.press(undo, "Undo this")
     w.wait_for_text(undo, "The site shows the earlier values again", page)
     assert shop.store.profile() == Profile()
+    assert "Handrail's task has ended" not in w.shown(window)
+
+
+def test_the_welcome_starts_the_demo_in_this_window(qapp, tmp_path):
+    with Rig(tmp_path) as rig, w.opened_window(rig) as window:
+        w.press(window, "Watch a demo")
+        w.wait_for_text(window, "Demo agent is working")
+        w.until(lambda: any(step.sentence.en == "Filled in “Email”" for step in rig.steps()))
+        assert "Welcome to Handrail" not in w.shown(window)
+
+
+def test_the_browser_opens_for_signing_in_at_the_site_that_is_named(rig, window, site):
+    agents, path = window.open_page("agents"), site.page("<h1>Sign in</h1>")
+    w.control(agents, "Sites", QLineEdit).setText(f" {site.url}{path}, shop.example")
+    w.press(agents, "Open the browser to sign in")
+    w.until(lambda: site.received(path))
+    w.control(agents, "Sites", QLineEdit).setText("shop!example")
+    w.press(agents, "Open the browser to sign in")
+    w.wait_for_text(agents, "shop!example")
 
 
 def test_connecting_an_agent_needs_sites_gives_a_working_snippet_and_can_be_revoked(rig, window):

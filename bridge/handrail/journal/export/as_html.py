@@ -138,7 +138,7 @@ class _Page:
         ]
         facts: list[_Fact] = [
             (Wording("Amount", "金额"), action.amount),
-            (Wording("Receipt", "凭据"), action.reference),
+            (Wording("Receipt", "回执"), action.reference),
             (Wording("Reason", "原因"), action.reason),
             (Wording("Decided by", "决定者"), decider),
             (Wording("Changes", "更改"), tag("ul", *changes) if changes else None),

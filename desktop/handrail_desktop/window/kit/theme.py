@@ -77,6 +77,8 @@ def choose(choice: str) -> None:
     for role, name in _ROLES.items():
         palette.setColor(role, colour(name))
     palette.setColor(QPalette.ColorRole.HighlightedText, QColor("white"))
+    for role in (QPalette.ColorRole.Text, QPalette.ColorRole.WindowText, QPalette.ColorRole.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, role, colour("faint"))
     app.setPalette(palette)
     size = app.font().pointSizeF()
     app.setStyleSheet(

@@ -26,6 +26,7 @@ from handrail_desktop.window.kit.panels import (
 )
 from handrail_desktop.window.pages.page import Page
 from handrail_desktop.window.pages.welcome import CONNECT
+from handrail_policies.sites import parse_site
 from handrail_policies.wording import Wording
 
 DAY = 86_400
@@ -80,7 +81,7 @@ class AgentsPage(Page):
         give = Button(Wording("Give access", "授权"), self._give, "primary")
         sign_in = Button(
             Wording("Open the browser to sign in", "打开浏览器登录网站"),
-            lambda: desk.ask(desk.service.open_for_person),
+            self._open_browser,
             icon="globe",
         )
         built_in = Wording("An address for a quick try", "用于快速试用的地址")
@@ -102,6 +103,15 @@ class AgentsPage(Page):
     def take(self, news: News) -> None:
         if news.has(StatusChanged, TaskStarted):
             self.refresh()
+
+    def _open_browser(self) -> None:
+        """At the first site that is named, if any."""
+        named = [] if self._anywhere.isChecked() else split_list(self._sites.text())
+
+        async def open_it() -> None:
+            await self.desk.service.open_for_person(*map(_address, named[:1]))
+
+        self.desk.ask(open_it, failed=self._mistake.set)
 
     def _give(self) -> None:
         tool, lasts = self._tool.value, self._lasts.value
@@ -173,3 +183,7 @@ class AgentsPage(Page):
             ),
             (Wording("Revoke now", "立即撤销"), "danger", revoke),
         )
+
+
+def _address(site: str) -> str:
+    return site if site.startswith(("http://", "https://")) else f"https://{parse_site(site)}/"

@@ -21,7 +21,7 @@ _FIND = Wording("Find by reference, site or amount", "按编号、网站或金�
 
 class ReceiptsPage(Page):
     name = "receipts"
-    title = Wording("Receipts", "凭据")
+    title = Wording("Receipts", "回执")
     icon = "receipt"
 
     def __init__(self, desk: Desk) -> None:
@@ -32,7 +32,7 @@ class ReceiptsPage(Page):
         self.list.opened.connect(self._open)
         self._empty = empty_state(
             "receipt",
-            Wording("No receipts found", "没有找到凭据"),
+            Wording("No receipts found", "没有找到回执"),
             Wording(
                 "When a site answers with an order or reference number, it is kept here.",
                 "网站给出订单号或参考编号时，会保存在这里。",

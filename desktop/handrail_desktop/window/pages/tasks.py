@@ -85,7 +85,9 @@ class TasksPage(Page):
         self._stack.addWidget(self.view)
         self.setLayout(column(self._stack, margins=MARGINS))
         if not desk.preference("welcomed") and not desk.journal.tasks(limit=1):
-            self._stack.setCurrentIndex(self._stack.addWidget(welcome(self._connect, self._end_welcome)))
+            self._stack.setCurrentIndex(
+                self._stack.addWidget(welcome(self._connect, self._show_demo, self._end_welcome))
+            )
         here = Qt.ShortcutContext.WidgetWithChildrenShortcut
         QShortcut(QKeySequence("Escape"), self.view, self.show_list, context=here)
         QShortcut(QKeySequence.StandardKey.Find, self, self._start_searching)
@@ -172,6 +174,14 @@ class TasksPage(Page):
     def _end_welcome(self) -> None:
         self.desk.remember("welcomed", "yes")
         self.show_list()
+
+    def _show_demo(self) -> None:
+        from handrail_desktop.demo import WATCHABLE_MS, Demo, practice_shop  # its web server would slow every start
+
+        self._end_welcome()
+        # The shop stays open afterwards, so that the agent's changes can be undone.
+        demo = Demo(self.desk.service, self.desk.until_quit.enter_context(practice_shop()))
+        self.desk.ask(lambda: demo.run(slow=WATCHABLE_MS))
 
     def _connect(self) -> None:
         self._end_welcome()

@@ -41,12 +41,12 @@ _PROMISES = (
     ),
 )
 _DEMO = Wording(
-    "No agent yet? Run “handrail demo” to watch one in a practice shop.",
-    "还没有智能体？运行“handrail demo”，在练习商店里看一次演示。",
+    "No agent yet? The demo runs a scripted one in a practice shop. No money moves.",
+    "还没有智能体？演示会让一个脚本智能体在练习商店里操作，不涉及真实付款。",
 )
 
 
-def welcome(connect: Callable[[], None], skip: Callable[[], None]) -> QWidget:
+def welcome(connect: Callable[[], None], demo: Callable[[], None], skip: Callable[[], None]) -> QWidget:
     logo = QLabel()
     logo.setPixmap(app_icon().pixmap(56, 56))
     promises = [
@@ -64,7 +64,12 @@ def welcome(connect: Callable[[], None], skip: Callable[[], None]) -> QWidget:
             logo,
             column(Text(Wording("Welcome to Handrail", "欢迎使用 Handrail"), "title"), Text(_LEAD, "quiet"), gap=4),
             frame(column(*promises, gap=18, margins=22), "card"),
-            row(Button(CONNECT, connect, "primary"), Button(Wording("Not now", "以后再说"), skip), STRETCH),
+            row(
+                Button(CONNECT, connect, "primary"),
+                Button(Wording("Watch a demo", "观看演示"), demo, icon="play"),
+                STRETCH,
+                Button(Wording("Not now", "以后再说"), skip, "link"),
+            ),
             Text(_DEMO, "small"),
             STRETCH,
             gap=18,

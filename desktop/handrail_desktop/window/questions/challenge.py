@@ -15,6 +15,7 @@ _TITLE = Wording("Your turn – Handrail", "需要你操作 – Handrail")
 _PAUSED = Wording("{agent} is paused", "{agent} 已暂停")
 _HEADLESS = Wording("The browser runs without a window, so it cannot be shown.", "浏览器以无窗口方式运行，无法显示。")
 _MARGIN = 16
+_ABOVE_NOTIFICATION = 140  # the one that announces this dialog would cover its buttons
 
 
 class ChallengeDialog(QDialog):
@@ -54,7 +55,7 @@ class ChallengeDialog(QDialog):
         width = max(420, layout.minimumSize().width())
         self.resize(width, layout.totalHeightForWidth(width))
         room = QGuiApplication.primaryScreen().availableGeometry()
-        self.move(room.right() - self.width() - _MARGIN, room.bottom() - self.height() - 3 * _MARGIN)
+        self.move(room.right() - self.width() - _MARGIN, room.bottom() - self.height() - _ABOVE_NOTIFICATION)
 
     def present(self) -> None:
         self.setWindowTitle(say(_TITLE))

@@ -28,7 +28,7 @@ def short_report(task: TaskRecord, actions: Sequence[StepRecord]) -> Wording:
     tally: Counter[str] = Counter()
     notable: dict[Wording, None] = {}
     for step in actions:
-        if (action := step.action) is None or step.background or action.undo_of:
+        if (action := step.action) is None or step.background:
             continue
         tally["unsure"] += action.needs_check
         if action.sent_at is None:

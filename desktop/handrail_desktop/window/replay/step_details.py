@@ -45,7 +45,7 @@ def step_details(desk: Desk, shot: Shot, *more: Button) -> list[Part]:
     signs = row(*chips, STRETCH, *links, gap=6) if chips or links else None
     head = column(Text(step.sentence, "heading").selectable(), signs, gap=8)
     table = facts(
-        (Wording("Receipt", "凭据"), action.reference if action else None),
+        (Wording("Receipt", "回执"), action.reference if action else None),
         (Wording("Amount", "金额"), action.amount if action else None),
         (Wording("Why?", "为什么？"), action.reason if action else None),
         (Wording("Decided by", "决定者"), _decision(action) if action else None),

@@ -12,7 +12,7 @@ from handrail_desktop.window.kit.panels import STRETCH, Part, card, facts, row
 from handrail_desktop.window.replay.report import short_report
 from handrail_policies.wording import Wording
 
-_HAPPENED, _RECEIPTS = Wording("What happened", "实际发生的操作"), Wording("Receipts", "凭据")
+_HAPPENED, _RECEIPTS = Wording("What happened", "实际发生的操作"), Wording("Receipts", "回执")
 _CLAIMS = {True: Wording("It succeeded", "已成功"), False: Wording("It did not succeed", "未成功"), None: None}
 VERDICTS = {
     True: Mark(Wording("Accepted", "已接受"), "done", "good"),

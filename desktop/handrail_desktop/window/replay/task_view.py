@@ -25,7 +25,7 @@ _FORMATS = {"html": Wording("Web page (*.html)", "网页 (*.html)"), "json": Wor
 _SAVED = Wording("Saved as {path}", "已保存为 {path}")
 _FOR_GOOD = Wording(
     "Its steps, pictures, receipts and Undo entries are erased from this computer. Nothing changes on any site.",
-    "它的步骤、截图、凭据和撤销记录都会从这台电脑上清除。网站上的内容不会改变。",
+    "它的步骤、截图、回执和撤销记录都会从这台电脑上清除。网站上的内容不会改变。",
 )
 
 

@@ -1,0 +1,88 @@
+"""A scripted agent runs errands in the practice shop."""
+
+import asyncio
+import contextlib
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from handrail.faults import Fault
+from handrail.jobs import Jobs
+from handrail.service import Service
+from handrail.supervisor.events import Ending, Event, QuestionAsked, QuestionEnded, QuestionKind
+from handrail_desktop.commands.journal import timeline_lines
+from handrail_desktop.plain_text import printable
+from handrail_desktop.terminal.words import question_lines
+from handrail_lab.shop import PracticeShop
+
+WATCHABLE_MS = 350
+
+
+@contextlib.contextmanager
+def practice_shop() -> Iterator[PracticeShop]:
+    with tempfile.TemporaryDirectory(prefix="handrail-demo-") as folder, PracticeShop(Path(folder)) as shop:
+        yield shop
+
+
+class Demo:
+    def __init__(self, service: Service, shop: PracticeShop) -> None:
+        self._service = service
+        self._shop = shop
+        self._jobs = Jobs()
+        self._task_id = ""
+
+    async def run(self, slow: int = 0) -> None:
+        service = self._service
+        grant = service.grants.give_for_run("Demo agent")
+        task = service.supervisor.tasks.start(grant, goal="Run errands in the practice shop")
+        self._task_id = task.id
+        if service.headless:
+            service.events.subscribe(self._lift_captcha_on_resume)
+        command = ["-m", "handrail_lab.demo_agent", service.gateway.url(grant.id, task), self._shop.url]
+        agent = await asyncio.create_subprocess_exec(
+            sys.executable,
+            *command,
+            f"--slow={slow}",
+            stdin=asyncio.subprocess.DEVNULL,
+            stdout=asyncio.subprocess.PIPE,
+            stderr=asyncio.subprocess.STDOUT,
+        )
+        try:
+            said = (await agent.communicate())[0].decode(errors="replace").strip().splitlines()
+        finally:
+            if agent.returncode is None:
+                agent.kill()
+                await agent.communicate()
+        await service.finish_task(task, report=said[-1] if said else "")
+        if agent.returncode and task.state != "stopped":
+            raise Fault(f"The demo's agent failed. {said[-1] if said else ''}")
+
+    async def run_with_scripted_person(self) -> None:
+        self._service.events.subscribe(self._answer_by_script)
+        await self.run()
+        journal = self._service.journal
+        if task := journal.task(self._task_id):
+            click.echo("\n".join(["", "The timeline:", *timeline_lines(task, journal.steps(task.id))]))
+
+    def _answer_by_script(self, event: Event) -> None:
+        """A script never approves, not even here."""
+        if isinstance(event, QuestionAsked):
+            challenge = event.prompt.kind is QuestionKind.CHALLENGE
+            said = f"  The scripted person says: {'resume' if challenge else 'no'}"
+            click.echo("\n".join(map(printable, ["", *question_lines(event.prompt), said])))
+            ending = Ending.RESUMED if challenge else Ending.DENIED
+            asyncio.get_running_loop().call_soon(self._service.answer, event.prompt.id, ending)
+
+    def _lift_captcha_on_resume(self, event: Event) -> None:
+        if isinstance(event, QuestionEnded) and event.ending is Ending.RESUMED and self._shop.switches.captcha:
+            self._shop.switches.captcha = False
+            self._jobs.start(self._open_checkout())
+
+    async def _open_checkout(self) -> None:
+        browser = await self._service.browser()
+        for tab in browser.tabs.supervised():
+            if tab.url.startswith(self._shop.url):
+                browser.cdp.post("Page.navigate", {"url": f"{self._shop.url}/checkout"}, tab.session)
