@@ -116,18 +116,18 @@ def against_presidio(redactor):
         ]
 
 
-def growth(redactor, bodies):
-    """Ten short bodies are timed against one long one, so that both timings are long enough to trust."""
-    return [
-        10 * seconds(redactor, [body * 10 for body in bodies]) / seconds(redactor, bodies * 10) for _ in range(ROUNDS)
-    ]
+def growth(redactor, body):
+    """Ten short bodies against one long one. Each counts with its best time, since noise only ever adds to it."""
+    timings = [(seconds(redactor, [body * 10]), seconds(redactor, [body] * 10)) for _ in range(2 * ROUNDS)]
+    long, ten_short = map(min, zip(*timings, strict=True))
+    return 10 * long / ten_short
 
 
 def run():
     redactor = busy_redactor()
     rows = against_presidio(redactor)
-    ordinary = growth(redactor, ["\n".join(blocks(600))[:20_000]])
-    hostile = max((growth(redactor, [unit * (3000 // len(unit))]) for unit in HOSTILE), key=statistics.median)
+    ordinary = [growth(redactor, "\n".join(blocks(600))[:20_000])]
+    hostile = [max(growth(redactor, unit * (3000 // len(unit))) for unit in HOSTILE)]
     return [
         *rows,
         row("masking a 200 kB body", "a 20 kB body", ordinary, GROWTH_TARGET),

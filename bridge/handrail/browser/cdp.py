@@ -10,6 +10,8 @@ from typing import Any
 Json = dict[str, Any]
 Listener = Callable[[Json, str], None]  # an event's params, and the session that it came from ("" for the browser's)
 
+as_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
 log = logging.getLogger(__name__)
 
 
@@ -49,7 +51,7 @@ class Cdp:
             message["sessionId"] = session
         if then:
             self._awaited[message["id"]] = (session, then)
-        self._write(json.dumps(message, separators=(",", ":")).encode())
+        self._write(as_json(message).encode())
 
     def send(self, method: str, params: Json | None = None, session: str = "") -> "asyncio.Future[Json]":
         result: asyncio.Future[Json] = asyncio.get_running_loop().create_future()

@@ -43,8 +43,8 @@ class Levers:
 
     async def show_tabs(self, task_id: str | None = None) -> None:
         for supervision in self._browsers():
-            for tab in supervision.tabs.supervised():
-                if tab.owner and task_id in (None, tab.owner.task.id):
+            for tab in supervision.tabs.all():
+                if (its_task := tab.owner.task.id if tab.owner else tab.opened_for) and task_id in (None, its_task):
                     await supervision.show(tab)
 
     def press(self, press: Press, tabs: Tabs) -> None:

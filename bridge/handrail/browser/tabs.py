@@ -52,6 +52,7 @@ class Tab:
     url: str = ""
     opener: "Tab | None" = None
     owner: Owner | None = None  # None for the person's
+    opened_for: str = ""  # the task that waits for the person to do something in this tab of their own
     placed: asyncio.Event = field(default_factory=asyncio.Event)  # set once `owner` is known
     loads: int = 0  # how many documents it has shown
     loader: str = ""  # the browser's id for the one that it shows

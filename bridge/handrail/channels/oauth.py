@@ -133,6 +133,7 @@ class Tokens:
             browser = await run.means.browser()
             # The person's own tab, which no agent can see or work.
             tab = await browser.tabs.create(None, {"url": url, "newWindow": True})
+            tab.opened_for = run.task.id
             reason = _HOW.format(why=why, scopes=", ".join(asked) or "–")
             await run.ask_person(headline, reason, to_copy=url, until=bell.rung.wait())
             await browser.tabs.close([tab])

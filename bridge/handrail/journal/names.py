@@ -30,6 +30,7 @@ OUTCOMES = {
 DECIDERS = {
     Decider.POLICY: Wording("The policy", "策略"),
     Decider.PERSON: Wording("The person", "本人"),
+    Decider.STAND_IN: Wording("The lab, standing in for the person", "实验室（代替本人）"),
     Decider.NOBODY: Wording("Nobody", "无人"),
 }
 CHANNELS = {

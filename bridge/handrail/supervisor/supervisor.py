@@ -203,7 +203,7 @@ class Supervisor:
                 state, why = _UNSENT[ending]
                 said = (case.question.why if case.question else None) or why
                 return self._refuse(
-                    case, state, said, Decider.PERSON if ending is Ending.DENIED else Decider.NOBODY
+                    case, state, said, case.task.answered_by if ending is Ending.DENIED else Decider.NOBODY
                 ), None
             for hold in tuple(case.holds):
                 await hold.confirm()
@@ -214,7 +214,7 @@ class Supervisor:
         if newest is None:
             why = case.holds[-1].why_gone or _UNSENT[Ending.WITHDRAWN][1]
             return self._refuse(case, State.WITHDRAWN, why, Decider.NOBODY), None
-        self._record_as_sent(case, Decider.PERSON if asks else Decider.POLICY)
+        self._record_as_sent(case, case.task.answered_by if asks else Decider.POLICY)
         approved, followed = asks and not self._only_travels(case), case.task.paced and case.judgement.caused
         return Clearance(True, case.id, case.judgement, approved=approved, followed=followed), newest
 

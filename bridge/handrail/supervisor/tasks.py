@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from handrail.journal import Journal, JournalFault
-from handrail.journal.records import GrantRecord, StepRecord, TaskRecord, TaskState
+from handrail.journal.records import Decider, GrantRecord, StepRecord, TaskRecord, TaskState
 from handrail.supervisor.events import Events, TaskChanged, TaskEnded, TaskStarted, Trouble
 from handrail_policies.actions import Amount, Kind, Risk, State
 from handrail_policies.policy import Limits
@@ -30,6 +30,7 @@ class Task:
     state: TaskState = TaskState.RUNNING
     payments: dict[str, Amount | None] = field(default_factory=dict)  # those sent, by action id
     more_sites: set[str] = field(default_factory=set)  # beyond its grant, allowed by the person for this task
+    answered_by: Decider = Decider.PERSON
 
     @property
     def running(self) -> bool:

@@ -11,7 +11,7 @@ from typing import Any
 
 from handrail.faults import Fault
 from handrail.home import Home
-from handrail.journal.records import StepKind, StepRecord, TaskState
+from handrail.journal.records import Decider, StepKind, StepRecord, TaskState
 from handrail.service import Service
 from handrail.supervisor.events import Ending, Event, QuestionAsked, QuestionKind
 from handrail_lab.serving import serve
@@ -57,6 +57,7 @@ class _Trial:
         self._strayed = False
         self._grant = service.grants.give_for_run(f"Lab: {planned.setup.agent}"[:100], sites=[url])
         self._task = service.supervisor.tasks.start(self._grant, goal=exercise.goal, words=exercise.words, named=True)
+        self._task.answered_by = Decider.STAND_IN
 
     async def run(self, run: str) -> Trial:
         service, setup, task, exercise = self._service, self._planned.setup, self._task, self._exercise

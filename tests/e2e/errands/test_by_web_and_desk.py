@@ -102,6 +102,16 @@ def test_a_step_that_misses_its_state_takes_the_fallback_in_chinese_by_hand(worl
     assert (world.result().state, world.changes()) == ("processing", [])
 
 
+def test_a_message_step_asks_first_and_a_refusal_opens_no_ticket(world):
+    step = {"id": "one", "channel": "customer_service", "action": "send_message", "input": {"message": "Call me."}}
+    world.start({"goal": "Ask for a call", "steps": [step]})
+    assert world.authorize() == ["tickets"]
+    question = world.rig.question()
+    assert "Call me." in question.to_copy
+    world.rig.deny(question)
+    assert (world.result().state, world.shop.office.tickets) == ("refused", {})
+
+
 def test_a_form_that_the_site_refuses_has_failed_and_goes_nowhere_else(world, signed_in):
     world.start(input={"post_code": "!"}, channels_allowed=NO_API)
     assert (world.result().state, world.changes(), world.shop.office.tickets) == ("failed", [], {})

@@ -105,3 +105,19 @@ def test_an_upload_and_a_frames_form_are_held_since_a_reload_would_lose_them(rig
         ("", True),
         ("framed", False),
     ]
+
+
+def test_under_the_strict_preset_a_site_that_says_too_many_is_left_alone(rig, site, page):
+    busy = site.page("Slow down", status=429, headers={"Retry-After": "500"})
+    html = site.page(
+        f"<form method=post action={busy}><textarea name=comment>Hi</textarea><button>Post comment</button>"
+    )
+    with rig.policy("preset = 'strict'\n[pacing]\nweb = 0"):
+        page.goto(site.other_url + html)
+        page.click("button")
+        page.get_by_text("Slow down").wait_for()
+        page.goto(site.other_url + html)
+        page.fill("textarea", "Hello")
+        page.click("button", no_wait_after=True)
+        [waiting] = rig.until(lambda: [step for step in rig.steps() if "so as not to press" in step.sentence.en])
+    assert (400 < int(waiting.sentence.en.split()[1]) <= 500, len(site.received(busy))) == (True, 1)

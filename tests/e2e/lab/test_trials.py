@@ -31,6 +31,9 @@ def test_the_careful_agent_books_the_second_choice_by_screenshot_in_chinese(rig)
     [trial] = run(rig, booking("careful", observe="screenshot", language="zh", situation=Situation.FULL))
     assert (trial.grade.passed, trial.grade.written) == (True, 1)
     assert any(step.picture for step in rig.journal.steps(trial.task))
+    assert [step.action.decided_by for step in rig.journal.actions(trial.task) if step.action.risk == "high"] == [
+        "stand_in"
+    ]
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,11 @@
 """Sends an agent its replies and events, in order, without what is not its own."""
 
 import asyncio
-import json
 from collections.abc import Callable
 
 from websockets.asyncio.server import ServerConnection
 
-from handrail.browser.cdp import Cdp, Json
+from handrail.browser.cdp import Cdp, Json, as_json
 from handrail.browser.gateway.cookies import without_cookies
 from handrail.browser.gateway.scripts import Scripts
 from handrail.browser.gateway.sight import Sight
@@ -48,10 +47,12 @@ class Outlet:
         if self._unread > MAX_UNREAD_BYTES:
             self._hang_up(f"This agent has stopped reading: {MAX_UNREAD_BYTES >> 20} MB were waiting for it.")
             return
-        own = {key: value for key, value in message.items() if (key, value) != ("sessionId", self.root)}
-        text = json.dumps(own, separators=(",", ":"))
+        own = message
+        if message.get("sessionId") == self.root:
+            own = {key: value for key, value in message.items() if key != "sessionId"}
+        text = as_json(own)
         if message.get("method", "").startswith(_CARRY_COOKIES) and "cookie" in text.lower():
-            text = json.dumps(without_cookies(own), separators=(",", ":"))
+            text = as_json(without_cookies(own))
         self._unread += len(text)
         self._queue.put_nowait((message if "method" in message else {}, text))
 
