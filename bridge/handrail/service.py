@@ -44,6 +44,8 @@ _PORT_TAKEN = Wording(
     "端口 {port} 已被其他程序占用，因此在下次启动 Handrail 之前，智能体的连接地址会有所不同。",
 )
 
+_STRAY = Wording("A site, in the background", "后台运行的网站")
+
 
 class AlreadyRunning(Fault):
     """Another process has this home."""
@@ -215,7 +217,7 @@ class Service:
         refresh_policy(self.supervisor)
 
     def _stray_task(self) -> Task:
-        grant = self._stray.grant if self._stray else self.grants.give_for_run("A site, in the background")
+        grant = self._stray.grant if self._stray else self.grants.give_for_run(self.supervisor.timeline.say(_STRAY))
         self._stray = self.supervisor.tasks.current(grant, self._stray)
         return self._stray
 

@@ -17,8 +17,13 @@ from handrail_desktop.commands.journal import timeline_lines
 from handrail_desktop.plain_text import printable
 from handrail_desktop.terminal.words import question_lines
 from handrail_lab.shop import PracticeShop
+from handrail_policies.wording import Wording
 
 WATCHABLE_MS = 350
+
+_AGENT = Wording("Demo agent", "演示智能体")
+
+_GOAL = Wording("Run errands in the practice shop", "在练习商店里办几件事")
 
 
 @contextlib.contextmanager
@@ -36,8 +41,8 @@ class Demo:
 
     async def run(self, slow: int = 0) -> None:
         service = self._service
-        grant = service.grants.give_for_run("Demo agent")
-        task = service.supervisor.tasks.start(grant, goal="Run errands in the practice shop")
+        grant = service.grants.give_for_run(service.supervisor.timeline.say(_AGENT))
+        task = service.supervisor.tasks.start(grant, goal=service.supervisor.timeline.say(_GOAL))
         self._task_id = task.id
         if service.headless:
             service.events.subscribe(self._lift_captcha_on_resume)

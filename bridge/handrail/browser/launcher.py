@@ -18,6 +18,7 @@ from handrail.browser.finding import find_browser
 from handrail.browser.pipe import connect_pipe
 from handrail.browser.spawning import spawn
 from handrail.faults import Fault
+from handrail_extension import EXTENSION_ID
 
 START_SECONDS = 60
 CLOSE_SECONDS = 5
@@ -50,6 +51,7 @@ _FLAGS = (
 _PREFERENCES: Json = {
     "credentials_enable_service": False,
     "credentials_enable_autosignin": False,
+    "translate": {"enabled": False},
     "autofill": {"profile_enabled": False, "credit_card_enabled": False},
     # A prefetched page is loaded in a target that belongs to no tab.
     "net": {"network_prediction_options": 2},
@@ -120,7 +122,7 @@ def _write_preferences(profile: Path) -> None:
         try:
             preferences = json.loads(file.read_bytes())
         except (FileNotFoundError, ValueError):
-            preferences = {}
+            preferences = {"extensions": {"pinned_extensions": [EXTENSION_ID]}}  # so that its badge is in sight
         for name, value in _PREFERENCES.items():
             preferences[name] = {**preferences.get(name, {}), **value} if isinstance(value, dict) else value
         file.write_text(json.dumps(preferences), encoding="utf-8")

@@ -11,6 +11,9 @@ from handrail.protocol.link import Press
 from handrail.supervisor.events import TimelineWanted
 from handrail.supervisor.supervisor import Supervisor
 from handrail.supervisor.tasks import Task
+from handrail_policies.wording import Wording
+
+_HANDED_OVER = Wording("A tab that you handed over", "你交出的标签页")
 
 
 class Levers:
@@ -62,7 +65,7 @@ class Levers:
             case "open_timeline":
                 self._supervisor.events.emit(TimelineWanted(task_id))
             case "supervise" if tab and not tab.owner:
-                grant = self._grants.give_for_run("A tab that you handed over")
+                grant = self._grants.give_for_run(self._supervisor.timeline.say(_HANDED_OVER))
                 tabs.give(tab, Owner(self._supervisor.tasks.start(grant), handed_over=True))
             # In the everyday browser, the extension lets go of a tab itself.
             case "release" if tab and tab.owner and tab.owner.handed_over and not tabs.newcomer:

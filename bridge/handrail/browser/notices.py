@@ -12,10 +12,11 @@ WAITING = (
     "Do not retry, reload or leave this page. Wait, then read the page again."
 )
 DELAYED = "Handrail will send this action shortly. Do not retry, reload or leave this page. Wait, then read it again."
-PAUSED = "Handrail has paused this task for the person. Do not act or retry. Wait until this notice is gone."
+# The person reads these two as well, while working in the page.
+PAUSED = "Handrail has paused this task for the person. Agent: do not act or retry. Wait until this notice is gone."
 CHALLENGE = (
     "Handrail has paused this task, because the page needs the person. "
-    "Do not try to solve it, and do not retry. Wait until this notice is gone."
+    "Agent: do not try to solve it, and do not retry. Wait until this notice is gone."
 )
 
 _PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><meta name="color-scheme" content="light dark">

@@ -28,6 +28,8 @@ _ADVICE = {
     State.UNCERTAIN: " Running the same intent again only looks again. To send it anew, the person settles it first.",
 }
 
+_CHECK = Wording("Check the pages of {site}", "检查 {site} 的页面")
+
 
 class Errands:
     def __init__(
@@ -63,7 +65,7 @@ class Errands:
     async def check_drift(self, site_name: str, grant: GrantRecord) -> dict[str, list[Wording]]:
         """For each capability with a page: what the manifest names and the page lacks. Raises Fault."""
         site, tasks = self.sites().named(site_name), self._supervisor.tasks
-        task = tasks.start(grant, goal=f"Check the pages of {site.manifest.name}")
+        task = tasks.start(grant, goal=self._means.supervisor.timeline.say(_CHECK.format(site=site.manifest.name)))
         web = WebAdapter(Run(self._means, task, site, Errand(goal=task.goal, capability="check"), grant.agent))
         try:
             return {name: await web.drift(each.web) for name, each in site.manifest.capabilities.items() if each.web}

@@ -70,7 +70,7 @@ class Pauses:
     ) -> Question:
         """Pause the task until the person resumes it or gives up. It does not expire. `to_copy` is never stored."""
         prompt = Prompt(new_id(), QuestionKind.CHALLENGE, task.id, task.grant.agent, task.goal, headline, reason, host)
-        self._timeline.note(task, StepKind.PAUSE, headline, result=reason.en)
+        self._timeline.note(task, StepKind.PAUSE, headline, result=self._timeline.say(reason))
         question = self._questions.ask(replace(prompt, to_copy=to_copy), None)
         if question.ending is None:
             self._needs[prompt.id] = (task, question)

@@ -26,6 +26,11 @@ class Timeline:
         self._redactor = redactor
         self._events = events
         self._clock = clock
+        self.language = "en"  # the window's, if there is one
+
+    def say(self, words: Wording) -> str:
+        """For what is kept in one language only: a name, a goal or a result."""
+        return words.say(self.language)
 
     def note(
         self,

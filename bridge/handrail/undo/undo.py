@@ -128,13 +128,10 @@ class Undo:
             contents.page_url if contents else "",
         )
 
-    async def run(self, action_id: str, *, overwrite: bool = False, language: str = "en") -> UndoResult:
-        """It may wait long for the person. `overwrite` puts earlier values back over ones that have changed since.
-
-        Its task is named in `language`.
-        """
+    async def run(self, action_id: str, *, overwrite: bool = False) -> UndoResult:
+        """It may wait long for the person. `overwrite` puts earlier values back over ones that have changed since."""
         try:
-            return await self._run(action_id, overwrite, language)
+            return await self._run(action_id, overwrite)
         except JournalFault as fault:
             return UndoResult("uncertain", Wording.verbatim(str(fault)))
 
@@ -149,7 +146,7 @@ class Undo:
         self._entries.move(action_id, UndoState.REVIEWED)
         return True
 
-    async def _run(self, action_id: str, overwrite: bool, language: str) -> UndoResult:
+    async def _run(self, action_id: str, overwrite: bool) -> UndoResult:
         entry = self._entries.get(action_id)
         if entry is None:
             return UndoResult("unavailable", _NO_ENTRY)
@@ -169,14 +166,16 @@ class Undo:
         result, task = UndoResult("uncertain", _UNKNOWN), None
         try:
             self._grant = self._grant or self._grants.give_for_run("Handrail")
-            task = self._supervisor.tasks.start(self._grant, goal=_GOAL.format(action=entry.sentence).say(language))
+            task = self._supervisor.tasks.start(
+                self._grant, goal=self._supervisor.timeline.say(_GOAL.format(action=entry.sentence))
+            )
             self._own_tasks.add(task.id)
             result = await _attempt(handler, task, action_id, contents.payload, overwrite)
         finally:
-            self._conclude(entry, task, result, language)
+            self._conclude(entry, task, result)
         return result
 
-    def _conclude(self, entry: UndoRecord, task: Task | None, result: UndoResult, language: str) -> None:
+    def _conclude(self, entry: UndoRecord, task: Task | None, result: UndoResult) -> None:
         supervisor, action_id = self._supervisor, entry.action_id
         now = self._entries.get(action_id)
         contents = self._entries.contents(now) if now else None
@@ -189,7 +188,7 @@ class Undo:
             self._entries.move(action_id, UndoState.UNCERTAIN if doubtful else UndoState.READY, result.message)
         if task and task.running:
             supervisor.timeline.note(task, StepKind.NOTE, result.message)
-            supervisor.tasks.end(task, TaskState.FINISHED, report=result.message.say(language))
+            supervisor.tasks.end(task, TaskState.FINISHED, report=supervisor.timeline.say(result.message))
 
     async def _restore(self, task: Task, action_id: str, payload: Payload, overwrite: bool) -> UndoResult:
         form = Form.model_validate(payload["form"])

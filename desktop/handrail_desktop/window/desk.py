@@ -121,6 +121,7 @@ class Desk(QObject):
 
     def apply_looks(self) -> None:
         language.choose(self.preference("language"))
+        self.service.supervisor.timeline.language = language.current()
         theme.choose(self.preference("theme"))
         present_all()
         self.looks_changed.emit()

@@ -10,6 +10,7 @@ from handrail_desktop.launcher_entry import add_launcher_entry
 from handrail_lab import demo_agent as agent
 from handrail_lab.shop import Profile
 from handrail_policies.actions import State
+from handrail_policies.wording import Wording
 from tests.support import windows as w
 from tests.support.rig import Rig
 from tests.support.ways_out import form, press
@@ -176,6 +177,7 @@ def test_settings_switch_the_language_and_mask_my_details(rig, window):
     assert "Quillfeather" not in rig.service.supervisor.redactor.text("a quillfeather or Quillfeather")
     choose(settings, "Language", "简体中文")
     w.wait_for_text(window, "撤销")
+    assert rig.service.supervisor.timeline.say(Wording("Undo", "撤销")) == "撤销"
 
 
 def test_the_launcher_entry_starts_this_python(tmp_path, monkeypatch):

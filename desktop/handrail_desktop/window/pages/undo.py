@@ -11,7 +11,7 @@ from handrail_desktop.window.desk import Desk
 from handrail_desktop.window.feed import News
 from handrail_desktop.window.kit import language, marks
 from handrail_desktop.window.kit.controls import Button, Chip, Text
-from handrail_desktop.window.kit.language import current, day, joined, when
+from handrail_desktop.window.kit.language import day, joined, when
 from handrail_desktop.window.kit.lists import RecordList, Row
 from handrail_desktop.window.kit.panels import (
     STRETCH,
@@ -140,7 +140,7 @@ class UndoPage(Page):
             self.refresh()
             self._show_chosen()
 
-        self.desk.ask(lambda: self.desk.service.undo.run(action_id, overwrite=overwrite, language=current()), ended)
+        self.desk.ask(lambda: self.desk.service.undo.run(action_id, overwrite=overwrite), ended)
 
 
 def _describe(entry: UndoRecord) -> Row:
