@@ -39,9 +39,9 @@ def test_a_paused_agent_can_read_why_by_snapshot_by_screenshot_and_in_its_error(
     with Wire(rig.service.cdp_url(grant)) as wire:
         session = wire.open(site.url + site.page("<h1>Shop</h1>"))
         rig.call(rig.service.levers.pause)
-        rig.until(lambda: "Do not act or retry" in str(wire.send("Accessibility.getFullAXTree", session)))
+        rig.until(lambda: "do not act or retry" in str(wire.send("Accessibility.getFullAXTree", session)))
         picture = base64.b64decode(wire.send("Page.captureScreenshot", session)["data"])
-        assert "Do not act or retry" in wire.reply(wire.click(session)[0])["error"]["message"]
+        assert "do not act or retry" in wire.reply(wire.click(session)[0])["error"]["message"]
     assert "paused this task" in text_in(picture)
 
 
