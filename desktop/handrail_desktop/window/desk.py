@@ -67,6 +67,7 @@ class Desk(QObject):
         QGuiApplication.styleHints().colorSchemeChanged.disconnect(self.apply_looks)
         self._workers.shutdown()
         self.until_quit.close()
+        self.deleteLater()  # the garbage collector might do it on another thread, where a running timer crashes Qt
 
     @overload
     def ask(

@@ -1,6 +1,7 @@
 """The real window, on a real Handrail with a real browser."""
 
 import pytest
+import shiboken6
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox, QLabel, QLineEdit, QPlainTextEdit
@@ -94,6 +95,7 @@ def test_the_welcome_starts_the_demo_in_this_window(qapp, tmp_path):
         w.wait_for_text(window, "Demo agent is working")
         w.until(lambda: any(step.sentence.en == "Filled in “Email”" for step in rig.steps()))
         assert "Welcome to Handrail" not in w.shown(window)
+    assert not shiboken6.isValid(window.desk)  # or the garbage collector deletes it, on any thread
 
 
 def test_the_browser_opens_for_signing_in_at_the_site_that_is_named(rig, window, site):
