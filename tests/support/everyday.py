@@ -45,6 +45,7 @@ class EverydayBrowser:
             self.wire = stack.enter_context(Wire(self._url, max_queue=None))
             self.context = self._playwright.chromium.connect_over_cdp(self._url).contexts[0]
             self.context.set_default_timeout(PATIENCE * 1000)
+            self._first = self._target("about:blank")
             self._running = stack.pop_all()
         return self
 
@@ -91,6 +92,18 @@ class EverydayBrowser:
         self._run("/popup.html", "window.close()")
         self._until(lambda: not self._target("/popup.html"), "the popup to close")
         return seen
+
+    def close_all_but_the_first(self):
+        """A page that commits a navigation just then forgets that it was asked to close, so ask until it has."""
+
+        def closed():
+            for info in self.wire.send("Target.getTargets")["targetInfos"]:
+                if info["type"] == "page" and info["targetId"] != self._first:
+                    self.wire.reply(self.wire.post("Target.closeTarget", targetId=info["targetId"]))
+            self.context.pages[0].wait_for_timeout(100)
+            return len(self.context.pages) == 1
+
+        self._until(closed, "the tabs to close")
 
     def supervised_page(self, url):
         page = self.context.new_page()

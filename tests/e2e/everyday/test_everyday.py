@@ -43,8 +43,7 @@ def browser(qapp, shared_rig, playwright, tmp_path_factory):
 def rig(rig, browser):
     rig.page = browser.context.pages[0]
     yield rig
-    for page in browser.context.pages[1:]:
-        page.close()
+    browser.close_all_but_the_first()
 
 
 def held(rig, site, browser, to):
