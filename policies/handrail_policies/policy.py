@@ -34,8 +34,8 @@ __all__ = [
 
 VERSION = 1
 DEFAULT_TEXT = files("handrail_policies").joinpath("default.toml").read_text(encoding="utf-8")
-# Tables stay open, so that removing one "#" is all it takes to change a value.
 READ_BYTES = 4 * MAX_POLICY_BYTES + 8  # enough of a file, in any encoding, to see that it is too large
+# Tables stay open, so that removing one "#" is all it takes to change a value.
 STARTER_TEXT = re.sub(r"(?m)^(?!version)(?=[a-z_]+ = )", "# ", DEFAULT_TEXT).replace(
     "last good policy.\n",
     "last good policy.\n# The values shown are the defaults: remove the # before one to change it.\n",
