@@ -13,13 +13,13 @@ from dataclasses import dataclass
 
 from filelock import FileLock, Timeout
 
+from handrail.agents.control import Control
+from handrail.agents.gateway import Gateway
+from handrail.agents.snippets import Tool
+from handrail.browser.companion.link import Link
 from handrail.browser.everyday import Everyday
-from handrail.browser.gateway import Gateway
-from handrail.browser.gateway.snippets import Tool
-from handrail.browser.levers import Levers
-from handrail.browser.link import Link
 from handrail.browser.supervised import SupervisedBrowser, Supervision
-from handrail.control import Control
+from handrail.browser.task_controls import TaskControls
 from handrail.faults import Fault
 from handrail.grants import Grants
 from handrail.home import Home
@@ -94,16 +94,17 @@ class Service:
             self.grants = Grants(self.journal, self.vault, clock)
             self.supervisor = Supervisor(self.journal, self.vault, self.policy_file, self.events, clock)
             self.supervisor.redactor.set_my_details(self.my_details())
-            self.levers = Levers(self.supervisor, self.grants, self._supervisions, self._jobs)
+            self.controls = TaskControls(self.supervisor, self.grants, self._supervisions, self._jobs)
             self.link = Link(self._on_report, self._on_press, lambda: self.events.emit(StatusChanged()))
             self.gateway = Gateway(self.grants, self.supervisor, self.browser, home)
-            self.undo = Undo(self.supervisor, self.vault, self.grants, self.gateway, self.browser)
+            self.undo = Undo(self.supervisor, self.vault, self.grants, self.gateway.open_for, self.browser)
+            self.gateway.before_clearing_cookies = self.undo.keep_cookies
             self.errands = Errands(
-                self.supervisor, self.grants, self.vault, self.gateway, self.browser, home, self.undo
+                self.supervisor, self.grants, self.vault, self.gateway.open_for, self.browser, home, self.undo
             )
-            self.control = Control(self.supervisor, self.gateway, self.errands, self.levers.show_tabs)
+            self.control = Control(self.supervisor, self.gateway, self.errands, self.controls.show_tabs)
             self.built_in = self.grants.give_for_run("Agent")
-            self.everyday = Everyday(self.grants, self.supervisor, self._stray_task, self.levers.press)
+            self.everyday = Everyday(self.grants, self.supervisor, self._stray_task, self.controls.press)
             self.person = self.grants.give_for_run("Errands")  # for those that the person starts
             self.grants.on_revoke(self._on_revoke)
             self._files = opened.pop_all()
@@ -241,7 +242,7 @@ class Service:
 
     def _on_press(self, press: Press) -> None:
         if self._browser:
-            self.levers.press(press, self._browser.tabs)
+            self.controls.press(press, self._browser.tabs)
 
     def _supervisions(self) -> list[Supervision]:
         return [*([self._browser.supervision] if self._browser else []), *self.everyday.browsers.values()]

@@ -10,7 +10,7 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from handrail.browser.finding import find_browser
+from handrail.browser.devtools.finding import find_browser
 from handrail.home import Home
 from handrail.journal import Journal
 from handrail_lab import demo_agent as agent

@@ -69,7 +69,7 @@ def _open_window(rig):
 
 
 def _open_task(window):
-    window.open_task(window.desk.journal.tasks(limit=1)[0].id)
+    window.open_task(window.context.journal.tasks(limit=1)[0].id)
     window.grab()
     return [window.open_page("tasks")]
 

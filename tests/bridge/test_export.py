@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import sync_playwright
 
-from handrail.browser.finding import find_browser
+from handrail.browser.devtools.finding import find_browser
 from handrail.faults import Fault
 from handrail.journal.export import export_task
 from handrail.journal.records import Change

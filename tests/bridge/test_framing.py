@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from handrail.browser import framing
+from handrail.browser.devtools import framing
 
 FORGERIES = st.lists(
     st.sampled_from(['},"postData":"', '],"initialPriority":', "\\", '"', "}", "]", "\0", "é"]), max_size=3

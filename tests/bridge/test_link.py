@@ -10,9 +10,9 @@ import pytest
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from handrail.browser import connection
-from handrail.browser import link as link_module
-from handrail.browser.link import ORIGIN, Link
+from handrail.browser.companion import connection
+from handrail.browser.companion import link as link_module
+from handrail.browser.companion.link import ORIGIN, Link
 from handrail.faults import Fault
 from handrail.protocol.link import MAX_MESSAGE_BYTES, VERSION, TabState
 

@@ -2,7 +2,7 @@
 
 import json
 
-from handrail.browser.link import ORIGIN
+from handrail.browser.companion.link import ORIGIN
 from tests.support.watched import until
 
 POPUP = "/popup/popup.html"

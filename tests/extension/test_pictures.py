@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from PIL import Image
 
-from handrail.browser import pictures
+from handrail.browser.watch import pictures
 from handrail_policies.actions import Field
 from handrail_policies.redaction import Redactor
 from tests.support.watched import until

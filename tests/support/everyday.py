@@ -8,7 +8,7 @@ import shlex
 import shutil
 import subprocess
 
-from handrail.browser.finding import find_browser
+from handrail.browser.devtools.finding import find_browser
 from handrail_extension import FOLDER
 from tests.support.rig import PATIENCE, until
 from tests.support.wire import Wire

@@ -73,8 +73,8 @@ class Rig:
         """Stop every task, close the agents' tabs and forget the events."""
 
         async def clean():
-            self.service.levers.stop()
-            self.service.levers.resume()
+            self.service.controls.stop()
+            self.service.controls.resume()
             for prompt in self.service.questions:
                 self.service.answer(prompt.id, Ending.DENIED)
             browser = await self.service.browser()

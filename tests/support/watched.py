@@ -8,10 +8,10 @@ import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from handrail.browser.companion import Companion
-from handrail.browser.launcher import launch
-from handrail.browser.link import ORIGIN, Link
-from handrail.browser.pictures import take_picture
+from handrail.browser.companion.link import ORIGIN, Link
+from handrail.browser.companion.loading import Companion
+from handrail.browser.devtools.launcher import launch
+from handrail.browser.watch.pictures import take_picture
 from handrail.protocol.link import TabState
 
 PATIENCE = 30

@@ -6,7 +6,7 @@ from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QListView, QPlainTextEdit, QWidget
 
-from handrail_desktop.window.desk import Desk
+from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.main_window import MainWindow
 from tests.support import rig as rigs
 
@@ -16,15 +16,15 @@ def opened_window(rig, language="en", theme="light"):
     """Needs pytest-qt's `qapp`. `window.open_page(name)` returns a page."""
     for name, value in {"language": language, "theme": theme}.items():
         rig.journal.put_setting(f"window/{name}", value)
-    desk = Desk(rig.thread)
-    desk.starting = False
-    window = MainWindow(desk)
+    context = WindowContext(rig.thread)
+    context.starting = False
+    window = MainWindow(context)
     window.show()
     try:
         yield window
     finally:
         window.put_away()
-        desk.close()
+        context.close()
         window.deleteLater()
         settle()
 

@@ -1,1 +1,1 @@
-"""The supervised browser: launcher, pipe, gate, gateway and the extension's link."""
+"""The supervised browser. The files here assemble its four parts."""

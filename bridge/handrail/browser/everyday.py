@@ -7,12 +7,12 @@ from collections.abc import Callable
 from websockets.asyncio.server import Server, ServerConnection
 from websockets.exceptions import ConnectionClosed
 
-from handrail.browser import pairing
-from handrail.browser.cdp import Cdp
-from handrail.browser.connection import Refusal, check_version, read_opening
-from handrail.browser.link import Link, listen
+from handrail.browser.companion import pairing
+from handrail.browser.companion.connection import Refusal, check_version, read_opening
+from handrail.browser.companion.link import Link, listen
+from handrail.browser.devtools.cdp import Cdp
 from handrail.browser.supervised import Supervision
-from handrail.browser.tabs import Owner, Tab, Tabs
+from handrail.browser.watch.tabs import Owner, Tab, Tabs
 from handrail.grants import Grants
 from handrail.journal.records import GrantKind, GrantRecord, TaskState
 from handrail.protocol.link import MAX_CARRIED_BYTES, PORTS, Greet, Pair, Press, Welcome

@@ -5,20 +5,20 @@ import contextlib
 from collections.abc import Callable
 from pathlib import Path
 
-from handrail.browser.banners import Banners
-from handrail.browser.camera import Camera
-from handrail.browser.causes import Causes
-from handrail.browser.cdp import Cdp, CdpError
-from handrail.browser.challenges import Challenges
-from handrail.browser.companion import Companion
-from handrail.browser.describing import Describer
-from handrail.browser.gate import Gate
-from handrail.browser.launcher import Browser, launch
-from handrail.browser.link import Link
-from handrail.browser.recorder import Recorder
-from handrail.browser.sockets import SocketGate
-from handrail.browser.tabs import Tab, Tabs
-from handrail.browser.witness import Witness
+from handrail.browser.companion.link import Link
+from handrail.browser.companion.loading import Companion
+from handrail.browser.devtools.cdp import Cdp, CdpError
+from handrail.browser.devtools.launcher import Browser, launch
+from handrail.browser.gate.describing import Describer
+from handrail.browser.gate.requests import Gate
+from handrail.browser.gate.sockets import SocketGate
+from handrail.browser.watch.banners import Banners
+from handrail.browser.watch.camera import Camera
+from handrail.browser.watch.causes import Causes
+from handrail.browser.watch.challenges import Challenges
+from handrail.browser.watch.evidence import EvidenceCollector
+from handrail.browser.watch.recorder import Recorder
+from handrail.browser.watch.tabs import Tab, Tabs
 from handrail.jobs import Jobs
 from handrail.protocol.link import Challenge, Private, Report
 from handrail.supervisor.events import Event, PausesChanged
@@ -40,12 +40,12 @@ class Supervision:
         self._supervisor = supervisor
         causes = Causes(cdp, tabs, supervisor.clock)
         camera = Camera(cdp, link, supervisor, jobs)
-        witness = Witness(cdp, link, supervisor.outcomes, jobs)
+        collector = EvidenceCollector(cdp, link, supervisor.outcomes, jobs)
         describer = Describer(supervisor, link, tabs, causes, camera, stray_task)
         self.challenges = Challenges(cdp, link, supervisor, causes, jobs, headless)
-        self._recorder = Recorder(supervisor, causes, camera, witness)
-        self._sockets = SocketGate(cdp, supervisor, tabs, describer, banners, witness, jobs)
-        self.gate = Gate(cdp, supervisor, tabs, describer, banners, witness, self.challenges, jobs)
+        self._recorder = Recorder(supervisor, causes, camera, collector)
+        self._sockets = SocketGate(cdp, supervisor, tabs, describer, banners, collector, jobs)
+        self.gate = Gate(cdp, supervisor, tabs, describer, banners, collector, self.challenges, jobs)
         self._unsubscribe = supervisor.events.subscribe(self._on_event)
 
     def take_report(self, report: Report) -> None:

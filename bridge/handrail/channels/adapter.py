@@ -7,10 +7,10 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from handrail.browser.gateway import Gateway
 from handrail.browser.supervised import SupervisedBrowser
 from handrail.channels.manifest import Capability
 from handrail.channels.mappings import Reading
+from handrail.channels.own_page import AddressFor
 from handrail.channels.sites import Site
 from handrail.grants import Grants
 from handrail.journal.records import StepKind
@@ -60,7 +60,7 @@ class Means:
     supervisor: Supervisor
     grants: Grants
     vault: Vault
-    gateway: Gateway
+    address_for: AddressFor
     browser: Callable[[], Awaitable[SupervisedBrowser]]
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from handrail.channels.adapter import Adapter, Run, Sent, Unavailable, Values, declared
 from handrail.channels.api_client import ApiClient, Request
-from handrail.channels.doorbell import Doorbell
+from handrail.channels.callback_listener import CallbackListener
 from handrail.channels.manifest import Call, Capability, Job
 from handrail.channels.mappings import NoValue, Reading, as_text, value_at
 from handrail.channels.transport import is_loopback, parsed
@@ -37,7 +37,7 @@ class ApiAdapter(Adapter):
     def __init__(self, run: Run) -> None:
         super().__init__(run)
         self._client: ApiClient | None = None
-        self._bell: Doorbell | None = None
+        self._bell: CallbackListener | None = None
 
     async def client(self, capability: Capability | None = None) -> ApiClient:
         if self.manifest.api is None:
@@ -154,7 +154,7 @@ class ApiAdapter(Adapter):
         if self._bell is None:
             # Authorizing needs the same port, so it comes first.
             await client.credentials(Request(client.document.operation(call.operation), client.server))
-            self._bell = Doorbell(f"/callback/{secrets.token_hex(16)}")
+            self._bell = CallbackListener(f"/callback/{secrets.token_hex(16)}")
             await self._bell.open(api.port)
         return api.callback_url.rstrip("/") + self._bell.path if api.callback_url else self._bell.url
 

@@ -11,7 +11,7 @@ from authlib.oauth2.rfc6749.parameters import prepare_grant_uri
 from authlib.oauth2.rfc7636 import create_s256_code_challenge
 
 from handrail.channels.adapter import Halt, Run, Unavailable
-from handrail.channels.doorbell import Doorbell
+from handrail.channels.callback_listener import CallbackListener
 from handrail.channels.keys import API_SECRET, find_grant, find_secret, holder
 from handrail.channels.manifest import Api
 from handrail.channels.openapi import Scheme
@@ -125,7 +125,7 @@ class Tokens:
         page, asked = urljoin(self._server, scheme.authorization_url), sorted({*scopes, *self._api.scopes})
         check_encrypted(page)
         # A path for each token service, so that no site can have another's code delivered to itself (section 8.10).
-        bell = Doorbell(f"/redirect/{host_of(urljoin(self._server, scheme.token_url))}", state)
+        bell = CallbackListener(f"/redirect/{host_of(urljoin(self._server, scheme.token_url))}", state)
         await bell.open(self._api.port)
         challenge = {"code_challenge": create_s256_code_challenge(verifier), "code_challenge_method": "S256"}
         url = prepare_grant_uri(page, self._api.client_id, "code", bell.url, asked, state, **challenge)

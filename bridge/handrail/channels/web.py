@@ -9,12 +9,12 @@ from urllib.parse import quote, urlsplit
 
 from playwright.async_api import Error, Locator, Page
 
-from handrail.browser.own_page import SIGN_IN, own_page, what_failed
-from handrail.browser.tabs import Owner
+from handrail.browser.watch.tabs import Owner
 from handrail.channels import controls
 from handrail.channels.adapter import STOPPED, TICK_SECONDS, Adapter, Halt, Run, Sent, Unavailable, Values, declared
 from handrail.channels.manifest import ByWeb, Capability, Control
 from handrail.channels.mappings import NoValue, Reading, as_text, fill, names_in
+from handrail.channels.own_page import SIGN_IN, own_page, what_failed
 from handrail.journal.records import StepRecord
 from handrail.protocol.intent import Step
 from handrail.protocol.lenient import fold
@@ -156,7 +156,7 @@ class WebAdapter(Adapter):
         if self._page is None:
             means = self.run.means
             self._page = await self._open.enter_async_context(
-                own_page(means.gateway, await means.browser(), self._owner)
+                own_page(means.address_for, await means.browser(), self._owner)
             )
             self._page.set_default_timeout(LOAD_SECONDS * 1000)
         return self._page

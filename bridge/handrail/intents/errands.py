@@ -3,9 +3,9 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from handrail.browser.gateway import Gateway
 from handrail.browser.supervised import SupervisedBrowser
 from handrail.channels.adapter import Halt, Means, Run
+from handrail.channels.own_page import AddressFor
 from handrail.channels.sites import Sites
 from handrail.channels.web import WebAdapter
 from handrail.faults import Fault
@@ -37,12 +37,12 @@ class Errands:
         supervisor: Supervisor,
         grants: Grants,
         vault: Vault,
-        gateway: Gateway,
+        address_for: AddressFor,
         browser: Callable[[], Awaitable[SupervisedBrowser]],
         home: Home,
         undo: UndoList,
     ) -> None:
-        self._means = Means(supervisor, grants, vault, gateway, browser)
+        self._means = Means(supervisor, grants, vault, address_for, browser)
         self._supervisor = supervisor
         self._home = home
         self._inverses = Inverses(self._means, self.sites, undo)

@@ -2,8 +2,8 @@
 
 from collections.abc import Awaitable, Callable
 
-from handrail.browser.cdp import Json
-from handrail.browser.gateway.cookies import identity, read_cookies, write_cookies
+from handrail.browser.devtools.cdp import Json
+from handrail.browser.devtools.cookies import identity, read_cookies, write_cookies
 from handrail.browser.supervised import SupervisedBrowser
 from handrail.journal import JournalFault
 from handrail.journal.records import UndoKind

@@ -4,9 +4,9 @@ import logging
 from collections.abc import Awaitable, Callable, Iterable
 from datetime import datetime
 
-from handrail.browser.cdp import CdpError
-from handrail.browser.gateway import Gateway
+from handrail.browser.devtools.cdp import CdpError
 from handrail.browser.supervised import SupervisedBrowser
+from handrail.channels.own_page import AddressFor
 from handrail.faults import Fault
 from handrail.grants import Grants
 from handrail.journal import JournalFault
@@ -73,7 +73,7 @@ class Undo:
         supervisor: Supervisor,
         vault: Vault,
         grants: Grants,
-        gateway: Gateway,
+        address_for: AddressFor,
         browser: Callable[[], Awaitable[SupervisedBrowser]],
     ) -> None:
         self._supervisor = supervisor
@@ -82,9 +82,9 @@ class Undo:
         self._grant: GrantRecord | None = None
         self._entries = entries = Entries(supervisor, vault)
         self._keeper = Keeper(supervisor, entries)
-        self._visits = Visits(supervisor, gateway, browser, entries)
+        self._visits = Visits(supervisor, address_for, browser, entries)
         cookies = ClearedCookies(supervisor, entries, browser)
-        gateway.before_clearing_cookies = cookies.keep
+        self.keep_cookies = cookies.keep
         self._handlers: dict[str, Handler] = {
             "restore": self._restore,
             "reverse": self._reverse,

@@ -8,10 +8,9 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import Dialog, Error, Page, Request
 
-from handrail.browser.gateway import Gateway
-from handrail.browser.own_page import SIGN_IN, own_page, what_failed
 from handrail.browser.supervised import SupervisedBrowser
-from handrail.browser.tabs import Owner
+from handrail.browser.watch.tabs import Owner
+from handrail.channels.own_page import SIGN_IN, AddressFor, own_page, what_failed
 from handrail.journal.records import ActionRecord
 from handrail.supervisor.asking import first_of
 from handrail.supervisor.events import Ending
@@ -213,12 +212,12 @@ class Visits:
     def __init__(
         self,
         supervisor: Supervisor,
-        gateway: Gateway,
+        address_for: AddressFor,
         browser: Callable[[], Awaitable[SupervisedBrowser]],
         entries: Entries,
     ) -> None:
         self._supervisor = supervisor
-        self._gateway = gateway
+        self._address_for = address_for
         self._browser = browser
         self._entries = entries
         self._open: dict[str, Visit] = {}  # by the action that each takes back
@@ -250,7 +249,7 @@ class Visits:
     @contextlib.asynccontextmanager
     async def _tab(self, task: Task, action_id: str, pressed: bool) -> AsyncIterator[Visit]:
         browser, owner = await self._browser(), Owner(task, undo_of=action_id)
-        async with own_page(self._gateway, browser, owner) as page:
+        async with own_page(self._address_for, browser, owner) as page:
             page.set_default_timeout(STEP_SECONDS * 1000)
             self._open[action_id] = visit = Visit(page, browser, self._supervisor, owner, pressed)
             yield visit

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from handrail.browser.finding import find_browser
+from handrail.browser.devtools.finding import find_browser
 from handrail.faults import Fault
 from handrail.home import Home
 from handrail.journal import Journal, NoJournal

@@ -4,7 +4,7 @@ import time
 
 import click
 
-from handrail.browser.levers import Levers
+from handrail.browser.task_controls import TaskControls
 from handrail.service import Service
 from handrail.supervisor.events import (
     Ending,
@@ -94,8 +94,10 @@ class Words:
         elif word == "undo":
             entries = self._service.journal.undos()
             _say(*[f"{e.action_id}  {e.sentence.en}  {e.promise.en}" for e in entries] or ["There is nothing to undo."])
-        elif word in (levers := {"pause": Levers.pause, "resume": Levers.resume, "stop": Levers.stop}):
-            levers[word](self._service.levers)
+        elif word in (
+            controls := {"pause": TaskControls.pause, "resume": TaskControls.resume, "stop": TaskControls.stop}
+        ):
+            controls[word](self._service.controls)
         elif word:
             _say(_CHOICES[prompt.kind] if prompt else f"No question is waiting. {_HELP}")
 

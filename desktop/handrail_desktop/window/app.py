@@ -15,7 +15,7 @@ from handrail.faults import Fault
 from handrail.service import Service
 from handrail.service_thread import ServiceThread
 from handrail.supervisor.events import StatusChanged
-from handrail_desktop.window.desk import Desk, explain
+from handrail_desktop.window.context import WindowContext, explain
 from handrail_desktop.window.kit import language, theme
 from handrail_desktop.window.kit.controls import Button, Text
 from handrail_desktop.window.kit.icons import app_icon
@@ -56,31 +56,31 @@ def _application() -> QApplication:
 
 def _run(app: QApplication, thread: ServiceThread, when_ready: Callable[[ServiceThread], None] | None) -> None:
     loop, failures = QEventLoop(), list[BaseException]()
-    desk = Desk(thread)
-    window = MainWindow(desk)
+    context = WindowContext(thread)
+    window = MainWindow(context)
     window.quit_wanted.connect(loop.quit)
     app.aboutToQuit.connect(loop.quit)
 
     def started(start: Future[None]) -> None:
         try:
             start.result()
-            desk.starting = False
-            desk.announce(StatusChanged())
+            context.starting = False
+            context.announce(StatusChanged())
             if when_ready:
                 when_ready(thread)
         except Exception as error:
             failures.append(error)
             loop.quit()
 
-    with _quitting_on_signals(loop.quit), _reporting_errors(desk):
+    with _quitting_on_signals(loop.quit), _reporting_errors(context):
         start = thread.start()
         try:
             window.show()
-            desk.when_done(start, lambda: started(start))
+            context.when_done(start, lambda: started(start))
             loop.exec()
         finally:
             window.put_away()
-            desk.close()
+            context.close()
             start.exception()  # a browser that is half started could not be closed
             thread.stop()
             window.deleteLater()
@@ -111,11 +111,11 @@ def _quitting_on_signals(leave: Callable[[], None]) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _reporting_errors(desk: Desk) -> Iterator[None]:
+def _reporting_errors(context: WindowContext) -> Iterator[None]:
     """Qt hands an error in a slot to the hook and carries on, and the person would never know."""
 
     def report(kind: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:
-        desk.notify(explain(error))
+        context.notify(explain(error))
 
     earlier, sys.excepthook = sys.excepthook, report
     try:

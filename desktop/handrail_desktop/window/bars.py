@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame
 
 from handrail.supervisor.events import OutcomeFound, QuestionKind, TaskChanged
-from handrail_desktop.window.desk import Desk
+from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.feed import News
 from handrail_desktop.window.kit.controls import Button, Glyph, Line
 from handrail_desktop.window.kit.language import Words, counted, wording
@@ -26,21 +26,21 @@ def waiting_words(count: int) -> Wording:
 
 
 class ActivityBar(QFrame):
-    def __init__(self, desk: Desk, show_question: Callable[[], None]) -> None:
+    def __init__(self, context: WindowContext, show_question: Callable[[], None]) -> None:
         super().__init__()
-        self._desk = desk
+        self._context = context
         self.setProperty("look", "top")
         self._glyph, self.sentence = Glyph("agent"), Line()
         self.waiting = Button("", show_question, "caution", icon="warning")
         self.unsure = Button("", self._show_unsure, "caution", icon="unsure")
-        self.steering = Steering(desk)
+        self.steering = Steering(context)
         parts = self._glyph, self.sentence, self.unsure, self.waiting, self.steering
         self.setLayout(row(*parts, margins=(28, 9, 28, 9), grow=self.sentence))
         self.setMinimumHeight(self.steering.sizeHint().height() + 20)
         self.take(None)
 
     def take(self, news: News | None) -> None:
-        activity = Activity.of(self._desk)
+        activity = Activity.of(self._context)
         self.sentence.set(activity.sentence)
         self._glyph.set(
             *(("pause", "caution") if activity.resumable else ("agent", "accent" if activity.running else "quiet"))
@@ -48,30 +48,30 @@ class ActivityBar(QFrame):
         self.steering.follow(activity)
         self.steering.setVisible(activity.running or activity.resumable)
         if news is None or news.questions is not None:
-            count = len(self._desk.waiting(QuestionKind.APPROVAL, QuestionKind.CHALLENGE))
+            count = len(self._context.waiting(QuestionKind.APPROVAL, QuestionKind.CHALLENGE))
             self.waiting.set(waiting_words(count))
             self.waiting.setVisible(count > 0)
         if news is None or news.has(OutcomeFound, TaskChanged):
-            count = len(self._desk.journal.needing_check())
+            count = len(self._context.journal.needing_check())
             self.unsure.set(Wording("{n} to check", "{n} 项待核实").format(n=count))
             self.unsure.setVisible(count > 0)
 
     def _show_unsure(self) -> None:
-        for step in self._desk.journal.needing_check()[:1]:
-            self._desk.task_wanted.emit(step.task_id, step.id)
+        for step in self._context.journal.needing_check()[:1]:
+            self._context.task_wanted.emit(step.task_id, step.id)
 
 
 class Notices(QFrame):
     """The newest few. News of trouble is the last to make way."""
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__()
-        self._desk = desk
+        self._context = context
         self.shown: dict[tuple[Words, Tone], Banner] = {}
         self._layout = column(gap=6, margins=(28, 0, 28, 12))
         self.setLayout(self._layout)
         self.hide()
-        desk.noticed.connect(self._add)
+        context.noticed.connect(self._add)
 
     def _add(self, words: Words, tone: Tone, task_id: str) -> None:
         key = (words, tone)
@@ -90,7 +90,7 @@ class Notices(QFrame):
 
     def _open(self, key: tuple[Words, Tone], task_id: str) -> None:
         self._remove(key)
-        self._desk.task_wanted.emit(task_id, "")
+        self._context.task_wanted.emit(task_id, "")
 
     def _remove(self, key: tuple[Words, Tone]) -> None:
         if banner := self.shown.pop(key, None):

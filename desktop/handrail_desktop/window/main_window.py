@@ -7,7 +7,7 @@ from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
 from handrail_desktop.window.bars import ActivityBar, Notices
-from handrail_desktop.window.desk import Desk
+from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.feed import News
 from handrail_desktop.window.kit.language import Words
 from handrail_desktop.window.kit.panels import Confirmation, column, row
@@ -35,39 +35,39 @@ _QUITTING_COSTS = Wording(
 class MainWindow(QWidget):
     quit_wanted = Signal()
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__()
-        self.desk = desk
+        self.context = context
         self.setObjectName("window")
         self.setWindowTitle("Handrail")
         self._pages: dict[str, Page] = {}
         self._stack = QStackedWidget()
-        self.questions = QuestionQueue(desk, self)
-        self.sidebar = Sidebar(desk, PAGES)
-        self.bar = ActivityBar(desk, self.questions.come_forward)
-        self.notices = Notices(desk)
+        self.questions = QuestionQueue(context, self)
+        self.sidebar = Sidebar(context, PAGES)
+        self.bar = ActivityBar(context, self.questions.come_forward)
+        self.notices = Notices(context)
         self.tray = Tray(
-            desk, self, show_window=self.come_forward, show_question=self.questions.come_forward, leave=self.leave
+            context, self, show_window=self.come_forward, show_question=self.questions.come_forward, leave=self.leave
         )
         right = column(self.bar, self._stack, self.notices, gap=0, grow=self._stack)
         self.setLayout(row(self.sidebar, right, gap=0, grow=right))
         self.setMinimumSize(960, 600)
-        if not self.restoreGeometry(QByteArray.fromBase64(desk.preference("geometry").encode())):
+        if not self.restoreGeometry(QByteArray.fromBase64(context.preference("geometry").encode())):
             self.resize(_USUAL_SIZE.boundedTo(self.screen().availableSize() * 0.94))
         for number, page in enumerate(PAGES[:9], 1):
             QShortcut(QKeySequence(f"Ctrl+{number}"), self, partial(self.open_page, page.name))
         QShortcut(QKeySequence("Ctrl+Q"), self, self.leave)
-        desk.news.connect(self._take)
-        desk.noticed.connect(self._tell_if_away)
-        desk.page_wanted.connect(self.open_page)
-        desk.task_wanted.connect(self.open_task)
-        desk.undo_wanted.connect(self._open_undo)
+        context.news.connect(self._take)
+        context.noticed.connect(self._tell_if_away)
+        context.page_wanted.connect(self.open_page)
+        context.task_wanted.connect(self.open_task)
+        context.undo_wanted.connect(self._open_undo)
         self.open_page(PAGES[0].name)
         self._stack.setFocus()
 
     def open_page(self, name: str) -> Page:
         if name not in self._pages:
-            self._pages[name] = next(page for page in PAGES if page.name == name)(self.desk)
+            self._pages[name] = next(page for page in PAGES if page.name == name)(self.context)
             self._stack.addWidget(self._pages[name])
         page = self._pages[name]
         if isinstance(page, TasksPage) and page.isVisible() and page.view.task:
@@ -89,7 +89,7 @@ class MainWindow(QWidget):
         self.activateWindow()
 
     def leave(self) -> None:
-        if not (Activity.of(self.desk).running or self.desk.questions):
+        if not (Activity.of(self.context).running or self.context.questions):
             self.quit_wanted.emit()
             return
         self.come_forward()
@@ -102,7 +102,7 @@ class MainWindow(QWidget):
         )
 
     def put_away(self) -> None:
-        self.desk.remember("geometry", bytes(self.saveGeometry().toBase64().data()).decode())
+        self.context.remember("geometry", bytes(self.saveGeometry().toBase64().data()).decode())
         self.questions.close()
         self.tray.hide()
         self.tray.menu.deleteLater()
@@ -129,7 +129,7 @@ class MainWindow(QWidget):
         self.sidebar.take(news)
         self.bar.take(news)
         for trouble in news.troubles:
-            self.desk.notify(trouble)
+            self.context.notify(trouble)
         for task_id in news.ended[-2:]:
             self._report(task_id)
         page = self._stack.currentWidget()
@@ -140,12 +140,16 @@ class MainWindow(QWidget):
             self.come_forward()
 
     def _report(self, task_id: str) -> None:
-        task = self.desk.journal.task(task_id)
+        task = self.context.journal.task(task_id)
         # An undo reports itself, where it was asked for.
-        if task and not self.desk.service.undo.is_own(task_id) and (task.low or task.medium or task.high or task.goal):
-            report = short_report(task, self.desk.journal.actions(task_id))
+        if (
+            task
+            and not self.context.service.undo.is_own(task_id)
+            and (task.low or task.medium or task.high or task.goal)
+        ):
+            report = short_report(task, self.context.journal.actions(task_id))
             tone = "caution" if task.disputed else "accent"
-            self.desk.noticed.emit(_ENDED.format(agent=task.agent, report=report), tone, task_id)
+            self.context.noticed.emit(_ENDED.format(agent=task.agent, report=report), tone, task_id)
 
     def _tell_if_away(self, words: Words) -> None:
         if not self.isActiveWindow():

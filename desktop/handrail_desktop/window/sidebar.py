@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy
 
 from handrail.service import Status
-from handrail_desktop.window.desk import Desk
+from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.feed import News
 from handrail_desktop.window.kit.controls import Button, Glyph, Text
 from handrail_desktop.window.kit.icons import app_icon
@@ -21,13 +21,13 @@ from handrail_policies.wording import Wording
 
 
 class Sidebar(QFrame):
-    def __init__(self, desk: Desk, pages: Sequence[type[Page]]) -> None:
+    def __init__(self, context: WindowContext, pages: Sequence[type[Page]]) -> None:
         super().__init__()
-        self._desk = desk
+        self._context = context
         self._shown: list[tuple[Mark, Words]] = []
         self.setProperty("look", "side")
         self.setFixedWidth(max(212, self.fontMetrics().horizontalAdvance("x" * 27)))
-        self.buttons = {page.name: _PageButton(desk, page) for page in pages}
+        self.buttons = {page.name: _PageButton(context, page) for page in pages}
         self.health = Slot(7)
         logo = QLabel()
         logo.setPixmap(app_icon().pixmap(26, 26))
@@ -42,20 +42,20 @@ class Sidebar(QFrame):
 
     def take(self, news: News | None) -> None:
         for button in self.buttons.values():
-            if (count := button.page.badge(self._desk, news)) is not None:
+            if (count := button.page.badge(self._context, news)) is not None:
                 button.count = count
                 button.present()
                 button.update()
-        health = _health(self._desk.service.status, self._desk.starting)
+        health = _health(self._context.service.status, self._context.starting)
         if health != self._shown:
             self._shown = health
             self.health.put(*(_HealthLine(*line) for line in health))
 
 
 class _PageButton(Button):
-    def __init__(self, desk: Desk, page: type[Page]) -> None:
+    def __init__(self, context: WindowContext, page: type[Page]) -> None:
         self.page, self.count = page, 0
-        super().__init__(page.title, partial(desk.page_wanted.emit, page.name), "page", icon=page.icon)
+        super().__init__(page.title, partial(context.page_wanted.emit, page.name), "page", icon=page.icon)
         self.setCheckable(True)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
 

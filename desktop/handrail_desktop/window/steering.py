@@ -6,9 +6,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from handrail.browser.levers import Levers
+from handrail.browser.task_controls import TaskControls
 from handrail.supervisor.events import QuestionKind
-from handrail_desktop.window.desk import Desk
+from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.kit.controls import Button, ButtonLook
 from handrail_desktop.window.kit.language import counted, joined
 from handrail_desktop.window.kit.panels import row
@@ -25,10 +25,10 @@ class Activity:
     resumable: bool  # a pause outlasts its task, so that connecting again is no way out
 
     @classmethod
-    def of(cls, desk: Desk, task_id: str | None = None) -> "Activity":
-        grants = desk.service.status.paused_grants
-        challenged = {prompt.task_id for prompt in desk.waiting(QuestionKind.CHALLENGE)}
-        tasks = [task for task in desk.service.supervisor.tasks.running() if task_id in (None, task.id)]
+    def of(cls, context: WindowContext, task_id: str | None = None) -> "Activity":
+        grants = context.service.status.paused_grants
+        challenged = {prompt.task_id for prompt in context.waiting(QuestionKind.CHALLENGE)}
+        tasks = [task for task in context.service.supervisor.tasks.running() if task_id in (None, task.id)]
         paused = [task for task in tasks if task.grant.id in grants or task.id in challenged]
         return cls(
             tuple(task.grant.agent for task in tasks if task not in paused),
@@ -51,42 +51,42 @@ class Activity:
 
 
 @dataclass(frozen=True, slots=True)
-class Lever:
+class TaskControl:
     words: Wording
     icon: str
-    pull: Callable[[Levers, str | None], object]
+    use: Callable[[TaskControls, str | None], object]
     applies: Callable[[Activity], bool]
     look: ButtonLook = "plain"
 
 
-LEVERS = (
-    Lever(Wording("Pause", "暂停"), "pause", Levers.pause, lambda activity: bool(activity.working)),
-    Lever(Wording("Take over", "接管"), "person", Levers.take_over, lambda activity: activity.running),
-    Lever(Wording("Resume", "继续"), "play", Levers.resume, lambda activity: activity.resumable, "primary"),
-    Lever(Wording("Stop", "停止"), "stop", Levers.stop, lambda activity: activity.running, "danger"),
+TASK_CONTROLS = (
+    TaskControl(Wording("Pause", "暂停"), "pause", TaskControls.pause, lambda activity: bool(activity.working)),
+    TaskControl(Wording("Take over", "接管"), "person", TaskControls.take_over, lambda activity: activity.running),
+    TaskControl(Wording("Resume", "继续"), "play", TaskControls.resume, lambda activity: activity.resumable, "primary"),
+    TaskControl(Wording("Stop", "停止"), "stop", TaskControls.stop, lambda activity: activity.running, "danger"),
 )
 
 
 class Steering(QWidget):
     """For one task, or for all. The buttons keep their places, so that a second click never lands on another."""
 
-    def __init__(self, desk: Desk, task_id: str | None = None) -> None:
+    def __init__(self, context: WindowContext, task_id: str | None = None) -> None:
         super().__init__()
         self._buttons = {
-            lever: Button(
-                lever.words,
-                partial(desk.ask, partial(lever.pull, desk.service.levers, task_id)),
-                lever.look,
-                icon=lever.icon,
+            control: Button(
+                control.words,
+                partial(context.ask, partial(control.use, context.service.controls, task_id)),
+                control.look,
+                icon=control.icon,
             )
-            for lever in LEVERS
+            for control in TASK_CONTROLS
         }
         self.setLayout(row(*self._buttons.values(), gap=6))
-        self.follow(Activity.of(desk, task_id))
+        self.follow(Activity.of(context, task_id))
 
     def follow(self, activity: Activity) -> None:
-        for lever, button in self._buttons.items():
-            button.setEnabled(lever.applies(activity))
+        for control, button in self._buttons.items():
+            button.setEnabled(control.applies(activity))
 
 
 def _told(agents: tuple[str, ...], one: Wording, en: str, zh: str) -> Wording | None:

@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
 from handrail.supervisor.events import Prompt, QuestionKind
 from handrail_desktop.window.bars import waiting_words
-from handrail_desktop.window.desk import Desk
+from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.feed import News
 from handrail_desktop.window.kit.icons import app_icon
 from handrail_desktop.window.kit.language import Words, joined, notification, say
-from handrail_desktop.window.steering import LEVERS, Activity
+from handrail_desktop.window.steering import TASK_CONTROLS, Activity
 from handrail_policies.wording import Wording
 
 _OPEN, _QUIT = Wording("Open Handrail", "打开 Handrail"), Wording("Quit", "退出")
@@ -27,7 +27,7 @@ _ASKS = {
 class Tray(QSystemTrayIcon):
     def __init__(
         self,
-        desk: Desk,
+        context: WindowContext,
         parent: QObject,
         *,
         show_window: Callable[[], None],
@@ -35,23 +35,24 @@ class Tray(QSystemTrayIcon):
         leave: Callable[[], None],
     ) -> None:
         super().__init__(parent)
-        self._desk = desk
+        self._context = context
         self._told: set[str] = set()
         self._icons = {marked: app_icon(marked=marked) for marked in (False, True)}
         self._state: tuple[Activity, int] | None = None
         self.menu = QMenu()
         self._open, self._waiting = self._action(show_window), self._action(show_question)
         self.menu.addSeparator()
-        self._levers = {
-            lever: self._action(partial(desk.ask, partial(lever.pull, desk.service.levers, None))) for lever in LEVERS
+        self._controls = {
+            control: self._action(partial(context.ask, partial(control.use, context.service.controls, None)))
+            for control in TASK_CONTROLS
         }
         self.menu.addSeparator()
         self._quit = self._action(leave)
         self.setContextMenu(self.menu)
         self.activated.connect(lambda reason: show_window() if reason == self.ActivationReason.Trigger else None)
         self.messageClicked.connect(lambda: show_question() if self._waiting.isVisible() else show_window())
-        desk.looks_changed.connect(self._present)
-        desk.news.connect(self._take)
+        context.looks_changed.connect(self._present)
+        context.news.connect(self._take)
         self._present()
         self.show()
 
@@ -73,11 +74,11 @@ class Tray(QSystemTrayIcon):
 
     def _announce(self, prompt: Prompt) -> None:
         # Desktops keep notifications, so they get the journal's masked sentence, not the question's own.
-        step = self._desk.journal.step(prompt.id)
+        step = self._context.journal.step(prompt.id)
         self.tell(_ASKS[prompt.kind].format(agent=prompt.agent), step.sentence if step else prompt.host)
 
     def _now(self) -> tuple[Activity, int]:
-        return Activity.of(self._desk), len(self._desk.waiting(QuestionKind.APPROVAL, QuestionKind.CHALLENGE))
+        return Activity.of(self._context), len(self._context.waiting(QuestionKind.APPROVAL, QuestionKind.CHALLENGE))
 
     def _present(self) -> None:
         activity, waiting = self._state = self._now()
@@ -87,6 +88,6 @@ class Tray(QSystemTrayIcon):
         self._quit.setText(say(_QUIT))
         self._waiting.setText(say(waiting_words(waiting)))
         self._waiting.setVisible(waiting > 0)
-        for lever, action in self._levers.items():
-            action.setText(say(lever.words))
-            action.setEnabled(lever.applies(activity))
+        for control, action in self._controls.items():
+            action.setText(say(control.words))
+            action.setEnabled(control.applies(activity))

@@ -7,9 +7,9 @@ from typing import Literal
 from playwright.sync_api import CDPSession, Error, Route, sync_playwright
 from pydantic import BaseModel, ValidationError
 
-from handrail.browser.finding import find_browser
-from handrail.browser.launcher import own_flags
-from handrail.browser.own_page import what_failed
+from handrail.browser.devtools.finding import find_browser
+from handrail.browser.devtools.launcher import own_flags
+from handrail.channels.own_page import what_failed
 from handrail.faults import Fault
 from handrail_policies.actions import Action, Risk
 from handrail_policies.risk import judge

@@ -95,7 +95,7 @@ def test_the_welcome_starts_the_demo_in_this_window(qapp, tmp_path):
         w.wait_for_text(window, "Demo agent is working")
         w.until(lambda: any(step.sentence.en == "Filled in “Email”" for step in rig.steps()))
         assert "Welcome to Handrail" not in w.shown(window)
-    assert not shiboken6.isValid(window.desk)  # or the garbage collector deletes it, on any thread
+    assert not shiboken6.isValid(window.context)  # or the garbage collector deletes it, on any thread
 
 
 def test_the_browser_opens_for_signing_in_at_the_site_that_is_named(rig, window, site):

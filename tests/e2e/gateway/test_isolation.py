@@ -4,8 +4,8 @@ import urllib.request
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from handrail.browser.gateway import outlet
-from handrail.browser.gateway.server import MAX_MESSAGE_BYTES
+from handrail.agents.gateway import outlet
+from handrail.agents.gateway.server import MAX_MESSAGE_BYTES
 from handrail.journal.records import StepKind
 from tests.support.ways_out import button, post, press
 from tests.support.wire import Wire

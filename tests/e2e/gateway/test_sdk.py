@@ -10,7 +10,7 @@ import mcp
 import pytest
 
 import handrail
-from handrail.browser.gateway.snippets import TOOLS
+from handrail.agents.snippets import TOOLS
 from handrail.journal.records import TaskState
 from handrail.supervisor.events import Ending, QuestionAsked
 from handrail_lab import demo_agent

@@ -3,10 +3,10 @@
 import time
 from functools import partial
 
-from handrail.browser.gateway.snippets import TOOLS, Tool
+from handrail.agents.snippets import TOOLS, Tool
 from handrail.journal.records import GrantKind, GrantRecord
 from handrail.supervisor.events import StatusChanged, TaskStarted
-from handrail_desktop.window.desk import Desk
+from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.feed import News
 from handrail_desktop.window.kit.controls import Button, Choice, Entry, Glyph, Text, Tick
 from handrail_desktop.window.kit.language import joined, when
@@ -61,8 +61,8 @@ class AgentsPage(Page):
     title = Wording("Agents", "智能体")
     icon = "agent"
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, context: WindowContext) -> None:
+        super().__init__(context)
         self._shown: list[GrantRecord] | None = None
         self._name = Entry(_NAME, Wording("My shopping assistant", "我的购物助手"))
         self._tool = Choice(_TOOL, [(tool, tool.title) for tool in TOOLS.values()])
@@ -92,8 +92,8 @@ class AgentsPage(Page):
         )
 
     def refresh(self) -> None:
-        grants = self.desk.service.grants
-        lasting = {grant.id for grant in self.desk.journal.grants()}
+        grants = self.context.service.grants
+        lasting = {grant.id for grant in self.context.journal.grants()}
         listed = [grant for grant in reversed(grants.all()) if grant.id in lasting and grant.revoked_at is None]
         if listed != self._shown:
             self._shown = listed
@@ -109,9 +109,9 @@ class AgentsPage(Page):
         named = [] if self._anywhere.isChecked() else split_list(self._sites.text())
 
         async def open_it() -> None:
-            await self.desk.service.open_for_person(*map(_address, named[:1]))
+            await self.context.service.open_for_person(*map(_address, named[:1]))
 
-        self.desk.ask(open_it, failed=self._mistake.set)
+        self.context.ask(open_it, failed=self._mistake.set)
 
     def _give(self) -> None:
         tool, lasts = self._tool.value, self._lasts.value
@@ -120,17 +120,17 @@ class AgentsPage(Page):
             self._mistake.set(_NO_SITES)
             return
         name, expires_at = self._name.text().strip() or tool.title.en, lasts and time.time() + lasts
-        give = partial(self.desk.service.grants.give, name, sites=sites, waiting=tool.waiting, expires_at=expires_at)
+        give = partial(self.context.service.grants.give, name, sites=sites, waiting=tool.waiting, expires_at=expires_at)
 
         def given(grant: GrantRecord) -> None:
             self._mistake.set("")
             self._given.put(*self._snippet(tool, grant))
             self.refresh()
 
-        self.desk.ask(give, given, self._mistake.set)
+        self.context.ask(give, given, self._mistake.set)
 
     def _snippet(self, tool: Tool, grant: GrantRecord) -> list[Part]:
-        text = self.desk.service.snippet(tool, grant)
+        text = self.context.service.snippet(tool, grant)
         return [Text(joined(tool.where, _SECRET, by=" ")), copyable(_SNIPPET, text, code=True)]
 
     def _built_in(self) -> Part:
@@ -138,11 +138,11 @@ class AgentsPage(Page):
             "It may visit any site with all your sign-ins, and lasts until you quit Handrail.",
             "它可以使用你的全部登录状态访问任何网站，退出 Handrail 后即失效。",
         )
-        return column(Text(about, "quiet"), *self._snippet(TOOLS["playwright"], self.desk.service.built_in))
+        return column(Text(about, "quiet"), *self._snippet(TOOLS["playwright"], self.context.service.built_in))
 
     def _line(self, grant: GrantRecord) -> Part:
         icon, kind = _KINDS[grant.kind]
-        live = self.desk.service.grants.is_live(grant.id)
+        live = self.context.service.grants.is_live(grant.id)
         sites = Wording("Any site", "所有网站") if grant.sites is None else ", ".join(grant.sites)
         until = (
             Wording("Until {when}", "有效至{when}").format(when=when(grant.expires_at)) if grant.expires_at else None
@@ -173,7 +173,7 @@ class AgentsPage(Page):
     def _confirm_revoking(self, grant: GrantRecord) -> None:
         def revoke() -> None:
             self._given.put()
-            self.desk.ask(lambda: self.desk.service.grants.revoke(grant.id))
+            self.context.ask(lambda: self.context.service.grants.revoke(grant.id))
 
         Confirmation(
             self,

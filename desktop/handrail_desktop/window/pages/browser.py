@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog
 
 from handrail_desktop.extension_help import STEPS, write_zip
-from handrail_desktop.window.desk import Desk, open_folder
+from handrail_desktop.window.context import WindowContext, open_folder
 from handrail_desktop.window.feed import News
 from handrail_desktop.window.kit.controls import Button, Text
 from handrail_desktop.window.kit.language import joined, say
@@ -58,8 +58,8 @@ class BrowserPage(Page):
     title = Wording("Your browser", "你的浏览器")
     icon = "globe"
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, context: WindowContext) -> None:
+        super().__init__(context)
         self._state = Banner()
         steps = (Text(joined(f"{n}.", step, by=" ")) for n, step in enumerate(STEPS, 1))
         show = Button(Wording("Open the extension's folder", "打开扩展文件夹"), partial(open_folder, FOLDER))
@@ -75,10 +75,10 @@ class BrowserPage(Page):
         )
 
     def refresh(self) -> None:
-        everyday = self.desk.service.everyday
+        everyday = self.context.service.everyday
         if everyday.browsers:
             self._state.set(_CONNECTED, "good")
-        elif everyday.problem or not (everyday.port or self.desk.starting):
+        elif everyday.problem or not (everyday.port or self.context.starting):
             self._state.set(everyday.problem or _NO_PORT, "caution")
         else:
             self._state.set(_NONE, "quiet")
@@ -88,4 +88,4 @@ class BrowserPage(Page):
 
     def _save_zip(self) -> None:
         if chosen := QFileDialog.getSaveFileName(self, say(_ZIP), "handrail-extension.zip", "Zip (*.zip)")[0]:
-            self.desk.in_background(partial(write_zip, Path(chosen)))
+            self.context.in_background(partial(write_zip, Path(chosen)))

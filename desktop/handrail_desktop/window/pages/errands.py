@@ -12,7 +12,7 @@ from handrail.channels.sites import Site
 from handrail.intents import parse_intent
 from handrail.journal import names
 from handrail.protocol.intent import ErrandResult
-from handrail_desktop.window.desk import Desk, open_folder
+from handrail_desktop.window.context import WindowContext, open_folder
 from handrail_desktop.window.kit.controls import Button, Entry, Text
 from handrail_desktop.window.kit.language import joined, say
 from handrail_desktop.window.kit.panels import STRETCH, Banner, Fold, Part, Slot, card, column, facts, row
@@ -36,15 +36,15 @@ class ErrandsPage(Page):
     title = Wording("Errands", "代办")
     icon = "send"
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, context: WindowContext) -> None:
+        super().__init__(context)
         self._result, self._sites = Banner(), Slot(14)
         self._shown: object = None
         folder = Button(Wording("Open the manifests' folder", "打开清单文件夹"), self._open_folder)
         self.lay_out(_ABOUT, row(Button(_FILE, self._choose_file), folder, STRETCH), self._result, self._sites)
 
     def refresh(self) -> None:
-        found = self.desk.service.errands.sites()
+        found = self.context.service.errands.sites()
         if found != self._shown:
             self._shown = found
             cards = [self._card(site) for site in found.sites] or [Text(_NO_SITES, "quiet")]
@@ -81,7 +81,7 @@ class ErrandsPage(Page):
             self._result.set(words, "good" if result.state == "confirmed" else "caution")
 
         self._result.set(Wording("Running. Follow it under Tasks.", "正在运行，可在“任务”中查看。"), "accent")
-        self.desk.ask(lambda: self.desk.service.run_errand(parse_intent(intent())), ended, self._result.set)
+        self.context.ask(lambda: self.context.service.run_errand(parse_intent(intent())), ended, self._result.set)
 
     def _check(self, site: Site) -> None:
         def checked(drift: dict[str, list[Wording]]) -> None:
@@ -89,10 +89,10 @@ class ErrandsPage(Page):
             fine = Wording("The pages are as the manifest says.", "页面与清单一致。")
             self._result.set(joined(*found, by="\n") if found else fine, "caution" if found else "good")
 
-        service = self.desk.service
-        self.desk.ask(lambda: service.errands.check_drift(site.file.name, service.person), checked, self._result.set)
+        service = self.context.service
+        self.context.ask(lambda: service.errands.check_drift(site.file.name, service.person), checked, self._result.set)
 
     def _open_folder(self) -> None:
-        folder = self.desk.service.home.manifests_folder
+        folder = self.context.service.home.manifests_folder
         folder.mkdir(mode=0o700, exist_ok=True)
         open_folder(folder)

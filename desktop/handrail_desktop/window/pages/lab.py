@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFileDialog
 
-from handrail_desktop.window.desk import Desk
+from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.kit.charts import ShareBar
 from handrail_desktop.window.kit.controls import Button, Choice, Entry, Text
 from handrail_desktop.window.kit.language import Words, say
@@ -43,8 +43,8 @@ class LabPage(Page):
     icon = "lab"
     _progressed = Signal(object)
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, context: WindowContext) -> None:
+        super().__init__(context)
         self._cards: list[Card] = []
         self._exercise, self._command = Choice(Wording("Exercise", "练习"), _EXERCISES), Entry(_COMMAND, _HINT)
         self._exercise.setMinimumWidth(180)
@@ -55,8 +55,10 @@ class LabPage(Page):
         )
 
     def refresh(self) -> None:
-        folder, journal = lab_folder(self.desk.service.home), self.desk.journal
-        self.desk.in_background(lambda: make_cards([*kept_trials(folder), *own_trials(journal)], Prices()), self._show)
+        folder, journal = lab_folder(self.context.service.home), self.context.journal
+        self.context.in_background(
+            lambda: make_cards([*kept_trials(folder), *own_trials(journal)], Prices()), self._show
+        )
 
     def _show(self, cards: list[Card]) -> None:
         self._cards = cards = cards[::-1][:SHOWN]
@@ -97,7 +99,7 @@ class LabPage(Page):
         return card(Wording("Compare", "比较"), row(one, other), verdict)
 
     def _run(self) -> None:
-        service, command, exercise = self.desk.service, self._command.text().strip(), self._exercise.value
+        service, command, exercise = self.context.service, self._command.text().strip(), self._exercise.value
         tell = self._progressed.emit
 
         async def work() -> None:
@@ -114,7 +116,7 @@ class LabPage(Page):
                 tell(_RUNNING.format(n=min(done + 1, len(plan)), total=len(plan)))
 
         self._start.setEnabled(False)
-        self.desk.ask(work, lambda _: self._ended(""), self._ended)
+        self.context.ask(work, lambda _: self._ended(""), self._ended)
 
     def _show_progress(self, progress: Wording) -> None:
         self._news.set(progress, "accent")
@@ -127,4 +129,4 @@ class LabPage(Page):
     def _save(self) -> None:
         if chosen := QFileDialog.getSaveFileName(self, say(_SAVE), "cards.html", "HTML (*.html);;JSON (*.json)")[0]:
             text = files.as_json(self._cards) if chosen.lower().endswith(".json") else files.as_html(self._cards)
-            self.desk.in_background(partial(Path(chosen).write_text, text, encoding="utf-8"))
+            self.context.in_background(partial(Path(chosen).write_text, text, encoding="utf-8"))

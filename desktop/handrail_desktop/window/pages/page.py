@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from PySide6.QtWidgets import QWidget
 
-from handrail_desktop.window.desk import Desk
+from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.feed import News
 from handrail_desktop.window.kit.controls import Text
 from handrail_desktop.window.kit.language import Words
@@ -22,12 +22,12 @@ class Page(QWidget):
     title: ClassVar[Wording]
     icon: ClassVar[str]
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__()
-        self.desk = desk
+        self.context = context
 
     @staticmethod
-    def badge(desk: Desk, news: News | None) -> int | None:
+    def badge(context: WindowContext, news: News | None) -> int | None:
         """The number beside its name in the sidebar, or None to leave it as it is. `news` is None at the start."""
         return None
 

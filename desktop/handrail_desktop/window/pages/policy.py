@@ -6,7 +6,7 @@ from functools import partial
 
 from handrail.journal import names
 from handrail.supervisor.events import StatusChanged
-from handrail_desktop.window.desk import Desk, open_folder
+from handrail_desktop.window.context import WindowContext, open_folder
 from handrail_desktop.window.feed import News
 from handrail_desktop.window.kit import marks
 from handrail_desktop.window.kit.controls import Button, Chip, Choice, Editor, Entry, Number, Text, Tick
@@ -42,8 +42,8 @@ class PolicyPage(Page):
     title = Wording("Policy", "策略")
     icon = "shield"
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, context: WindowContext) -> None:
+        super().__init__(context)
         self._problem, self._limit_mistake = Banner(), Banner()
         self._levels = {risk: Choice(names.RISKS[risk]) for risk in Risk}
         for risk, choice in self._levels.items():
@@ -58,7 +58,7 @@ class PolicyPage(Page):
             lambda strict: self._edit(partial(policy_edit.set_preset, preset="strict" if strict else "standard"))
         )
         self._sites, self._spend, self._orders = (Entry(name, _NO_LIMIT) for name in (_SITES, _SPEND, _ORDERS))
-        self._rules = Rules(desk)
+        self._rules = Rules(context)
         levels = facts(*((_EXAMPLES[risk], row(STRETCH, Chip(marks.RISKS[risk]), self._levels[risk])) for risk in Risk))
         limits = facts((_SITES, self._sites), (_SPEND, self._spend), (_ORDERS, self._orders))
         self.lay_out(
@@ -81,7 +81,7 @@ class PolicyPage(Page):
         )
 
     def refresh(self) -> None:
-        file = self.desk.service.policy_file
+        file = self.context.service.policy_file
         policy, limits = file.policy, file.policy.limits
         self._problem.set(file.problem or "")
         for risk, choice in self._levels.items():
@@ -107,7 +107,7 @@ class PolicyPage(Page):
             self.refresh()
             self._problem.set(why)
 
-        self.desk.edit_policy(edit, failed=failed)
+        self.context.edit_policy(edit, failed=failed)
 
     def _set_handling(self, risk: Risk, _: int) -> None:
         self._edit(partial(policy_edit.set_handling, risk=risk, handling=self._levels[risk].value))
@@ -121,12 +121,12 @@ class PolicyPage(Page):
                 entry.setModified(False)
             self.refresh()
 
-        self.desk.edit_policy(
+        self.context.edit_policy(
             lambda text: policy_edit.set_limits(text, _limits(*typed)), saved, self._limit_mistake.set
         )
 
     def _file(self) -> Part:
-        file, note, editor = self.desk.service.policy_file, Banner(), Editor(_FILE, code=True, lines=24)
+        file, note, editor = self.context.service.policy_file, Banner(), Editor(_FILE, code=True, lines=24)
         opened = [file.text()]
         editor.setPlainText(opened[0])
 
@@ -144,7 +144,7 @@ class PolicyPage(Page):
                 opened[0] = typed
                 note.set(Wording("Saved.", "已保存。"), "good")
 
-            self.desk.edit_policy(replace, saved, note.set)
+            self.context.edit_policy(replace, saved, note.set)
 
         folder = Button(Wording("Open its folder", "打开所在文件夹"), lambda: open_folder(file.path.parent))
         return column(editor, note, row(Button(Wording("Save the file", "保存文件"), save, "primary"), folder, STRETCH))

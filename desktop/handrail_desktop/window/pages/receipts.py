@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from handrail.journal.records import StepRecord
 from handrail.supervisor.events import OutcomeFound
-from handrail_desktop.window.desk import Desk
+from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.feed import News
 from handrail_desktop.window.kit import marks
 from handrail_desktop.window.kit.controls import Entry
@@ -24,8 +24,8 @@ class ReceiptsPage(Page):
     title = Wording("Receipts", "回执")
     icon = "receipt"
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, context: WindowContext) -> None:
+        super().__init__(context)
         self._search = Entry(_FIND, _FIND)
         self._search.textChanged.connect(self.refresh)
         self.list = RecordList[StepRecord](self.title, _describe, heading=lambda step: day(step.at))
@@ -44,7 +44,7 @@ class ReceiptsPage(Page):
         self.lay_out("", self._search, self._stack, grow=self._stack)
 
     def refresh(self) -> None:
-        found = self.desk.journal.find_receipts(self._search.text(), limit=SHOWN)
+        found = self.context.journal.find_receipts(self._search.text(), limit=SHOWN)
         self.list.show_records(found, lambda step: step.id)
         self._stack.setCurrentWidget(self.list if found else self._empty)
 
@@ -54,7 +54,7 @@ class ReceiptsPage(Page):
 
     def _open(self) -> None:
         if step := self.list.current:
-            self.desk.task_wanted.emit(step.task_id, step.id)
+            self.context.task_wanted.emit(step.task_id, step.id)
 
 
 def _describe(step: StepRecord) -> Row:

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame
 
-from handrail_desktop.window.desk import Desk
+from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.kit.controls import Button, Choice, Entry, Text
 from handrail_desktop.window.kit.language import joined
 from handrail_desktop.window.kit.panels import Banner, Part, Slot, card, column, row
@@ -37,9 +37,9 @@ _ANY_SITE, _ANY_AGENT = Wording("Any site", "所有网站"), Wording("Any agent"
 
 
 class Rules(QFrame):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__()
-        self._desk = desk
+        self._context = context
         self._shown: Sequence[Rule] = ()
         self._list, self._mistake = Slot(6), Banner()
         self._site, self._agent = (
@@ -85,11 +85,11 @@ class Rules(QFrame):
             rule = Rule(site and parse_site(site), agent.strip(), kinds, risk=risk, forbid=risk is None)
             return policy_edit.add_rule(text, rule)
 
-        self._desk.edit_policy(add, partial(self._mistake.set, ""), self._mistake.set)
+        self._context.edit_policy(add, partial(self._mistake.set, ""), self._mistake.set)
 
     def _remove(self, rule: Rule) -> None:
         def remove(text: str) -> str:
             rules = policy_edit.list_rules(text)
             return policy_edit.remove_rule(text, rules.index(rule)) if rule in rules else text
 
-        self._desk.edit_policy(remove, failed=self._mistake.set)
+        self._context.edit_policy(remove, failed=self._mistake.set)

@@ -3,7 +3,7 @@
 from functools import partial
 
 from handrail_desktop.launcher_entry import add_launcher_entry, can_add_launcher_entry
-from handrail_desktop.window.desk import Desk, open_folder
+from handrail_desktop.window.context import WindowContext, open_folder
 from handrail_desktop.window.kit.controls import Button, Choice, Editor, Number
 from handrail_desktop.window.kit.language import Words
 from handrail_desktop.window.kit.panels import STRETCH, Banner, card, facts, row
@@ -38,13 +38,13 @@ class SettingsPage(Page):
     title = Wording("Settings", "设置")
     icon = "settings"
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, context: WindowContext) -> None:
+        super().__init__(context)
         looks = []
         for name, (words, options) in _LOOKS.items():
             choice = Choice(words, options)
             choice.setFixedWidth(200)
-            choice.pick(desk.preference(name))
+            choice.pick(context.preference(name))
             choice.activated.connect(partial(self._set_look, name, choice))
             looks.append((words, row(choice, STRETCH)))
         self._numbers = {name: Number(words, *SETTINGS[name], unit) for name, (words, unit) in _KEEPING.items()}
@@ -52,9 +52,9 @@ class SettingsPage(Page):
             number.setFixedWidth(140)
             number.valueChanged.connect(partial(self._set_keeping, name))
         self._details, self._saved, self._keyring = Editor(_DETAILS, lines=4), Banner(), Banner()
-        desk.ask(desk.service.my_details, lambda values: self._details.setPlainText("\n".join(values)))
+        context.ask(context.service.my_details, lambda values: self._details.setPlainText("\n".join(values)))
         folder = Button(
-            Wording("Open the data folder", "打开数据文件夹"), lambda: open_folder(desk.service.home.folder)
+            Wording("Open the data folder", "打开数据文件夹"), lambda: open_folder(context.service.home.folder)
         )
         launcher = Button(Wording("Add to the applications menu", "添加到应用程序菜单"), self._add_launcher)
         self.lay_out(
@@ -81,21 +81,21 @@ class SettingsPage(Page):
         )
 
     def refresh(self) -> None:
-        self._keyring.set(self.desk.service.status.keyring_warning or "", "caution")
+        self._keyring.set(self.context.service.status.keyring_warning or "", "caution")
         for name, number in self._numbers.items():
-            number.show_value(getattr(self.desk.service.policy_file.policy, name))
+            number.show_value(getattr(self.context.service.policy_file.policy, name))
 
     def _set_look(self, name: str, choice: Choice, _: int) -> None:
-        self.desk.remember(name, choice.value)
-        self.desk.apply_looks()
+        self.context.remember(name, choice.value)
+        self.context.apply_looks()
 
     def _set_keeping(self, name: str, value: int) -> None:
-        self.desk.edit_policy(partial(policy_edit.set_setting, name=name, value=value))
+        self.context.edit_policy(partial(policy_edit.set_setting, name=name, value=value))
 
     def _save_details(self) -> None:
-        saving = partial(self.desk.service.set_my_details, self._details.toPlainText().splitlines())
-        self.desk.ask(saving, lambda _: self._saved.set(Wording("Saved.", "已保存。"), "good"), self._saved.set)
+        saving = partial(self.context.service.set_my_details, self._details.toPlainText().splitlines())
+        self.context.ask(saving, lambda _: self._saved.set(Wording("Saved.", "已保存。"), "good"), self._saved.set)
 
     def _add_launcher(self) -> None:
         added = Wording("Handrail is in the applications menu.", "Handrail 已添加到应用程序菜单。")
-        self.desk.in_background(add_launcher_entry, lambda _: self.desk.notify(added, "good"))
+        self.context.in_background(add_launcher_entry, lambda _: self.context.notify(added, "good"))

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from handrail.journal import names
 from handrail.journal.records import TaskRecord
-from handrail_desktop.window.desk import Desk
+from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.feed import News
 from handrail_desktop.window.kit import marks
 from handrail_desktop.window.kit.controls import Button, Choice, Entry, Text
@@ -31,8 +31,8 @@ class TasksPage(Page):
     title = Wording("Tasks", "任务")
     icon = "tasks"
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, context: WindowContext) -> None:
+        super().__init__(context)
         self._unsure: set[str] = set()
         self._complete = True  # no older task is left to fetch
         self.search = Entry(_SEARCH, _SEARCH)
@@ -78,13 +78,13 @@ class TasksPage(Page):
         for widget in (self.list, self._none_yet, self._none_found):
             self._results.addWidget(widget)
         self._overview = frame(column(Text(self.title, "title"), self._finders, self._results, grow=self._results))
-        self.view = TaskView(desk)
+        self.view = TaskView(context)
         self.view.left.connect(self.show_list)
         self._stack = QStackedWidget()
         self._stack.addWidget(self._overview)
         self._stack.addWidget(self.view)
         self.setLayout(column(self._stack, margins=MARGINS))
-        if not desk.preference("welcomed") and not desk.journal.tasks(limit=1):
+        if not context.preference("welcomed") and not context.journal.tasks(limit=1):
             self._stack.setCurrentIndex(
                 self._stack.addWidget(welcome(self._connect, self._show_demo, self._end_welcome))
             )
@@ -102,13 +102,13 @@ class TasksPage(Page):
     def take(self, news: News) -> None:
         if self.view.task:
             self.view.take(news)
-        elif news.started and not self._narrowed and len(self.desk.service.supervisor.tasks.running()) == 1:
+        elif news.started and not self._narrowed and len(self.context.service.supervisor.tasks.running()) == 1:
             self.open_task(news.started[-1])
         elif news.tasks:
             self.refresh()
 
     def open_task(self, task_id: str, step_id: str = "") -> None:
-        task = self.desk.journal.task(task_id)
+        task = self.context.journal.task(task_id)
         if task is None:
             self.show_list()
             return
@@ -132,12 +132,12 @@ class TasksPage(Page):
 
     def _fetch(self, limit: int, before: float | None = None) -> list[TaskRecord]:
         chosen = {name: choice.value for name, choice in self.filters.items()}
-        tasks = self.desk.journal.tasks(search=self.search.text(), limit=limit, before=before, **chosen)
+        tasks = self.context.journal.tasks(search=self.search.text(), limit=limit, before=before, **chosen)
         self._complete = len(tasks) < limit
         return tasks
 
     def _reload(self, limit: int) -> None:
-        journal = self.desk.journal
+        journal = self.context.journal
         self.filters["site"].offer([(None, _ANY_SITE), *((site, site) for site in journal.sites())])
         self.filters["agent"].offer([(None, _ANY_AGENT), *((agent, agent) for agent in journal.agents())])
         self._unsure = {step.task_id for step in journal.needing_check()}
@@ -172,7 +172,7 @@ class TasksPage(Page):
         self.search.selectAll()
 
     def _end_welcome(self) -> None:
-        self.desk.remember("welcomed", "yes")
+        self.context.remember("welcomed", "yes")
         self.show_list()
 
     def _show_demo(self) -> None:
@@ -180,9 +180,9 @@ class TasksPage(Page):
 
         self._end_welcome()
         # The shop stays open afterwards, so that the agent's changes can be undone.
-        demo = Demo(self.desk.service, self.desk.until_quit.enter_context(practice_shop()))
-        self.desk.ask(lambda: demo.run(slow=WATCHABLE_MS))
+        demo = Demo(self.context.service, self.context.until_quit.enter_context(practice_shop()))
+        self.context.ask(lambda: demo.run(slow=WATCHABLE_MS))
 
     def _connect(self) -> None:
         self._end_welcome()
-        self.desk.page_wanted.emit("agents")
+        self.context.page_wanted.emit("agents")

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QStackedWidget
 from handrail.journal.records import OPEN_UNDO, UndoKind, UndoRecord, UndoState
 from handrail.supervisor.events import UndoListChanged
 from handrail.undo import UndoPreview, UndoResult
-from handrail_desktop.window.desk import Desk
+from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.feed import News
 from handrail_desktop.window.kit import language, marks
 from handrail_desktop.window.kit.controls import Button, Chip, Text
@@ -47,8 +47,8 @@ class UndoPage(Page):
     title = Wording("Undo", "撤销")
     icon = "undo"
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, context: WindowContext) -> None:
+        super().__init__(context)
         self._results: dict[str, UndoResult] = {}
         self.list = RecordList[UndoRecord](self.title, _describe, heading=_heading, compact=True)
         self.list.selected.connect(self._show_chosen)
@@ -69,11 +69,11 @@ class UndoPage(Page):
         self.lay_out(_ABOUT, self._stack, grow=self._stack)
 
     @staticmethod
-    def badge(desk: Desk, news: News | None) -> int | None:
-        return desk.journal.count_open_undos() if news is None or news.has(UndoListChanged) else None
+    def badge(context: WindowContext, news: News | None) -> int | None:
+        return context.journal.count_open_undos() if news is None or news.has(UndoListChanged) else None
 
     def refresh(self) -> None:
-        entries = self.desk.journal.undo_listing(SHOWN)
+        entries = self.context.journal.undo_listing(SHOWN)
         self.list.show_records(entries, lambda entry: entry.action_id)
         self._stack.setCurrentWidget(self._both if entries else self._empty)
         if entries and self.list.current is None:
@@ -90,7 +90,7 @@ class UndoPage(Page):
 
     def _show_chosen(self) -> None:
         if entry := self.list.current:
-            self.desk.ask(lambda: self.desk.service.undo.preview(entry.action_id), partial(self._show, entry))
+            self.context.ask(lambda: self.context.service.undo.preview(entry.action_id), partial(self._show, entry))
 
     def _show(self, entry: UndoRecord, preview: UndoPreview) -> None:
         if entry != self.list.current:
@@ -100,7 +100,7 @@ class UndoPage(Page):
         until = _UNTIL.format(day=day(entry.expires_at)) if is_open and entry.kind is not UndoKind.REVIEW else None
         task = Button(
             Wording("Show in the timeline", "在时间线中查看"),
-            lambda: self.desk.task_wanted.emit(entry.task_id, entry.action_id),
+            lambda: self.context.task_wanted.emit(entry.task_id, entry.action_id),
             "link",
         )
         table = changes_table(preview.changes, _EARLIER, _AGENTS, brief=True) if preview.changes else None
@@ -120,7 +120,7 @@ class UndoPage(Page):
         )
 
     def _buttons(self, entry: UndoRecord, preview: UndoPreview, *, overwrite: bool) -> list[Part]:
-        service, buttons = self.desk.service, list[Part]()
+        service, buttons = self.context.service, list[Part]()
         if entry.state not in (UndoState.READY, UndoState.UNCERTAIN):
             return buttons
         if entry.kind is not UndoKind.REVIEW:
@@ -129,9 +129,9 @@ class UndoPage(Page):
                 words = Wording("Read the site again", "重新核实")
             buttons.append(Button(words, partial(self._run, entry.action_id, overwrite), "primary", icon="undo"))
         if preview.page_url:
-            opening = partial(self.desk.ask, lambda: service.open_for_person(preview.page_url))
+            opening = partial(self.context.ask, lambda: service.open_for_person(preview.page_url))
             buttons.append(Button(Wording("Open the page", "打开页面"), opening))
-        closing = partial(self.desk.ask, lambda: service.undo.mark_reviewed(entry.action_id))
+        closing = partial(self.context.ask, lambda: service.undo.mark_reviewed(entry.action_id))
         return [*buttons, Button(Wording("Mark as reviewed", "标为已查看"), closing)]
 
     def _run(self, action_id: str, overwrite: bool) -> None:
@@ -140,7 +140,7 @@ class UndoPage(Page):
             self.refresh()
             self._show_chosen()
 
-        self.desk.ask(lambda: self.desk.service.undo.run(action_id, overwrite=overwrite), ended)
+        self.context.ask(lambda: self.context.service.undo.run(action_id, overwrite=overwrite), ended)
 
 
 def _describe(entry: UndoRecord) -> Row:

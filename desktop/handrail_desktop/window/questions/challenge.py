@@ -5,7 +5,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog
 
 from handrail.supervisor.events import Ending, Prompt
-from handrail_desktop.window.desk import Desk
+from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.kit.controls import Button, Glyph, Line, Text
 from handrail_desktop.window.kit.language import joined, say
 from handrail_desktop.window.kit.panels import STRETCH, column, copyable, row
@@ -21,22 +21,24 @@ _ABOVE_NOTIFICATION = 140  # the one that announces this dialog would cover its 
 class ChallengeDialog(QDialog):
     """It opens in a corner, without the focus and not on top. Closing it answers nothing: the agent stays paused."""
 
-    def __init__(self, desk: Desk, prompt: Prompt) -> None:
+    def __init__(self, context: WindowContext, prompt: Prompt) -> None:
         super().__init__(None, Qt.WindowType.Window)
         self.setObjectName("challenge")
         self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
         self.prompt = prompt
-        service = desk.service
+        service = context.service
         show_tab = Button(
             Wording("Show the tab", "显示标签页"),
-            lambda: desk.ask(lambda: service.levers.show_tabs(prompt.task_id)),
+            lambda: context.ask(lambda: service.controls.show_tabs(prompt.task_id)),
             "primary",
         )
         show_tab.setEnabled(not service.headless)
-        resume = Button(Wording("Resume", "继续"), lambda: desk.ask(lambda: service.answer(prompt.id, Ending.RESUMED)))
+        resume = Button(
+            Wording("Resume", "继续"), lambda: context.ask(lambda: service.answer(prompt.id, Ending.RESUMED))
+        )
         give_up = Button(
             Wording("I can't get past this", "我无法通过"),
-            lambda: desk.ask(lambda: service.answer(prompt.id, Ending.DENIED)),
+            lambda: context.ask(lambda: service.answer(prompt.id, Ending.DENIED)),
             "link",
         )
         who = Line(joined(_PAUSED.format(agent=prompt.agent), prompt.host), "quiet")

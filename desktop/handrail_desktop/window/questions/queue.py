@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject
 
 from handrail.supervisor.events import Ending, Prompt, QuestionEnded, QuestionKind
-from handrail_desktop.window.desk import Desk
+from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.feed import News
 from handrail_desktop.window.kit.language import joined
 from handrail_desktop.window.questions.approval import ApprovalDialog, substance
@@ -26,14 +26,14 @@ def unanswered(ended: QuestionEnded) -> Wording | None:
 
 
 class QuestionQueue(QObject):
-    def __init__(self, desk: Desk, parent: QObject) -> None:
+    def __init__(self, context: WindowContext, parent: QObject) -> None:
         super().__init__(parent)
-        self._desk = desk
+        self._context = context
         self.approval = ApprovalDialog()
         self.approval.answered.connect(self._answer)
         self.approval.touched.connect(self._extend)
         self.challenge: ChallengeDialog | None = None
-        desk.news.connect(self._take)
+        context.news.connect(self._take)
 
     def come_forward(self) -> None:
         if self.approval.prompt:
@@ -56,16 +56,16 @@ class QuestionQueue(QObject):
             if prompt.kind is QuestionKind.APPROVAL and (missed := unanswered(ended)):
                 if shown and shown.id == prompt.id:
                     why = missed
-                step = self._desk.journal.step(prompt.id)  # a notice stays, so it takes the masked sentence
+                step = self._context.journal.step(prompt.id)  # a notice stays, so it takes the masked sentence
                 about = step.sentence if step else prompt.host
-                self._desk.notify(joined(about, missed, by=Wording(": ", "：")), "caution", prompt.task_id)
-        if approvals := self._desk.waiting(QuestionKind.APPROVAL):
+                self._context.notify(joined(about, missed, by=Wording(": ", "：")), "caution", prompt.task_id)
+        if approvals := self._context.waiting(QuestionKind.APPROVAL):
             self.approval.show_question(approvals[0], len(approvals) - 1, _EARLIER.format(why=why) if why else "")
         elif why:
             self.approval.show_ending(why)
         elif shown:
             self.approval.put_away()
-        self._show_challenge(next(iter(self._desk.waiting(QuestionKind.CHALLENGE)), None))
+        self._show_challenge(next(iter(self._context.waiting(QuestionKind.CHALLENGE)), None))
 
     def _show_challenge(self, prompt: Prompt | None) -> None:
         if self.challenge and self.challenge.prompt != prompt:
@@ -73,18 +73,18 @@ class QuestionQueue(QObject):
             self.challenge.deleteLater()
             self.challenge = None
         if prompt and not self.challenge:
-            self.challenge = ChallengeDialog(self._desk, prompt)
+            self.challenge = ChallengeDialog(self._context, prompt)
             self.challenge.show()
 
     def _answer(self, shown: Prompt, ending: Ending) -> None:
-        service = self._desk.service
+        service = self._context.service
 
         def answer() -> None:
             # The question may have grown between the click and now. The dialog then shows it afresh.
             if ending is Ending.DENIED or substance(shown) in map(substance, service.questions):
                 service.answer(shown.id, ending)
 
-        self._desk.ask(answer)
+        self._context.ask(answer)
 
     def _extend(self, question_id: str) -> None:
-        self._desk.ask(lambda: self._desk.service.extend(question_id))
+        self._context.ask(lambda: self._context.service.extend(question_id))

@@ -5,7 +5,7 @@ from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QSlider, QWidget
 
 from handrail.journal.records import StepRecord
-from handrail_desktop.window.desk import Desk
+from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.kit.controls import Button, Text, Tick
 from handrail_desktop.window.kit.language import say
 from handrail_desktop.window.kit.panels import STRETCH, Slot, column, list_and_details, row, scrolling
@@ -25,15 +25,15 @@ _NO_STEPS = Wording(
 
 
 class Player(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__()
-        self._desk = desk
+        self._context = context
         self._task_id = ""
         self._shot: Shot | None = None
-        self.steps = Steps(desk.journal, self)
+        self.steps = Steps(context.journal, self)
         self.list = StepList(self.steps)
         self.list.selectionModel().currentChanged.connect(self._show_step)
-        self.strip = FilmStrip(desk.journal, self.steps)
+        self.strip = FilmStrip(context.journal, self.steps)
         self.strip.picked.connect(self._pick)
         self._timer = QTimer(self, interval=STEP_MS)
         self._timer.timeout.connect(self._advance)
@@ -90,7 +90,7 @@ class Player(QWidget):
         self._pick(self._last if at_end else 0)
 
     def go_to(self, step_id: str) -> None:
-        if (step := self._desk.journal.step(step_id)) and step.background:
+        if (step := self._context.journal.step(step_id)) and step.background:
             self.background.setChecked(True)
         if (position := self.steps.position_of(step_id)) is not None:
             self._pick(position)
@@ -149,11 +149,11 @@ class Player(QWidget):
         """It is built anew only if it has changed, so that a button is not swept from under the mouse."""
         position, was, shot = self.position, self.step, None
         if step := self.steps.at(position):
-            undo = self._desk.journal.undo(step.id)
+            undo = self._context.journal.undo(step.id)
             shot = Shot(step, self.steps.picture_before(position), self.steps.picture_after(position), undo)
         if shot != self._shot:
             self._shot = shot
-            self.details.put(*(step_details(self._desk, shot) if shot else [Text(_NO_STEPS, "quiet")]))
+            self.details.put(*(step_details(self._context, shot) if shot else [Text(_NO_STEPS, "quiet")]))
             if not (was and step and was.id == step.id):
                 self._scroll.verticalScrollBar().setValue(0)
         self._show_position()

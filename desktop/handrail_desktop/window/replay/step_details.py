@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QLayout
 from handrail.journal import Journal, names
 from handrail.journal.records import ActionRecord, Decider, StepKind, StepRecord, UndoRecord, UndoState
 from handrail_desktop.plain_text import printable
-from handrail_desktop.window.desk import Desk, open_folder
+from handrail_desktop.window.context import WindowContext, open_folder
 from handrail_desktop.window.kit import marks
 from handrail_desktop.window.kit.controls import Button, Chip, Editor, Text
 from handrail_desktop.window.kit.language import clock, duration, joined
@@ -37,11 +37,11 @@ class Shot:
     undo: UndoRecord | None = None
 
 
-def step_details(desk: Desk, shot: Shot, *more: Button) -> list[Part]:
+def step_details(context: WindowContext, shot: Shot, *more: Button) -> list[Part]:
     step, action = shot.step, shot.step.action
     script = step.input if step.kind is StepKind.SCRIPT else ""
     chips = [Chip(marks.RISKS[action.risk]), Chip(marks.outcome(action))] if action else []
-    links = [*_links(desk, shot), *more]
+    links = [*_links(context, shot), *more]
     signs = row(*chips, STRETCH, *links, gap=6) if chips or links else None
     head = column(Text(step.sentence, "heading").selectable(), signs, gap=8)
     table = facts(
@@ -59,24 +59,24 @@ def step_details(desk: Desk, shot: Shot, *more: Button) -> list[Part]:
         (Wording("Time", "时间"), clock(step.at, seconds=True)),
         gap=6,
     )
-    parts: list[Part] = [head, settling(desk, step) if action and action.needs_check else None]
-    parts += [_pictures(desk.journal, shot), table, _script(script) if script else None]
+    parts: list[Part] = [head, settling(context, step) if action and action.needs_check else None]
+    parts += [_pictures(context.journal, shot), table, _script(script) if script else None]
     if action:
         parts.append(changes_table(action.changes, BEFORE, AFTER, brief=True) if action.changes else None)
         parts.append(Fold(REQUEST, lambda: request_text([f"{action.method} {action.url}"], action.request)))
     return parts
 
 
-def settling(desk: Desk, step: StepRecord) -> QFrame:
+def settling(context: WindowContext, step: StepRecord) -> QFrame:
     assert step.action is not None
     address = page_address(step.action.page_url or step.action.url)
 
     def settle(worked: bool) -> None:
-        desk.ask(lambda: desk.service.settle(step.id, worked=worked))
+        context.ask(lambda: context.service.settle(step.id, worked=worked))
 
     check = Button(
         Wording("Check on the site", "到网站上核实"),
-        lambda: desk.ask(lambda: desk.service.open_for_person(address)),
+        lambda: context.ask(lambda: context.service.open_for_person(address)),
         "primary",
     )
     check.setEnabled(bool(address))
@@ -98,12 +98,12 @@ def _decision(action: ActionRecord) -> Wording | None:
     return _WAITED.format(decider=decider, time=duration(action.waited)) if action.waited >= 0.5 else decider
 
 
-def _links(desk: Desk, shot: Shot) -> list[Button]:
+def _links(context: WindowContext, shot: Shot) -> list[Button]:
     step = shot.step
     if shot.undo and shot.undo.state is UndoState.READY:
         mark = marks.UNDO_KINDS[shot.undo.kind]
-        return [Button(mark.words, lambda: desk.undo_wanted.emit(step.id), "link", icon=mark.icon)]
-    folder = desk.service.home.downloads_folder / step.task_id
+        return [Button(mark.words, lambda: context.undo_wanted.emit(step.id), "link", icon=mark.icon)]
+    folder = context.service.home.downloads_folder / step.task_id
     if step.kind is StepKind.DOWNLOAD and folder.is_dir():
         return [Button(Wording("Open the folder", "打开文件夹"), lambda: open_folder(folder), "link", icon="download")]
     return []

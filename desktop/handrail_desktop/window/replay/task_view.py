@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from handrail.journal.export import export_task
 from handrail.journal.records import TaskRecord, TaskState
 from handrail.supervisor.events import OutcomeFound, PausesChanged, TaskChanged, TaskEnded, UndoListChanged
-from handrail_desktop.window.desk import Desk
+from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.feed import News
 from handrail_desktop.window.kit import language, marks
 from handrail_desktop.window.kit.controls import Button, Chip, Line, Tabs
@@ -32,13 +32,13 @@ _FOR_GOOD = Wording(
 class TaskView(QWidget):
     left = Signal()
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__()
-        self._desk = desk
+        self._context = context
         self.task: TaskRecord | None = None
         self._title, self._about, self._state = Line(look="title"), Line(look="quiet"), Slot()
         self._alerts, self._summary, self._steering = Slot(6), Slot(12), Slot()
-        self.player = Player(desk)
+        self.player = Player(context)
         self.tabs = Tabs(
             (Wording("Replay", "回放"), self.player),
             (Wording("Summary", "概要"), scrolling(column(self._summary, STRETCH))),
@@ -64,7 +64,7 @@ class TaskView(QWidget):
         if self.task is None:
             return
         if self.task.id in news.tasks:
-            was, self.task = self.task, self._desk.journal.task(self.task.id)
+            was, self.task = self.task, self._context.journal.task(self.task.id)
             if self.task is None:
                 self.left.emit()
                 return
@@ -82,10 +82,10 @@ class TaskView(QWidget):
 
     def export(self, path: Path) -> None:
         assert self.task is not None
-        task_id, journal, spoken = self.task.id, self._desk.journal, language.current()
-        self._desk.in_background(
+        task_id, journal, spoken = self.task.id, self._context.journal, language.current()
+        self._context.in_background(
             lambda: export_task(journal, task_id, path, spoken),
-            lambda _: self._desk.notify(_SAVED.format(path=path), "good"),
+            lambda _: self._context.notify(_SAVED.format(path=path), "good"),
         )
 
     def _show_head(self) -> None:
@@ -100,13 +100,13 @@ class TaskView(QWidget):
     def _show_steering(self) -> None:
         """The bar at the top acts on every agent, so with several at work each task has buttons of its own."""
         assert self.task is not None
-        shared = self.task.state is TaskState.RUNNING and len(self._desk.service.supervisor.tasks.running()) > 1
+        shared = self.task.state is TaskState.RUNNING and len(self._context.service.supervisor.tasks.running()) > 1
         only = Line(Wording("This task only:", "仅此任务："), "quiet") if shared else None
-        self._steering.put(row(only, Steering(self._desk, self.task.id), grow=only) if shared else None)
+        self._steering.put(row(only, Steering(self._context, self.task.id), grow=only) if shared else None)
 
     def _show_alerts(self) -> None:
         assert self.task is not None
-        unsure = [step for step in self._desk.journal.needing_check() if step.task_id == self.task.id]
+        unsure = [step for step in self._context.journal.needing_check() if step.task_id == self.task.id]
         alerts = [Banner(DISPUTE, "caution")] if self.task.disputed else []
         if unsure:
             words = counted(
@@ -121,7 +121,7 @@ class TaskView(QWidget):
 
     def _show_summary(self) -> None:
         if self.task and self.tabs.currentIndex() == 1:
-            actions = self._desk.journal.actions(self.task.id)
+            actions = self._context.journal.actions(self.task.id)
             self._summary.put(*summary(self.task, actions, self._open_step, self._judge))
 
     def _open_step(self, step_id: str) -> None:
@@ -130,9 +130,10 @@ class TaskView(QWidget):
 
     def _judge(self, accepted: bool) -> None:
         assert self.task is not None
-        desk, task_id = self._desk, self.task.id
-        desk.in_background(
-            lambda: desk.journal.update_task(task_id, accepted=accepted), lambda _: desk.announce(TaskChanged(task_id))
+        context, task_id = self._context, self.task.id
+        context.in_background(
+            lambda: context.journal.update_task(task_id, accepted=accepted),
+            lambda _: context.announce(TaskChanged(task_id)),
         )
 
     def _choose_file(self) -> None:
@@ -157,11 +158,11 @@ class TaskView(QWidget):
     def _erase(self, task_id: str) -> None:
         def erased(_: None) -> None:
             self.setEnabled(True)
-            self._desk.announce(TaskChanged(task_id), UndoListChanged())
+            self._context.announce(TaskChanged(task_id), UndoListChanged())
 
         def failed(why: Words) -> None:
             self.setEnabled(True)
-            self._desk.notify(why)
+            self._context.notify(why)
 
         self.setEnabled(False)
-        self._desk.in_background(lambda: self._desk.journal.delete_task(task_id), erased, failed)
+        self._context.in_background(lambda: self._context.journal.delete_task(task_id), erased, failed)

@@ -1,8 +1,8 @@
 // Carries DevTools messages between the app and `chrome.debugger`, so that the app's gate sees a browser like its own.
 // A session is named by its tab's id, followed by the debugger's own id for a frame or worker inside it.
 
+import { Detour } from "./detour.js";
 import { sizeOf } from "./outbox.js";
-import { Pen } from "./pen.js";
 import { MAX_CARRIED_BYTES } from "./protocol.js";
 
 const PASSED_ON =
@@ -12,7 +12,7 @@ const PAUSE_ALL = { patterns: [{ urlPattern: "*" }] };
 export class Carrier {
   /** @type {Map<number, string>} each attached tab's target */
   attached = new Map();
-  #pen = new Pen();
+  #detour = new Detour();
   #socket;
 
   /** @param {import("./socket.js").AppSocket} socket */
@@ -43,7 +43,7 @@ export class Carrier {
 
   /** @param {number} tabId */
   async detach(tabId) {
-    await this.#pen.empty(tabId);
+    await this.#detour.empty(tabId);
     await chrome.debugger.detach({ tabId }).catch(() => {});
     this.forget(tabId);
   }
@@ -51,7 +51,7 @@ export class Carrier {
   /** @param {number} tabId */
   forget(tabId) {
     if (!this.attached.delete(tabId)) return;
-    this.#pen.empty(tabId);
+    this.#detour.empty(tabId);
     this.#send({ method: "Target.detachedFromTarget", params: { sessionId: `${tabId}` } });
   }
 
@@ -67,7 +67,7 @@ export class Carrier {
       this.#guard({ tabId, sessionId: params.sessionId }).catch(() => {});
     }
     if (method.startsWith("Target.")) params = { ...params, sessionId: `${tabId} ${params.sessionId}` };
-    if (method === "Fetch.requestPaused") params = this.#pen.paused(source, params);
+    if (method === "Fetch.requestPaused") params = this.#detour.paused(source, params);
     if (params?.request?.hasPostData && sizeOf({ type: "carried", message: params }) > MAX_CARRIED_BYTES / 2) {
       params = { ...params, request: { ...params.request, postData: undefined, postDataEntries: undefined } };
     }
@@ -97,7 +97,7 @@ export class Carrier {
     if (tab && this.attached.has(source.tabId)) {
       if (method === "Target.detachFromTarget") params = { sessionId: params.sessionId.split(" ")[1] };
       return method.startsWith("Fetch.")
-        ? this.#pen.command(source, method, params)
+        ? this.#detour.command(source, method, params)
         : chrome.debugger.sendCommand(source, method, params);
     }
     const tabId = [...this.attached].find(([, target]) => target === params.targetId)?.[0];

@@ -1,0 +1,78 @@
+"""Reads an agent's calls, and writes their results or problems."""
+
+import contextlib
+import json
+import logging
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from pydantic import ValidationError
+from websockets.asyncio.server import ServerConnection
+from websockets.exceptions import ConnectionClosed
+
+from handrail.agents.control.caller import Caller
+from handrail.agents.gateway import Gateway
+from handrail.channels.documents import BadDocument
+from handrail.faults import Fault
+from handrail.intents import Errands
+from handrail.jobs import Jobs
+from handrail.journal.records import GrantRecord
+from handrail.protocol.control import CALL, Call, Problem
+from handrail.supervisor.supervisor import Supervisor
+
+MAX_CALLS = 50  # under way at once, on one connection
+
+log = logging.getLogger(__name__)
+
+
+class Control:
+    def __init__(
+        self, supervisor: Supervisor, gateway: Gateway, errands: Errands, show_tabs: Callable[[str], Awaitable[None]]
+    ) -> None:
+        self._new_caller = partial(Caller, supervisor=supervisor, gateway=gateway, errands=errands, show_tabs=show_tabs)
+        gateway.route("control", self._serve)
+
+    async def _serve(self, socket: ServerConnection, grant: GrantRecord) -> None:
+        caller, jobs = self._new_caller(grant), Jobs()
+        try:
+            with contextlib.suppress(ConnectionClosed):
+                async for text in socket:
+                    if len(jobs) < MAX_CALLS:
+                        jobs.start(_answer(socket, text, caller))
+                    else:
+                        await _answer(socket, text, None)
+        finally:
+            await jobs.cancel()
+            await caller.leave()
+
+
+async def _answer(socket: ServerConnection, text: str | bytes, caller: Caller | None) -> None:
+    try:
+        message = json.loads(text)
+    except (ValueError, RecursionError):
+        message = None
+    reply: dict[str, object] = {"id": message.get("id") if isinstance(message, dict) else None}
+    try:
+        if caller is None:
+            raise Problem.of("busy", f"{MAX_CALLS} calls are under way already.")
+        reply["result"] = (await caller.take(_parse(message))).model_dump(mode="json")
+    except Exception as error:
+        reply["problem"] = _as_problem(error).details.model_dump()
+    with contextlib.suppress(ConnectionClosed):
+        await socket.send(json.dumps(reply))
+
+
+def _parse(message: object) -> Call:
+    try:
+        return CALL.validate_python(message)
+    except ValidationError as error:
+        raise Problem.invalid(error) from None
+
+
+def _as_problem(error: Exception) -> Problem:
+    if isinstance(error, Problem):
+        return error
+    if isinstance(error, Fault):
+        return Problem.of("invalid" if isinstance(error, BadDocument) else "fault", str(error))
+    log.error("An agent's call failed", exc_info=error)
+    return Problem.of("fault", "Handrail ran into a fault of its own.")

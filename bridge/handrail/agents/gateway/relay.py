@@ -1,0 +1,206 @@
+"""Carries one agent's commands to the browser, and keeps them back while it is paused."""
+
+import asyncio
+import contextlib
+import json
+import time
+from dataclasses import dataclass
+
+from websockets.asyncio.server import ServerConnection
+from websockets.exceptions import ConnectionClosed
+from websockets.frames import CloseCode
+
+from handrail.agents.gateway import commands
+from handrail.agents.gateway.command_filter import CommandFilter, Refused
+from handrail.agents.gateway.event_filter import EventFilter
+from handrail.agents.gateway.resources import Resources
+from handrail.agents.gateway.scripts import Scripts, world_of
+from handrail.agents.gateway.visibility import Visibility
+from handrail.browser.devtools.cdp import CdpError, Json
+from handrail.browser.watch import notices
+from handrail.browser.watch.tabs import Owner, Tab
+from handrail.faults import Fault
+from handrail.jobs import Jobs
+from handrail.journal.records import TaskState, Waiting
+from handrail.supervisor.asking import first_of
+
+MAX_HELD = 1000  # commands kept during a pause
+STALE_SECONDS = 1.0  # after a pause, for the rest of a click that was begun before it
+
+STOPPED = "The person stopped this task in Handrail. Do not retry."
+_STALE = "Handrail did not run this, because the task was paused meanwhile. Read the page again before you act."
+_MALFORMED = "A message must be a JSON object with a whole number `id`, a `method`, and `params` as an object."
+
+
+@dataclass(frozen=True, slots=True)
+class _Command:
+    id: int
+    method: str
+    params: Json
+    session: str
+
+    @property
+    def acts(self) -> bool:
+        return commands.acts(self.method, self.params)
+
+
+class Relay:
+    def __init__(self, socket: ServerConnection, resources: Resources, owner: Owner, *, pinned: bool) -> None:
+        """A pinned agent stays with its task for as long as that runs."""
+        self.owner = owner
+        self._socket = socket
+        self._resources = resources
+        self._cdp = resources.browser.cdp
+        self._supervisor = resources.supervisor
+        self._pinned = pinned
+        self._visibility = Visibility(self._cdp, resources.browser.tabs, owner)
+        self._scripts = Scripts(resources.supervisor.timeline)
+        self._event_filter = EventFilter(socket, self._cdp, self._visibility, self._scripts, self.hang_up)
+        self._command_filter = CommandFilter(resources, owner, self._visibility, self._tell)
+        self._jobs = Jobs()
+        self._held: list[_Command] = []
+        self._stale_until = 0.0
+        self._looked_at: tuple[str, int] | None = None
+        self._farewell: asyncio.Future[str] = asyncio.get_running_loop().create_future()
+
+    async def run(self) -> None:
+        await self._event_filter.open()
+        try:
+            await first_of(
+                self._jobs.start(self._listen()),
+                self._jobs.start(self._speak()),
+                self._cdp.closed.wait(),
+                asyncio.shield(self._farewell),
+            )
+        finally:
+            self._event_filter.close()
+            await self._jobs.cancel()
+        reason = self._farewell.result() if self._farewell.done() else "The browser has closed."
+        try:
+            await asyncio.wait_for(self._socket.close(CloseCode.POLICY_VIOLATION, reason), 2)
+        except TimeoutError:
+            self._socket.transport.abort()
+        await self._command_filter.leave()
+
+    def hang_up(self, reason: str) -> None:
+        if not self._farewell.done():
+            self._farewell.set_result(reason)
+
+    async def _speak(self) -> None:
+        with contextlib.suppress(ConnectionClosed):
+            await self._event_filter.run()
+
+    async def _listen(self) -> None:
+        with contextlib.suppress(ConnectionClosed):
+            async for text in self._socket:
+                if self.owner.task.state is TaskState.STOPPED:
+                    self.hang_up(STOPPED)
+                elif command := self._parse(text):
+                    await self._take(command)
+
+    def _parse(self, text: str | bytes) -> _Command | None:
+        try:
+            message = json.loads(text)
+        except (ValueError, RecursionError):
+            message = None
+        match message:
+            case {"id": int(number), "method": str(method)} if isinstance(message.get("params") or {}, dict):
+                session = message.get("sessionId") or self._event_filter.root
+                return _Command(number, method, message.get("params") or {}, str(session))
+        given = message.get("id") if isinstance(message, dict) else None
+        error: Json = {"error": {"code": -32600, "message": _MALFORMED}}
+        self._event_filter.put(error | ({"id": given} if isinstance(given, int) else {}))
+        return None
+
+    async def _take(self, command: _Command) -> None:
+        try:
+            if self._pinned and (self.owner.task.running or commands.is_unfelt(command.method)):
+                self._supervisor.tasks.touch(self.owner.task)
+            else:
+                self.owner.task = self._supervisor.tasks.current(self.owner.task.grant, self.owner.task)
+        except Fault as fault:
+            self._refuse(command, str(fault))
+            return
+        if commands.is_unfelt(command.method):
+            await self._carry_out(command)
+            return
+        await self._look_for_challenge(command)
+        if self._held or self._supervisor.pauses.is_paused(self.owner.task):
+            self._hold(command)
+        elif time.monotonic() < self._stale_until and command.acts:
+            self._refuse(command, _STALE)
+        else:
+            await self._carry_out(command)
+
+    async def _look_for_challenge(self, command: _Command) -> None:
+        """An agent can click sooner than the extension reports, so a page's first input waits for its word."""
+        tab = self._tab(command)
+        if tab and self._looked_at != (tab.id, tab.loads) and command.method.startswith("Input."):
+            self._looked_at = (tab.id, tab.loads)
+            await self._resources.browser.supervision.challenges.look(tab)
+
+    def _hold(self, command: _Command) -> None:
+        """A tool that a model drives is told at once, since it would give up long before the person is done."""
+        task = self.owner.task
+        if len(self._held) >= MAX_HELD or (task.grant.waiting is Waiting.PAGE and command.acts):
+            self._refuse(command, notices.CHALLENGE if self._supervisor.pauses.needs_person(task) else notices.PAUSED)
+            return
+        self._held.append(command)
+        if len(self._held) == 1:
+            self._jobs.start(self._go_on_later())
+
+    async def _go_on_later(self) -> None:
+        while self._held:
+            task, command = self.owner.task, self._held[0]
+            await self._supervisor.pauses.wait(task)
+            if task.state is TaskState.STOPPED:
+                return
+            stale = command.acts
+            # A refused click may come back as a script, and a tool that has given up may still finish its click.
+            if stale or task.grant.waiting is Waiting.PAGE:
+                self._stale_until = time.monotonic() + STALE_SECONDS
+            if stale:
+                self._refuse(command, _STALE)
+            else:
+                await self._carry_out(command)
+            del self._held[0]
+
+    async def _carry_out(self, command: _Command) -> None:
+        method, params, session, event_filter = command.method, command.params, command.session, self._event_filter
+        tab = self._tab(command)
+        try:
+            if session not in event_filter.sessions or (event_filter.sessions[session] and tab is None):
+                raise Refused("Session with given id not found.")
+            if world_of(params) in event_filter.extension_worlds.get(session, ()):
+                raise Refused("Cannot find context with specified id")
+            if (
+                method == "Target.detachFromTarget"
+                and str(params.get("sessionId", session)) not in event_filter.sessions
+            ):
+                raise Refused("No session with given id")
+            result = {} if method == "Browser.close" else await self._command_filter.take(method, params, tab)
+        except (Refused, CdpError, Fault, OSError, ValueError) as error:
+            self._refuse(command, str(error))
+            return
+        if result is not None:
+            self._reply(command, {"result": result})
+        else:
+            self._cdp.post(method, params, session, lambda answer: self._reply(command, answer))
+            if tab and not self.owner.is_handrail:
+                self._scripts.note(self.owner.task, session, method, params, tab.url)
+        if method == "Browser.close":
+            await event_filter.drained()
+            self.hang_up("The agent has left. The browser is the person's, and stays open.")
+
+    def _tab(self, command: _Command) -> Tab | None:
+        return self._visibility.tab(self._event_filter.sessions.get(command.session, ""))
+
+    def _reply(self, command: _Command, answer: Json) -> None:
+        told = {key: answer[key] for key in ("result", "error") if key in answer}
+        self._event_filter.put({"id": command.id, "sessionId": command.session} | told)
+
+    def _refuse(self, command: _Command, why: str) -> None:
+        self._reply(command, {"error": {"code": -32000, "message": why}})
+
+    def _tell(self, method: str, params: Json) -> None:
+        self._event_filter.put({"method": method, "params": params, "sessionId": self._event_filter.root})

@@ -1,0 +1,21 @@
+"""What the gateway keeps for one run of the browser."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from handrail.agents.gateway.copies import Copies
+from handrail.agents.gateway.downloads import Downloads
+from handrail.browser.devtools.cdp import Json
+from handrail.browser.supervised import SupervisedBrowser
+from handrail.home import Home
+from handrail.supervisor.supervisor import Supervisor
+
+
+@dataclass(frozen=True, slots=True)
+class Resources:
+    browser: SupervisedBrowser
+    supervisor: Supervisor
+    home: Home
+    copies: Copies
+    downloads: Downloads
+    before_clearing_cookies: Callable[[str, list[Json]], None]  # given the step's id, and the cookies

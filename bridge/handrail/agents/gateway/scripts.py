@@ -1,0 +1,108 @@
+"""Puts the scripts that an agent runs into its timeline, and folds away those of its tool."""
+
+import contextlib
+import json
+import re
+from collections.abc import Iterator
+
+from handrail.agents.gateway.commands import LIBRARY_LENGTH, script_acts
+from handrail.browser.devtools.cdp import Json
+from handrail.journal.records import StepKind
+from handrail.supervisor.tasks import Task
+from handrail.supervisor.timeline import MAX_TEXT, Timeline
+from handrail_policies.wording import Wording
+
+MAX_SCRIPTS = 500  # recorded for one task
+
+_RAN = Wording("Ran a script in the page", "在页面中运行了脚本")
+_PLUMBING = Wording("The agent's tool looked at the page with its own scripts", "智能体的工具用自带脚本查看了页面")
+_TOO_MANY = Wording("Further scripts of this task are not listed", "这项任务之后运行的脚本不再列出")
+_OF_A_TOOL = re.compile(
+    r"\binjected\w*\b|__playwright|__pw|pptr:internal|__ariaQuerySelector|pptr:(?!evaluateHandle).*node_modules"
+)
+_SOURCE_URL = re.compile(r"//# sourceURL=.*")
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
+_LITERAL = re.compile(
+    r"""(?P<selector>(?:querySelector(?:All)?|getElementById|closest)\((?P<quote>['"])[#.\w\s>,-]{1,80}(?P=quote))"""
+    r"""|"(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?|`(?:[^`\\]|\\.)*+`?|//[^\n]*|/\*.*?(?:\*/|$)|(?P<number>\b\d{3,})""",
+    re.DOTALL,
+)
+
+
+class Scripts:
+    def __init__(self, timeline: Timeline) -> None:
+        self._timeline = timeline
+        self._isolated: dict[str, set[str]] = {}  # the ids of each session's isolated worlds
+        self._task: Task | None = None
+        self._seen: set[int] = set()
+        self._count = 0
+
+    def note_world(self, session: str, context: Json) -> None:
+        worlds = self._isolated.setdefault(session, set())
+        is_main = context.get("auxData", {}).get("isDefault", True)
+        (worlds.discard if is_main else worlds.add)(str(context["id"]))
+
+    def forget(self, session: str) -> None:
+        self._isolated.pop(session, None)
+
+    def note(self, task: Task, session: str, method: str, params: Json, url: str) -> None:
+        source = _source(method, params)
+        if not source.strip():
+            return
+        if task is not self._task:
+            self._task, self._seen, self._count = task, set(), 0
+        in_own_world = world_of(params) in self._isolated.get(session, ()) or params.get("worldName")
+        plumbing = in_own_world or len(source) >= LIBRARY_LENGTH or _OF_A_TOOL.search(source)
+        # Playwright and Puppeteer mark the agent's own scripts. With other tools, one that only reads is folded away.
+        wrapper = str(params.get("functionDeclaration", ""))
+        marked = "utilityScript." in wrapper or "sourceURL=pptr:" in source
+        mark = 0 if plumbing else hash(source)
+        if self._count > MAX_SCRIPTS or (mark in self._seen and (plumbing or not script_acts(source))):
+            return
+        self._seen.add(mark)
+        self._count += 1
+        if self._count > MAX_SCRIPTS:
+            self._timeline.note(task, StepKind.NOTE, _TOO_MANY)
+        elif plumbing:
+            self._timeline.note(task, StepKind.SCRIPT, _PLUMBING, url=url, background=True)
+        else:
+            self._timeline.note(
+                task,
+                StepKind.SCRIPT,
+                _RAN,
+                url=url,
+                input=without_values(source),
+                background=not (marked or script_acts(source)),
+            )
+
+
+def world_of(params: Json) -> str:
+    """The id of the script context that a command is for. An object's id has it in the middle."""
+    named = params.get("contextId") or params.get("executionContextId")
+    return str(named or [*str(params.get("objectId", "")).split("."), ""][1])
+
+
+def without_values(source: str) -> str:
+    """A password in a script has not been seen in a field yet, so no string or long number is kept."""
+    code = _SOURCE_URL.sub("", source[:MAX_TEXT])
+    return _LITERAL.sub(lambda found: found["selector"] or ("…" if found["number"] else '"…"'), code).strip()
+
+
+def _source(method: str, params: Json) -> str:
+    if method == "Runtime.callFunctionOn":
+        declared = str(params.get("functionDeclaration", ""))
+        if "utilityScript.evaluate" in declared:
+            # Playwright wraps the script as a string: inside this function, or in older versions as an argument.
+            wrapped = _STRING.search(f"{declared} {json.dumps(list(_values(params.get('arguments'))))}")
+            with contextlib.suppress(ValueError):
+                return str(json.loads(wrapped[0])) if wrapped else ""
+        return "" if "utilityScript." in declared else declared
+    if method == "Page.addScriptToEvaluateOnNewDocument":
+        return str(params.get("source", ""))
+    return str(params.get("expression", "")) if method == "Runtime.evaluate" else ""
+
+
+def _values(arguments: object) -> Iterator[object]:
+    for argument in arguments if isinstance(arguments, list) else ():
+        if isinstance(argument, dict) and isinstance(argument.get("value"), str):
+            yield argument["value"]

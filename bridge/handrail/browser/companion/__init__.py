@@ -1,0 +1,1 @@
+"""The extension's link, its loading and its pairing."""

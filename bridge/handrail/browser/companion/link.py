@@ -1,0 +1,182 @@
+"""The local websocket that the extension reports to."""
+
+import asyncio
+import json
+import logging
+import os
+import secrets
+from collections import OrderedDict
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Literal
+
+from websockets.asyncio.server import Server, ServerConnection, serve
+from websockets.exceptions import ConnectionClosed
+from websockets.typing import Origin
+
+from handrail.browser.companion.connection import Connection, Refusal, authenticate
+from handrail.browser.devtools.cdp import Json
+from handrail.faults import Fault
+from handrail.protocol.link import (
+    MAX_MESSAGE_BYTES,
+    Call,
+    Carried,
+    Layout,
+    Press,
+    Reading,
+    Report,
+    Result,
+    TabState,
+    Watch,
+    Welcome,
+)
+from handrail_extension import EXTENSION_ID
+
+ORIGIN = f"chrome-extension://{EXTENSION_ID}"
+CALL_SECONDS = 1.5
+REMEMBERED_REPORTS = 20_000
+
+log = logging.getLogger(__name__)
+# The library logs each frame's contents at the debug level, and a traceback for each stray connection.
+SILENT = logging.Logger("websockets", logging.CRITICAL)
+
+
+async def listen(handler: Callable[[ServerConnection], Awaitable[None]], port: int, max_bytes: int) -> Server:
+    """On loopback, for the extension's origin only."""
+    return await serve(
+        handler,
+        "127.0.0.1",
+        port,
+        origins=[Origin(ORIGIN)],
+        max_size=max_bytes,
+        compression=None,
+        close_timeout=1,
+        server_header=None,
+        logger=SILENT,
+    )
+
+
+class Link:
+    def __init__(
+        self, on_report: Callable[[Report], None], on_press: Callable[[Press], None], on_change: Callable[[], None]
+    ) -> None:
+        self.port = 0
+        self.token = secrets.token_urlsafe(32)
+        self.problem = ""  # why the extension was last turned away, until it is connected again
+        self._on_report = on_report
+        self._on_press = on_press
+        self._on_change = on_change
+        self._server: Server | None = None
+        self._connection: Connection | None = None
+        self._changed = asyncio.Event()
+        self._tabs: dict[str, TabState] = {}
+        self._taken: OrderedDict[str, None] = OrderedDict()
+
+    @property
+    def connected(self) -> bool:
+        return self._connection is not None
+
+    @property
+    def listening(self) -> bool:
+        return self._server is not None
+
+    async def start(self, port: int = 0) -> None:
+        try:
+            self._server = await listen(self._serve, port, MAX_MESSAGE_BYTES)
+        except (OSError, OverflowError) as error:
+            why = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else "there is no such port"
+            raise Fault(f"Port {port} cannot be used for the extension: {why}. Choose another port.") from error
+        self.port = next(iter(self._server.sockets)).getsockname()[1]
+
+    async def stop(self) -> None:
+        server, self._server = self._server, None
+        if server:
+            server.close()
+            await server.wait_closed()
+
+    async def until(self, *, connected: bool) -> None:
+        while self.connected != connected:
+            await self._changed.wait()
+
+    def watch(self, tabs: Mapping[str, TabState]) -> None:
+        """Set all the supervised tabs, by target id."""
+        if tabs != self._tabs:
+            self._tabs = dict(tabs)
+            if self._connection:
+                self._connection.send(Watch(tabs=self._tabs))
+
+    def is_recording(self, tab: str) -> bool:
+        return tab in self._tabs and self._tabs[tab].mode != "paused"
+
+    async def settle(self, tab: str) -> bool:
+        """True once all that the tab's frames have seen, pending typing included, has gone through `on_report`."""
+        return await self._call(tab, "settle") is not None
+
+    async def read(self, tab: str) -> Reading | None:
+        result = await self._call(tab, "read")
+        return result if isinstance(result, Reading) else None
+
+    async def layout(self, tab: str) -> Layout | None:
+        result = await self._call(tab, "layout")
+        return result if isinstance(result, Layout) else None
+
+    async def verify(self, tab: str, layout: Layout) -> bool:
+        """Whether the tab has looked the same ever since `layout` was taken."""
+        return await self._call(tab, "verify", layout.mark) is not None
+
+    async def _call(
+        self, tab: str, what: Literal["settle", "read", "layout", "verify"], mark: str = ""
+    ) -> Result | None:
+        if self._connection is None:
+            return None
+        return await self._connection.call(lambda id: Call(id=id, tab=tab, what=what, mark=mark), CALL_SECONDS)
+
+    def carry(self, command: bytes) -> None:
+        if self._connection:
+            self._connection.send(Carried(message=json.loads(command)))
+
+    async def run(self, socket: ServerConnection, on_carried: Callable[[Json], None] | None = None) -> None:
+        """Serve an extension that has proved itself, until its socket closes."""
+        connection = Connection(socket, self._take, self._on_press, on_carried)
+        try:
+            connection.send(Watch(tabs=self._tabs))
+            connection.send(Welcome())
+            self.problem = ""
+            self._use(connection)
+            await connection.run()
+        except Refusal as refusal:
+            self._note(refusal, ends_link=self._connection is connection)
+        finally:
+            if self._connection is connection:
+                self._use(None)
+
+    async def _serve(self, socket: ServerConnection) -> None:
+        try:
+            await authenticate(socket, [self.token])
+        except Refusal as refusal:
+            self._note(refusal, ends_link=self._connection is None)
+        except ConnectionClosed:
+            log.debug("A connection closed before its hello")
+        else:
+            await self.run(socket)
+
+    def _note(self, refusal: Refusal, *, ends_link: bool) -> None:
+        log.warning("%s", refusal)
+        if ends_link:
+            self.problem = str(refusal)
+
+    def _use(self, connection: Connection | None) -> None:
+        earlier, self._connection = self._connection, connection
+        if earlier and connection:
+            earlier.abort()  # a restarted worker can be back before its old socket is seen to close
+            return
+        self._changed.set()
+        self._changed = asyncio.Event()
+        self._on_change()
+
+    def _take(self, report: Report) -> None:
+        if report.id in self._taken:
+            return
+        self._taken[report.id] = None
+        if len(self._taken) > REMEMBERED_REPORTS:
+            self._taken.popitem(last=False)
+        self._on_report(report)

@@ -1,0 +1,1 @@
+"""Finds, starts and ends the browser, and speaks its protocol."""

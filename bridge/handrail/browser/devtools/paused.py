@@ -1,0 +1,112 @@
+"""A request that the browser has paused, and the ways to end the pause."""
+
+import asyncio
+import base64
+import binascii
+from dataclasses import dataclass
+
+from handrail.browser.devtools.cdp import Cdp, CdpError, Json
+from handrail_policies.actions import Action
+
+ALIVE_SECONDS = 2.0
+
+_READS = ("GET", "HEAD", "OPTIONS")
+_SCRIPTED = ("document", "xhr", "fetch", "ping")
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """What Handrail replies in the site's place."""
+
+    status: int
+    content_type: str
+    body: str
+
+
+class PausedRequest:
+    def __init__(self, cdp: Cdp, session: str, params: Json) -> None:
+        self._cdp = cdp
+        self._session = session
+        self._request: Json = params["request"]
+        self.id: str = params["requestId"]
+        self.url: str = self._request["url"]
+        self.method: str = self._request["method"]
+        self.frame: str = params.get("frameId", "")
+        self.resource_type: str = params["resourceType"].lower()
+        self.redirected_from: str = params.get("redirectedRequestId", "")
+
+    @property
+    def writes(self) -> bool:
+        return self.method not in _READS
+
+    @property
+    def is_asset(self) -> bool:
+        return not self.writes and self.resource_type not in _SCRIPTED
+
+    def header(self, name: str) -> str:
+        return next((value for key, value in self._request["headers"].items() if key.lower() == name), "")
+
+    def action(self) -> Action:
+        """The request alone, without what the page showed."""
+        if self.is_asset:
+            return Action(self.method, self.url, resource_type=self.resource_type)
+        body, whole = self._body()
+        method = self.header("x-http-method-override").upper() if self.writes else ""
+        return Action(
+            method if method and method not in _READS else self.method,
+            self.url,
+            self.header("content-type"),
+            body,
+            whole,
+            self.resource_type,
+        )
+
+    def let_through(self, *, watch_reply: bool = False) -> None:
+        self._cdp.post("Fetch.continueRequest", {"requestId": self.id, "interceptResponse": watch_reply}, self._session)
+
+    async def send(self) -> bool:
+        """Release it, and pause its reply. False if the browser no longer had it."""
+        try:
+            await self._cdp.send(
+                "Fetch.continueRequest", {"requestId": self.id, "interceptResponse": True}, self._session
+            )
+        except CdpError:
+            # A browser that died may have sent it first.
+            return self._cdp.closed.is_set()
+        return True
+
+    def drop(self) -> None:
+        self._cdp.post("Fetch.failRequest", {"requestId": self.id, "errorReason": "BlockedByClient"}, self._session)
+
+    def answer(self, answer: Answer) -> None:
+        headers = {"Content-Type": answer.content_type, "Cache-Control": "no-store"}
+        if origin := self.header("origin"):
+            # Otherwise a page on another origin would see a network error, and might try again.
+            headers |= {"Access-Control-Allow-Origin": origin, "Access-Control-Allow-Credentials": "true"}
+        reply = {
+            "requestId": self.id,
+            "responseCode": answer.status,
+            "responseHeaders": [{"name": name, "value": value} for name, value in headers.items()],
+            "body": base64.b64encode(answer.body.encode(errors="replace")).decode(),
+        }
+        self._cdp.post("Fetch.fulfillRequest", reply, self._session)
+
+    async def is_alive(self) -> bool:
+        """No event says that a page has given a request up, but this harmless command fails differently then."""
+        try:
+            async with asyncio.timeout(ALIVE_SECONDS):
+                await self._cdp.send("Fetch.getResponseBody", {"requestId": self.id}, self._session)
+        except CdpError as error:
+            return "can only get response body" in str(error).lower()
+        except TimeoutError:
+            pass  # its reply had just been paused, and is a stream
+        return True
+
+    def _body(self) -> tuple[bytes, bool]:
+        entries = self._request.get("postDataEntries") or []
+        try:
+            body = b"".join(base64.b64decode(entry.get("bytes", "")) for entry in entries)
+        except binascii.Error:
+            return b"", False
+        whole = all("bytes" in entry for entry in entries) if entries else not self._request.get("hasPostData")
+        return body, whole

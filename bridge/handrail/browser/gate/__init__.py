@@ -1,0 +1,1 @@
+"""Holds, parks and releases requests and socket messages. It decides nothing."""

@@ -1,0 +1,142 @@
+"""Says whose a request is, and sets it beside what its tab showed."""
+
+import asyncio
+import contextlib
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+from handrail.browser.companion.link import Link
+from handrail.browser.devtools.paused import PausedRequest
+from handrail.browser.watch.camera import Camera
+from handrail.browser.watch.causes import Cause, Causes
+from handrail.browser.watch.evidence import Sending
+from handrail.browser.watch.tabs import Owner, Tab, Tabs, Worker
+from handrail.supervisor.proposals import Clearance, Proposal
+from handrail.supervisor.supervisor import Supervisor
+from handrail.supervisor.tasks import Task
+from handrail.supervisor.trails import Trail
+from handrail_policies.actions import Action, Risk
+from handrail_policies.outcomes import Evidence
+from handrail_policies.risk import judge
+from handrail_policies.sites import origin_of
+
+RELINK_SECONDS = 2.0
+SETTLE_TRIES = 3
+
+_CHALLENGE_TRAFFIC = re.compile("captcha|challenge|turnstile", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Described:
+    task: Task
+    proposal: Proposal
+    tab: Tab | None
+    cause: Cause | None
+
+    def sending(self, clearance: Clearance, request: PausedRequest | None) -> Sending:
+        cause, fields = self.cause, self.proposal.action.fields
+        if cause and clearance.wants_outcome:
+            cause.used = True
+        typed = tuple(field.value for field in fields if field.value and field.type != "hidden")
+        evidence = Evidence(before_text=cause.scene.text if cause else "", typed=typed)
+        return Sending(clearance, self.tab, evidence, request, self.proposal.opens_page)
+
+
+class Describer:
+    def __init__(
+        self,
+        supervisor: Supervisor,
+        link: Link,
+        tabs: Tabs,
+        causes: Causes,
+        camera: Camera,
+        stray_task: Callable[[], Task],
+    ) -> None:
+        self._supervisor = supervisor
+        self._link = link
+        self._tabs = tabs
+        self._causes = causes
+        self._camera = camera
+        self._stray_task = stray_task
+
+    async def describe(
+        self, action: Action, source: Tab | Worker | None, request: PausedRequest | None = None
+    ) -> Described | None:
+        """None if it is the person's own, and so neither gated nor recorded. A socket message has no `request`."""
+        at = self._supervisor.clock()
+        tab = source if isinstance(source, Tab) else self._likely_tab(source, action.url)
+        if tab is None:
+            return self._describe_stray(action, source)
+        if tab.owner is None:
+            return None
+        is_page = request is not None and request.resource_type == "document"
+        opens_page = is_page and request is not None and request.frame == tab.id
+        # A new tab's first request comes from a click in the tab that opened it.
+        is_new = tab.loads == 0 or not tab.url.startswith("http")
+        origin = tab.opener if opens_page and is_new and tab.opener else tab
+        watched = self._link.connected
+        if request is None or request.writes:
+            watched = await self._await_evidence(origin)
+        elif is_page:
+            watched = await self._link.settle(origin.id)
+        cause = self._cause(origin, tab.owner, action, request, opens_page=opens_page)
+        paused = self._supervisor.pauses.is_paused(tab.owner.task)
+        seen = replace(self._causes.describe(action, origin, cause, at), unwatched=not watched and not paused)
+        proposal = Proposal(
+            replace(seen, in_frame=is_page and not opens_page),
+            click=cause.step_id if cause else "",
+            opens_page=opens_page,
+            barred=paused
+            and tab.owner.handed_over
+            and (request is None or request.writes)
+            and not _CHALLENGE_TRAFFIC.search(action.url),
+            known=tab.owner.known if cause and request and request.writes and judge(seen).caused else None,
+            undo_of=tab.owner.undo_of,
+            trail=Trail(origin.id, origin.context, tuple(g for g in origin.gestures if g.loads == origin.loads)),
+            picture=partial(self._camera.now, origin),
+        )
+        return Described(tab.owner.task, proposal, tab, cause)
+
+    async def _await_evidence(self, tab: Tab) -> bool:
+        """A worker that restarts is back in a moment, and a busy page answers late. Neither is worth a question."""
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self._link.until(connected=True), RELINK_SECONDS)
+        for _ in range(SETTLE_TRIES):
+            if await self._link.settle(tab.id):
+                return True
+        return False
+
+    def _cause(
+        self, tab: Tab, owner: Owner, action: Action, request: PausedRequest | None, *, opens_page: bool
+    ) -> Cause | None:
+        cause = self._causes.of(tab)
+        if self._supervisor.pauses.is_paused(owner.task) and _CHALLENGE_TRAFFIC.search(action.url):
+            return None
+        if request is None or request.writes:
+            return cause
+        if request.is_asset or request.redirected_from or (cause and cause.used):
+            return None
+        by_page = not opens_page or self._causes.page_asked_for(tab, request.url) or request.header("referer")
+        return cause if by_page or request.frame != tab.id else None
+
+    def _likely_tab(self, worker: Worker | None, url: str) -> Tab | None:
+        """A shared worker serves every tab of its site, so while an agent has any tab, its requests are gated."""
+        origin = origin_of(worker.url if worker else url)
+
+        def likelihood(tab: Tab) -> tuple[bool, bool, float]:
+            cause = self._causes.of(tab)
+            same_context = worker is not None and tab.context == worker.context
+            return origin_of(tab.url) == origin, same_context, cause.at if cause else 0.0
+
+        return max(self._tabs.supervised(), key=likelihood, default=None)
+
+    def _describe_stray(self, action: Action, source: Tab | Worker | None) -> Described | None:
+        """With no agent about, a worker may still replay what an agent's page queued earlier."""
+        origin = origin_of(source.url if source else action.url)
+        if any(origin_of(tab.url) == origin for tab in self._tabs.all()):
+            return None
+        if action.method in ("GET", "HEAD", "OPTIONS") and judge(action).risk is Risk.LOW:
+            return None
+        return Described(self._stray_task(), Proposal(action), None, None)

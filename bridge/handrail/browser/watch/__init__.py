@@ -1,0 +1,1 @@
+"""Tabs, steps, pictures, challenges and evidence."""

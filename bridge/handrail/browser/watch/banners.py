@@ -1,0 +1,89 @@
+"""Tells the extension which tabs are supervised, and what each one's banner says."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Awaitable
+
+from handrail.browser.companion.link import Link
+from handrail.browser.watch import notices
+from handrail.browser.watch.tabs import Tab, Tabs
+from handrail.protocol.link import TabState
+from handrail.supervisor.pauses import Pauses
+from handrail.supervisor.proposals import Clearance, Hold
+
+
+class Banners:
+    def __init__(self, link: Link, tabs: Tabs, pauses: Pauses) -> None:
+        self._link = link
+        self._tabs = tabs
+        self._pauses = pauses
+        self._waiting: defaultdict[Tab, set[Hold]] = defaultdict(set)
+        self._refused: dict[Tab, tuple[int, str]] = {}  # shown for as long as that document is
+        self._told: dict[str, TabState] | None = None
+        tabs.on_change(self._on_tab)
+
+    async def accompany(
+        self,
+        tab: Tab | None,
+        hold: Hold,
+        deciding: Awaitable[Clearance],
+        *,
+        announce: bool = True,
+        explain: bool = True,
+    ) -> Clearance:
+        """With `announce`, the tab says so while its action waits. With `explain`, it says why one was not sent."""
+        if tab is None:
+            return await deciding
+        announcing = asyncio.ensure_future(self._announce(tab, hold)) if announce else None
+        try:
+            clearance = await deciding
+        finally:
+            if announcing:
+                announcing.cancel()
+        self._ended(tab, hold, clearance, explain=explain)
+        return clearance
+
+    async def _announce(self, tab: Tab, hold: Hold) -> None:
+        await hold.waits.wait()
+        self._waiting[tab].add(hold)
+        self.refresh()
+
+    def _ended(self, tab: Tab, hold: Hold, clearance: Clearance, *, explain: bool) -> None:
+        waited = hold in self._waiting.get(tab, ())
+        if waited:
+            self._waiting[tab].remove(hold)
+        if explain and not clearance.send and not clearance.twin_sent and not hold.gone.is_set():
+            self._refused[tab] = (tab.loads, notices.not_sent(clearance))
+        elif waited:
+            self._refused.pop(tab, None)
+        else:
+            return
+        self.refresh()
+
+    def refresh(self) -> None:
+        states = {
+            tab.id: self._state(tab).model_copy(update={"handed_over": tab.owner.handed_over})
+            for tab in self._tabs.supervised()
+            if tab.owner
+        }
+        if states != self._told:
+            self._told = states
+            self._link.watch(states)
+
+    def _on_tab(self, tab: Tab) -> None:
+        if tab.closed:
+            self._waiting.pop(tab, None)
+            self._refused.pop(tab, None)
+        self.refresh()
+
+    def _state(self, tab: Tab) -> TabState:
+        assert tab.owner is not None
+        task = tab.owner.task
+        if self._pauses.is_paused(task):
+            return TabState(
+                mode="paused", notice=notices.CHALLENGE if self._pauses.needs_person(task) else notices.PAUSED
+            )
+        if holds := self._waiting.get(tab):
+            return TabState(mode="waiting", notice=notices.WAITING if any(h.asked for h in holds) else notices.DELAYED)
+        loads, notice = self._refused.get(tab, (-1, ""))
+        return TabState(notice=notice if loads == tab.loads else "")

@@ -1,0 +1,102 @@
+"""Pauses a task while its tab shows a check that needs a person. Handrail never touches the check itself."""
+
+import asyncio
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+from handrail.browser.companion.link import Link
+from handrail.browser.devtools.cdp import Cdp
+from handrail.browser.watch.causes import Causes
+from handrail.browser.watch.tabs import Tab
+from handrail.jobs import Jobs
+from handrail.supervisor.asking import first_of
+from handrail.supervisor.events import Ending
+from handrail.supervisor.questions import Question
+from handrail.supervisor.supervisor import Supervisor
+from handrail_policies.sites import host_of
+from handrail_policies.wording import Wording
+
+LOOK_SECONDS = 1.0
+
+_HEADLINE = Wording("{host} needs you", "{host} 需要你来操作")
+_IN_THE_BROWSER = Wording(
+    "The page shows a check that only a person may pass. Do it in the browser, and the agent goes on by itself.",
+    "页面上有一项只能由真人完成的验证。请在浏览器中完成，之后智能体会自动继续。",
+)
+_HEADLESS = Wording(
+    "The page shows a check that only a person may pass, and a headless browser has no window to show it in. "
+    "End the task and run it again with a window, or resume if the agent can do without.",
+    "页面上有一项只能由真人完成的验证，而无界面浏览器无法显示它。请结束任务并改用有窗口的浏览器重试；若不影响任务，也可以继续。",
+)
+_SOLVED = Wording("The check has been passed, and the agent goes on", "验证已通过，智能体继续执行")
+_CLOSED = Wording("The tab was closed.", "标签页已关闭。")
+
+
+@dataclass(slots=True)
+class _Open:
+    question: Question
+    in_page: bool  # seen in the page, as opposed to only in a reply's headers
+
+
+class Challenges:
+    def __init__(
+        self, cdp: Cdp, link: Link, supervisor: Supervisor, causes: Causes, jobs: Jobs, headless: bool
+    ) -> None:
+        self._cdp = cdp
+        self._link = link
+        self._supervisor = supervisor
+        self._causes = causes
+        self._jobs = jobs
+        self._reason = _HEADLESS if headless else _IN_THE_BROWSER
+        self._open: dict[Tab, _Open] = {}
+        self._asked_about: WeakKeyDictionary[Tab, int] = WeakKeyDictionary()
+
+    async def look(self, tab: Tab) -> None:
+        """Ask the page now, unless the person has been asked about this document already."""
+        reading = await self._link.read(tab.id)
+        if reading and reading.challenge and self._asked_about.get(tab) != tab.loads:
+            self._begin(tab, tab.url, in_page=True)
+
+    def seen_in_page(self, tab: Tab, vendor: str | None) -> None:
+        if vendor:
+            self._begin(tab, tab.url, in_page=True)
+        elif (challenge := self._open.get(tab)) and challenge.in_page:
+            self._supervisor.questions.end(challenge.question, Ending.RESUMED, _SOLVED)
+
+    def seen_in_headers(self, tab: Tab, url: str, vendor: str | None) -> None:
+        if vendor:
+            self._begin(tab, url, in_page=False)
+        elif (challenge := self._open.get(tab)) and not challenge.in_page:
+            self._supervisor.questions.end(challenge.question, Ending.RESUMED, _SOLVED)
+
+    def _begin(self, tab: Tab, url: str, *, in_page: bool) -> None:
+        earlier = self._open.get(tab)
+        if (earlier and earlier.question.ending is None) or tab.owner is None or not tab.owner.task.running:
+            return
+        host = host_of(url)
+        question = self._supervisor.pauses.hand_over(
+            tab.owner.task, _HEADLINE.format(host=host), self._reason, host=host
+        )
+        self._open[tab] = challenge = _Open(question, in_page)
+        self._asked_about[tab] = tab.loads
+        self._causes.freeze(tab)
+        self._cdp.post("Target.activateTarget", {"targetId": tab.id})
+        self._jobs.start(self._follow(tab, challenge))
+
+    async def _follow(self, tab: Tab, challenge: _Open) -> None:
+        """A page that moves on after the check says nothing of the old one, so look at it now and then."""
+        question, clear = challenge.question, 0
+        try:
+            while question.ending is None:
+                await first_of(question.wait(), asyncio.sleep(LOOK_SECONDS))
+                if tab.closed:
+                    self._supervisor.questions.end(question, Ending.WITHDRAWN, _CLOSED)
+                elif challenge.in_page and question.ending is None:
+                    reading = await self._link.read(tab.id)
+                    clear = clear + 1 if reading and not reading.challenge else 0
+                    if clear > 1:
+                        self._supervisor.questions.end(question, Ending.RESUMED, _SOLVED)
+        finally:
+            if self._open.get(tab) is challenge:
+                del self._open[tab]
+                self._causes.thaw(tab)

@@ -1,0 +1,51 @@
+"""What an agent reads when it is waiting, refused or paused. The words are for a model, so they say what to do."""
+
+import html
+import json
+
+from handrail.browser.devtools.paused import Answer
+from handrail.supervisor.proposals import Clearance
+from handrail_policies.actions import State
+
+WAITING = (
+    "Handrail is waiting for the person to approve this action. Nothing has been sent yet. "
+    "Do not retry, reload or leave this page. Wait, then read the page again."
+)
+DELAYED = "Handrail will send this action shortly. Do not retry, reload or leave this page. Wait, then read it again."
+# The person reads these two as well, while working in the page.
+PAUSED = "Handrail has paused this task for the person. Agent: do not act or retry. Wait until this notice is gone."
+CHALLENGE = (
+    "Handrail has paused this task, because the page needs the person. "
+    "Agent: do not try to solve it, and do not retry. Wait until this notice is gone."
+)
+
+_PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><meta name="color-scheme" content="light dark">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>{title}</title>
+<body data-handrail style="font: 18px/1.5 system-ui, sans-serif; max-width: 36em; margin: 18vh auto; padding: 0 1em">
+<main role="alert"><h1>{title}</h1><p>{text}</p></main></body></html>"""
+NOT_SENT_TITLE = "Handrail did not send this"
+
+
+def not_sent(clearance: Clearance) -> str:
+    why = clearance.why.en if clearance.why else ""
+    state = (clearance.state or State.REFUSED).value
+    if clearance.twin_sent:
+        return "Handrail sent another copy of this request in its place. Do not retry."
+    return f"Handrail did not send this action ({state}). {why} Do not retry it or try another way. Tell the person."
+
+
+def refusal(clearance: Clearance, *, as_page: bool) -> Answer:
+    status = 409 if clearance.twin_sent else 403
+    if as_page:
+        return _page(status, NOT_SENT_TITLE, not_sent(clearance))
+    problem = {"title": NOT_SENT_TITLE, "status": status, "detail": not_sent(clearance), "state": clearance.state}
+    return Answer(status, "application/problem+json", json.dumps(problem))
+
+
+def waiting_page(*, asked: bool) -> Answer:
+    return _page(202, "Waiting for the person", WAITING if asked else DELAYED)
+
+
+def _page(status: int, title: str, text: str) -> Answer:
+    return Answer(status, "text/html; charset=utf-8", _PAGE.format(title=html.escape(title), text=html.escape(text)))

@@ -1,0 +1,98 @@
+"""Screenshots, masked before anything else sees them."""
+
+import asyncio
+import base64
+import io
+import math
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from PIL import Image, ImageDraw
+
+from handrail.browser.companion.link import Link
+from handrail.browser.devtools.cdp import Cdp, CdpError
+from handrail.browser.watch.causes import as_field
+from handrail.protocol.link import Box, Layout
+from handrail_policies.redaction import FieldClass, Redactor
+
+MAX_WIDTH = 1000
+CAPTURE_SECONDS = 3
+QUALITY = 65
+MASK_COLOUR = (100, 110, 125)
+MASK_MARGIN = 2  # CSS pixels; glyphs overhang their boxes
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    data: bytes  # a JPEG
+    outline: tuple[float, float, float, float] | None  # the control last used: x, y, w, h as shares of the view
+
+
+async def take_picture(cdp: Cdp, session: str, link: Link, tab: str, redactor: Redactor) -> Picture | None:
+    """None whenever the masks cannot be trusted."""
+    layout = await link.layout(tab) if link.is_recording(tab) else None
+    if layout is None:
+        return None
+    # Asking for a clip or a scale would change the emulation that the agent has set up.
+    capture = cdp.send("Page.captureScreenshot", {"format": "jpeg", "quality": 85, "optimizeForSpeed": True}, session)
+    try:
+        shot = await asyncio.wait_for(capture, CAPTURE_SECONDS)
+    except (CdpError, TimeoutError):
+        return None
+    if not await link.verify(tab, layout) or not link.is_recording(tab):
+        return None
+    return await asyncio.to_thread(_paint, shot["data"], layout, redactor)
+
+
+def _paint(encoded: str, layout: Layout, redactor: Redactor) -> Picture | None:
+    try:
+        image: Image.Image = Image.open(io.BytesIO(base64.b64decode(encoded)))
+        image.load()
+    except (OSError, Image.DecompressionBombError):
+        return None
+    scale = image.width / layout.width
+    if abs(layout.height * scale - image.height) > 2 * max(1, scale):
+        return None
+    canvas = ImageDraw.Draw(image)
+    for box in _masks(layout, redactor):
+        if shares := _shares(box, layout, MASK_MARGIN):
+            x, y, width, height = shares
+            corner = math.floor(x * image.width), math.floor(y * image.height)
+            opposite = math.ceil((x + width) * image.width), math.ceil((y + height) * image.height)
+            canvas.rectangle((corner, opposite), MASK_COLOUR)
+    image.thumbnail((MAX_WIDTH, 4 * MAX_WIDTH), Image.Resampling.HAMMING)
+    stored = io.BytesIO()
+    image.save(stored, "JPEG", quality=QUALITY, optimize=True)
+    return Picture(stored.getvalue(), _shares(layout.control, layout) if layout.control else None)
+
+
+def _masks(layout: Layout, redactor: Redactor) -> Iterator[Box]:
+    yield from layout.covered
+    # Every field is learnt first: its value may stand in another field, or in the text.
+    classes = [redactor.learn(as_field(placed.field)) for placed in layout.fields]
+    for placed, field_class in zip(layout.fields, classes, strict=True):
+        field = placed.field
+        is_private = field.value and field_class is not FieldClass.PLAIN
+        if is_private or redactor.spans(field.shown or field.value or field.placeholder):
+            yield placed.box
+    spans = redactor.spans(layout.text)
+    ends = [end for _, end in spans]
+    earlier: tuple[int, Box] | None = None
+    for start, end, box in layout.words:
+        index = bisect_right(ends, start)
+        if index < len(spans) and spans[index][0] < end:
+            # One bar for a whole line of a finding, so that the lengths of its words do not show.
+            if earlier and earlier[0] == index and earlier[1][1] == box[1]:
+                left = min(earlier[1][0], box[0])
+                yield left, box[1], max(earlier[1][0], box[0]) - left, box[3]
+            yield box
+            earlier = index, box
+
+
+def _shares(box: Box, layout: Layout, margin: float = 0) -> Box | None:
+    """The part of a box that is in view."""
+    x, y, width, height = box
+    left, right = max(0, x - margin) / layout.width, min(1, (x + width + margin) / layout.width)
+    top, bottom = max(0, y - margin) / layout.height, min(1, (y + height + margin) / layout.height)
+    return (left, top, right - left, bottom - top) if left < right and top < bottom else None

@@ -1,0 +1,158 @@
+"""Turns what the extension saw into steps."""
+
+from dataclasses import replace
+
+from handrail.browser.watch.camera import Camera
+from handrail.browser.watch.causes import Causes, as_field
+from handrail.browser.watch.evidence import EvidenceCollector
+from handrail.browser.watch.tabs import Tab
+from handrail.journal.records import StepKind
+from handrail.protocol.link import Chosen, Clicked, Filled, Noticed, Opened, Scene, SeenControl, SeenField, Submitted
+from handrail.supervisor.supervisor import Supervisor
+from handrail.supervisor.trails import MAX_GESTURES, Gesture
+from handrail_policies.actions import Field
+from handrail_policies.redaction import FieldClass
+from handrail_policies.wording import Wording
+
+SAME_CLICK_SECONDS = 1.0
+
+_OPENED = Wording("Opened “{name}”", "打开了“{name}”")
+_CLICKED = Wording("Clicked “{name}”", "点击了“{name}”")
+_ENTERED = Wording("Filled in “{name}”", "填写了“{name}”")
+_CHOSE = Wording("Made a choice for “{name}”", "为“{name}”做了选择")
+_UPLOADED = Wording("Chose “{name}” to upload", "选择上传“{name}”")
+_TICKED = Wording("Ticked “{name}”", "勾选了“{name}”")
+_UNTICKED = Wording("Unticked “{name}”", "取消勾选了“{name}”")
+_SUBMITTED = Wording("Submitted the form", "提交了表单")
+_SUBMITTED_WITH = Wording("Submitted the form with “{name}”", "通过“{name}”提交了表单")
+_CLICK_SUBMITTED = Wording("Clicked “{name}” to submit the form", "点击“{name}”提交了表单")
+_SAID = Wording("The site said: {name}", "网站提示：{name}")
+_UNNAMED = Wording("Clicked something that has no name", "点击了一个没有名称的控件")
+
+
+class Recorder:
+    def __init__(self, supervisor: Supervisor, causes: Causes, camera: Camera, collector: EvidenceCollector) -> None:
+        self._supervisor = supervisor
+        self._redactor = supervisor.redactor
+        self._causes = causes
+        self._camera = camera
+        self._collector = collector
+
+    def take(self, tab: Tab, event: Opened | Clicked | Filled | Chosen | Submitted | Noticed, at: float) -> None:
+        match event:
+            case Opened():
+                self._learn(event.fields)
+                self._step(tab, StepKind.PAGE, _OPENED, event.title or self._redactor.url(event.url), at, url=event.url)
+                self._collector.page_changed(tab)
+            case Clicked():
+                self._clicked(tab, event, at)
+            case Submitted():
+                self._submitted(tab, event, at)
+            case Filled() | Chosen() if event.field.type == "file":
+                self._step(tab, StepKind.UPLOAD, _UPLOADED, event.field.value.rpartition("\\")[2], at)
+            case Filled():
+                step = self._step(tab, StepKind.FILL, _ENTERED, _name(event.field), at, value=self._value(event.field))
+                _leave(tab, Gesture(step, tab.loads, tab.url, sets=as_field(event.field)))
+            case Chosen():
+                self._chosen(tab, event.field, at)
+            case Noticed():
+                self._collector.heard(tab, event.text)
+                self._step(tab, StepKind.NOTICE, _SAID, event.text, at)
+
+    def keep_out(self, seen: SeenField) -> None:
+        """Mask what the person typed wherever it turns up later, whatever kind of field took it."""
+        if self._redactor.learn(as_field(seen)) is FieldClass.PLAIN:
+            self._redactor.learn(Field(id=f"person's {seen.name} {seen.id}", type="password", value=seen.value))
+
+    def _clicked(self, tab: Tab, event: Clicked, at: float) -> None:
+        self._collector.moved_on(tab)
+        self._learn(event.scene.fields)
+        label = event.control.label
+        if event.choice:
+            step = self._choice_step(tab, event.choice, at)
+        else:
+            step = self._step(tab, StepKind.CLICK, _CLICKED if label else _UNNAMED, label, at)
+        self._causes.note(tab, step, event.control, event.scene, at)
+        _leave(tab, _gesture(tab, step, event.control, event.scene, event.choice))
+
+    def _submitted(self, tab: Tab, event: Submitted, at: float) -> None:
+        self._learn(event.scene.fields)
+        control, scene = event.control, event.scene
+        click, last = self._causes.of(tab), tab.gestures[-1] if tab.gestures else None
+        if click and last and last.step_id == click.step_id and at - click.at < SAME_CLICK_SECONDS and not click.used:
+            step = click.step_id
+            tab.gestures = (*tab.gestures[:-1], replace(last, fields=tuple(map(as_field, scene.fields))))
+            if not last.sets and tab.owner:
+                sentence = _CLICK_SUBMITTED if last.label and last.role != "textbox" else _SUBMITTED
+                name = self._tidy(last.label)
+                self._supervisor.timeline.reword(tab.owner.task.id, step, StepKind.SUBMIT, sentence.format(name=name))
+        else:
+            step = self._step(tab, StepKind.SUBMIT, _SUBMITTED_WITH if control.label else _SUBMITTED, control.label, at)
+            _leave(tab, _gesture(tab, step, control, scene))
+        if click and (at - click.at < SAME_CLICK_SECONDS or not control.label) and not click.used:
+            # A script often submits a hidden form for a button or a dialog that stands elsewhere.
+            control = click.control if click.control.label else control
+            kept = {
+                "dialog": scene.dialog or click.scene.dialog,
+                "page_total": scene.page_total or click.scene.page_total,
+            }
+            scene, at = scene.model_copy(update=kept), click.at if at - click.at < SAME_CLICK_SECONDS else at
+        self._causes.note(tab, step, control, scene, at)
+
+    def _chosen(self, tab: Tab, field: SeenField, at: float) -> None:
+        clicked = tab.gestures[-1].sets if tab.gestures and tab.gestures[-1].role else None
+        if clicked and replace(clicked, initial=None) == replace(as_field(field), initial=None):
+            return  # the click that made this choice is its step
+        step = self._choice_step(tab, field, at)
+        _leave(tab, Gesture(step, tab.loads, tab.url, sets=as_field(field)))
+        if field.type == "select":  # many pages save such a choice as soon as it is made
+            self._causes.note(tab, step, SeenControl(role="combobox", label=field.label), Scene(fields=(field,)), at)
+
+    def _choice_step(self, tab: Tab, field: SeenField, at: float) -> str:
+        if field.type in ("checkbox", "radio"):
+            return self._step(tab, StepKind.CHOICE, _TICKED if field.value else _UNTICKED, _name(field), at)
+        return self._step(tab, StepKind.CHOICE, _CHOSE, _name(field), at, value=self._value(field))
+
+    def _value(self, seen: SeenField) -> str:
+        field = as_field(seen)
+        if self._redactor.learn(field) is FieldClass.PLAIN:
+            return seen.shown or seen.value
+        return self._redactor.value(field)
+
+    def _learn(self, fields: tuple[SeenField, ...]) -> None:
+        for field in fields:
+            self._redactor.learn(as_field(field))
+
+    def _step(
+        self, tab: Tab, kind: StepKind, sentence: Wording, name: str, at: float, *, url: str = "", value: str = ""
+    ) -> str:
+        assert tab.owner is not None
+        task, timeline = tab.owner.task, self._supervisor.timeline
+        step = timeline.note(task, kind, sentence.format(name=self._tidy(name)), url=url or tab.url, input=value, at=at)
+        self._camera.want(tab, task.id, step, outlined=kind in (StepKind.CLICK, StepKind.FILL, StepKind.CHOICE))
+        return step
+
+    def _tidy(self, name: str) -> str:
+        return " ".join(self._supervisor.timeline.mask(name).split())[:300]
+
+
+def _gesture(tab: Tab, step_id: str, control: SeenControl, scene: Scene, choice: SeenField | None = None) -> Gesture:
+    return Gesture(
+        step_id,
+        tab.loads,
+        scene.page_url or tab.url,
+        control.role,
+        control.label,
+        scene.shape,
+        scene.row,
+        fields=tuple(map(as_field, scene.fields)),
+        sets=as_field(choice) if choice else None,
+    )
+
+
+def _leave(tab: Tab, gesture: Gesture) -> None:
+    tab.gestures = (*(each for each in tab.gestures[1 - MAX_GESTURES :] if each.loads == tab.loads), gesture)
+
+
+def _name(field: SeenField) -> str:
+    return field.label or field.placeholder or field.name or field.id

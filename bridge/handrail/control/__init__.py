@@ -1,5 +1,0 @@
-"""The socket for the SDK, MCP and `handrail run`. It cannot approve."""
-
-from handrail.control.server import Control
-
-__all__ = ["Control"]
