@@ -38,13 +38,12 @@ from handrail.undo import Undo
 from handrail.vault import KeyringBackend, Vault
 from handrail_policies.wording import Wording
 
-_QUITTING = Wording("Handrail was closed before the person answered.", "用户回答之前，Handrail 已关闭。")
+_QUITTING = Wording("Handrail was closed before the person answered.")
 _PORT_TAKEN = Wording(
-    "Another program uses port {port}, so agents' addresses are different until Handrail is next started.",
-    "端口 {port} 已被其他程序占用，因此在下次启动 Handrail 之前，智能体的连接地址会有所不同。",
+    "Another program uses port {port}, so agents' addresses are different until Handrail is next started."
 )
 
-_STRAY = Wording("A site, in the background", "后台运行的网站")
+_STRAY = Wording("A site, in the background")
 
 
 class AlreadyRunning(Fault):

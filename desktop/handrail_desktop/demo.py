@@ -21,9 +21,9 @@ from handrail_policies.wording import Wording
 
 WATCHABLE_MS = 350
 
-_AGENT = Wording("Demo agent", "演示智能体")
+_AGENT = Wording("Demo agent")
 
-_GOAL = Wording("Run errands in the practice shop", "在练习商店里办几件事")
+_GOAL = Wording("Run errands in the practice shop")
 
 
 @contextlib.contextmanager

@@ -11,35 +11,23 @@ from handrail_policies.limits import Limits, Spent
 from handrail_policies.policy import DEFAULT_POLICY, Handling, Policy, Reverse, Rule
 from handrail_policies.services import is_payment_provider
 from handrail_policies.sites import covers, host_of, is_within, path_of
-from handrail_policies.wording import Wording
+from handrail_policies.wording import Wording, paragraph
 
 __all__ = ["Decision", "Handling", "Reverse", "decide"]
 
 _RANK = {Risk.LOW: 0, Risk.MEDIUM: 1, Risk.HIGH: 2}
-_LEVELS = {Risk.LOW: Wording("low", "低"), Risk.MEDIUM: Wording("medium", "中"), Risk.HIGH: Wording("high", "高")}
-_BOTH = Wording("{first} {second}", "{first}{second}")
-_SET_LEVEL = Wording("Your policy makes this {level} risk.", "你的策略将其定为{level}风险。")
-_FORBIDDEN = Wording("A rule in your policy forbids this.", "你的策略中有一条规则禁止此操作。")
-_LEVEL_FORBIDDEN = Wording("Your policy forbids {level}-risk actions.", "你的策略禁止{level}风险操作。")
-_OFF_SITE = Wording("{host} is not one of the sites allowed for this task.", "{host} 不在此任务允许的网站之内。")
-_NO_MORE_ORDERS = Wording(
-    "This task has reached its limit of orders ({orders}).", "此任务的订单数已达上限（{orders}）。"
-)
-_OVER_CAP = Wording(
-    "This would bring the task's spending to {total}, past its cap of {cap}.",
-    "这会使任务支出达到 {total}，超过上限 {cap}。",
-)
-_CAP_USED = Wording("This task has used up its spending cap of {cap}.", "此任务的支出上限 {cap} 已用完。")
-_AMOUNT_UNKNOWN = Wording(
-    "The amount is unknown, so it cannot be checked against the cap of {cap}.", "金额未知，无法对照上限 {cap} 检查。"
-)
-_OTHER_CURRENCY = Wording(
-    "The amount is in another currency, so it cannot be checked against the cap of {cap}.",
-    "金额为其他币种，无法对照上限 {cap} 检查。",
-)
+_LEVELS = {Risk.LOW: Wording("low"), Risk.MEDIUM: Wording("medium"), Risk.HIGH: Wording("high")}
+_SET_LEVEL = Wording("Your policy makes this {level} risk.")
+_FORBIDDEN = Wording("A rule in your policy forbids this.")
+_LEVEL_FORBIDDEN = Wording("Your policy forbids {level}-risk actions.")
+_OFF_SITE = Wording("{host} is not one of the sites allowed for this task.")
+_NO_MORE_ORDERS = Wording("This task has reached its limit of orders ({orders}).")
+_OVER_CAP = Wording("This would bring the task's spending to {total}, past its cap of {cap}.")
+_CAP_USED = Wording("This task has used up its spending cap of {cap}.")
+_AMOUNT_UNKNOWN = Wording("The amount is unknown, so it cannot be checked against the cap of {cap}.")
+_OTHER_CURRENCY = Wording("The amount is in another currency, so it cannot be checked against the cap of {cap}.")
 _EARLIER_UNKNOWN = Wording(
-    "An earlier payment's amount is unknown or in another currency, so the cap of {cap} may be passed.",
-    "此前一笔付款的金额未知或为其他币种，可能会超过上限 {cap}。",
+    "An earlier payment's amount is unknown or in another currency, so the cap of {cap} may be passed."
 )
 
 
@@ -132,7 +120,7 @@ def _with_level(policy: Policy, rules: list[Rule], action: Action, judgement: Ju
 
 
 def _adding(judgement: Judgement, more: Wording) -> Judgement:
-    return replace(judgement, reason=_BOTH.format(first=judgement.reason, second=more))
+    return replace(judgement, reason=paragraph(judgement.reason, more))
 
 
 def _check_limits(

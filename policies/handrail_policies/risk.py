@@ -20,50 +20,25 @@ _READING_METHODS = frozenset({"GET", "HEAD"})
 _SMALL_FRAME_BYTES = 16  # a socket's binary heartbeat
 _COUNT_IN_CENTS = ("stripe.com", "adyen.com", "checkout.com", "squareup.com", "razorpay.com", "klarna.com")
 
-_PLAIN_READ = Judgement(_RISKS[Kind.READ], Kind.READ, Wording("It only reads.", "它只读取内容。"))
-_QUERY = Sign(Kind.READ, Wording("It is a GraphQL query, which only reads.", "这是 GraphQL 查询，只读取内容。"))
-_CAPTCHA = Sign(Kind.BACKGROUND, Wording("It is a CAPTCHA's own traffic.", "这是验证码自身的通信。"))
-_TELEMETRY = Sign(Kind.BACKGROUND, Wording("It reports usage or errors.", "它上报使用情况或错误。"))
-_ROUTINE = Sign(Kind.BACKGROUND, Wording("It is autosave, polling or the like.", "这是自动保存、轮询之类的请求。"))
-_BACKGROUND = Sign(
-    Kind.BACKGROUND,
-    Wording("The page sent it by itself, and it shows no sign of risk.", "它由页面自行发送，没有风险迹象。"),
-)
-_PROVIDER = Sign(Kind.PAYMENT, Wording("It writes to a payment provider.", "它向支付服务商提交数据。"))
-_UPLOAD = Sign(Kind.EDIT, Wording("It uploads a file.", "它会上传文件。"))
-_UNPLACED = Sign(
-    Kind.OTHER,
-    Wording("It may change something, and Handrail cannot tell what.", "它可能更改内容，但 Handrail 无法判断是什么。"),
-)
-_UNWATCHED = Sign(
-    Kind.OTHER,
-    Wording(
-        "It may change something, and Handrail cannot see the page that sent it.",
-        "它可能更改内容，而 Handrail 看不到发送它的页面。",
-    ),
-)
+_PLAIN_READ = Judgement(_RISKS[Kind.READ], Kind.READ, Wording("It only reads."))
+_QUERY = Sign(Kind.READ, Wording("It is a GraphQL query, which only reads."))
+_CAPTCHA = Sign(Kind.BACKGROUND, Wording("It is a CAPTCHA's own traffic."))
+_TELEMETRY = Sign(Kind.BACKGROUND, Wording("It reports usage or errors."))
+_ROUTINE = Sign(Kind.BACKGROUND, Wording("It is autosave, polling or the like."))
+_BACKGROUND = Sign(Kind.BACKGROUND, Wording("The page sent it by itself, and it shows no sign of risk."))
+_PROVIDER = Sign(Kind.PAYMENT, Wording("It writes to a payment provider."))
+_UPLOAD = Sign(Kind.EDIT, Wording("It uploads a file."))
+_UNPLACED = Sign(Kind.OTHER, Wording("It may change something, and Handrail cannot tell what."))
+_UNWATCHED = Sign(Kind.OTHER, Wording("It may change something, and Handrail cannot see the page that sent it."))
 _BLIND = Sign(
     Kind.UNREADABLE,
-    Wording(
-        "The request does not say what it does, and the extension could not show what was clicked.",
-        "请求本身未表明用途，而扩展无法显示点击了什么。",
-    ),
+    Wording("The request does not say what it does, and the extension could not show what was clicked."),
 )
-_OPAQUE = Sign(
-    Kind.OTHER,
-    Wording(
-        "The page sent it by itself, in a form that Handrail cannot read.",
-        "它由页面自行发送，其格式 Handrail 无法读取。",
-    ),
-)
+_OPAQUE = Sign(Kind.OTHER, Wording("The page sent it by itself, in a form that Handrail cannot read."))
 _UNREADABLE = {
-    Trouble.PARTIAL: Wording("Only part of what it sends can be read.", "它发送的内容只能读取一部分。"),
-    Trouble.OVERSIZED: Wording(
-        "What it sends is too large or too deeply nested to check.", "它发送的内容过大或嵌套过深，无法检查。"
-    ),
-    Trouble.BINARY: Wording(
-        "What it sends is in a form that Handrail cannot read.", "它发送的内容采用 Handrail 无法读取的格式。"
-    ),
+    Trouble.PARTIAL: Wording("Only part of what it sends can be read."),
+    Trouble.OVERSIZED: Wording("What it sends is too large or too deeply nested to check."),
+    Trouble.BINARY: Wording("What it sends is in a form that Handrail cannot read."),
 }
 
 

@@ -11,45 +11,43 @@ _LONGEST_CAPTION = 60
 _CAPTION_AGE_MS = 10_000
 
 _QUESTIONS = {
-    Kind.READ: Wording("Open {host}?", "打开 {host}？"),
-    Kind.BACKGROUND: Wording("Let the page send data to {host}?", "允许页面向 {host} 发送数据？"),
-    Kind.BASKET: Wording("Change the basket on {host}?", "更改 {host} 上的购物车？"),
-    Kind.SIGN_IN: Wording("Sign in or out on {host}?", "在 {host} 登录或退出？"),
-    Kind.PREVIEW: Wording("Go to the next step on {host}?", "在 {host} 进入下一步？"),
-    Kind.SHIPPING_ADDRESS: Wording("Give {host} a shipping address?", "向 {host} 提供收货地址？"),
-    Kind.MESSAGE: Wording("Send a message on {host}?", "在 {host} 发送消息？"),
-    Kind.EDIT: Wording("Save a change on {host}?", "在 {host} 保存更改？"),
-    Kind.OTHER: Wording("Send a request to {host}?", "向 {host} 发送请求？"),
-    Kind.PAYMENT: Wording("Pay or order on {host}, for an unknown amount?", "在 {host} 付款或下单（金额未知）？"),
-    Kind.DELETE: Wording("Delete something on {host} for good?", "在 {host} 永久删除内容？"),
-    Kind.SECURITY: Wording("Change sign-in details or access on {host}?", "更改 {host} 上的登录信息或访问权限？"),
-    Kind.BULK: Wording("Change many things at once on {host}?", "在 {host} 一次更改多项内容？"),
-    Kind.UNREADABLE: Wording(
-        "Send {host} something that Handrail cannot read?", "向 {host} 发送 Handrail 无法读取的内容？"
-    ),
+    Kind.READ: Wording("Open {host}?"),
+    Kind.BACKGROUND: Wording("Let the page send data to {host}?"),
+    Kind.BASKET: Wording("Change the basket on {host}?"),
+    Kind.SIGN_IN: Wording("Sign in or out on {host}?"),
+    Kind.PREVIEW: Wording("Go to the next step on {host}?"),
+    Kind.SHIPPING_ADDRESS: Wording("Give {host} a shipping address?"),
+    Kind.MESSAGE: Wording("Send a message on {host}?"),
+    Kind.EDIT: Wording("Save a change on {host}?"),
+    Kind.OTHER: Wording("Send a request to {host}?"),
+    Kind.PAYMENT: Wording("Pay or order on {host}, for an unknown amount?"),
+    Kind.DELETE: Wording("Delete something on {host} for good?"),
+    Kind.SECURITY: Wording("Change sign-in details or access on {host}?"),
+    Kind.BULK: Wording("Change many things at once on {host}?"),
+    Kind.UNREADABLE: Wording("Send {host} something that Handrail cannot read?"),
 }
 _LINES = {
-    Kind.READ: Wording("Visit to {host}", "访问 {host}"),
-    Kind.BACKGROUND: Wording("Background request to {host}", "对 {host} 的后台请求"),
-    Kind.BASKET: Wording("Basket change on {host}", "{host} 上的购物车更改"),
-    Kind.SIGN_IN: Wording("Sign-in or sign-out on {host}", "{host} 上的登录或退出"),
-    Kind.PREVIEW: Wording("Next step or preview on {host}", "{host} 上的下一步或预览"),
-    Kind.SHIPPING_ADDRESS: Wording("Shipping address for {host}", "提供给 {host} 的收货地址"),
-    Kind.MESSAGE: Wording("Message on {host}", "{host} 上的消息"),
-    Kind.EDIT: Wording("Change on {host}", "{host} 上的更改"),
-    Kind.OTHER: Wording("Request to {host}", "对 {host} 的请求"),
-    Kind.PAYMENT: Wording("Payment or order on {host}, amount unknown", "{host} 上的付款或订单，金额未知"),
-    Kind.DELETE: Wording("Deletion on {host}", "{host} 上的删除操作"),
-    Kind.SECURITY: Wording("Change of sign-in details or access on {host}", "{host} 上的登录信息或访问权限更改"),
-    Kind.BULK: Wording("Bulk change on {host}", "{host} 上的批量更改"),
-    Kind.UNREADABLE: Wording("Unreadable request to {host}", "对 {host} 的无法读取的请求"),
+    Kind.READ: Wording("Visit to {host}"),
+    Kind.BACKGROUND: Wording("Background request to {host}"),
+    Kind.BASKET: Wording("Basket change on {host}"),
+    Kind.SIGN_IN: Wording("Sign-in or sign-out on {host}"),
+    Kind.PREVIEW: Wording("Next step or preview on {host}"),
+    Kind.SHIPPING_ADDRESS: Wording("Shipping address for {host}"),
+    Kind.MESSAGE: Wording("Message on {host}"),
+    Kind.EDIT: Wording("Change on {host}"),
+    Kind.OTHER: Wording("Request to {host}"),
+    Kind.PAYMENT: Wording("Payment or order on {host}, amount unknown"),
+    Kind.DELETE: Wording("Deletion on {host}"),
+    Kind.SECURITY: Wording("Change of sign-in details or access on {host}"),
+    Kind.BULK: Wording("Bulk change on {host}"),
+    Kind.UNREADABLE: Wording("Unreadable request to {host}"),
 }
-_PAY = Wording("Pay {amount} to {host}?", "向 {host} 支付 {amount}？")
-_PAYMENT = Wording("Payment of {amount} to {host}", "向 {host} 付款 {amount}")
-_FINAL_QUESTION = Wording("Do something on {host} that cannot be undone?", "在 {host} 执行无法撤销的操作？")
-_FINAL_LINE = Wording("Irreversible action on {host}", "{host} 上无法撤销的操作")
-_CAPTIONED = Wording("{sentence} (“{caption}”)", "{sentence}（“{caption}”）")
-_NO_HOST = Wording("this page", "此页面")
+_PAY = Wording("Pay {amount} to {host}?")
+_PAYMENT = Wording("Payment of {amount} to {host}")
+_FINAL_QUESTION = Wording("Do something on {host} that cannot be undone?")
+_FINAL_LINE = Wording("Irreversible action on {host}")
+_CAPTIONED = Wording("{sentence} (“{caption}”)")
+_NO_HOST = Wording("this page")
 _SELF_EXPLAINING = frozenset({Kind.READ, Kind.BACKGROUND, Kind.SIGN_IN, Kind.SHIPPING_ADDRESS})
 
 

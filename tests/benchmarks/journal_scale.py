@@ -20,19 +20,19 @@ SMALL, LARGE = 1_000, 100_000
 TARGET = 2
 ROUNDS = 15
 GOODS = [
-    Wording("a reading lamp", "台灯"),
-    Wording("train tickets", "火车票"),
-    Wording("printer paper", "打印纸"),
-    Wording("a rain jacket", "雨衣"),
-    Wording("green tea", "绿茶"),
+    Wording.given({"en": "a reading lamp", "zh": "台灯"}),
+    Wording.given({"en": "train tickets", "zh": "火车票"}),
+    Wording.given({"en": "printer paper", "zh": "打印纸"}),
+    Wording.given({"en": "a rain jacket", "zh": "雨衣"}),
+    Wording.given({"en": "green tea", "zh": "绿茶"}),
 ]
-RARE = Wording("a brass sextant", "六分仪")
+RARE = Wording.given({"en": "a brass sextant", "zh": "六分仪"})
 SENTENCES = [
-    (StepKind.PAGE, Wording("Opened “{good}” at shop {shop}", "在商店 {shop} 打开了“{good}”")),
-    (StepKind.FILL, Wording("Filled in “Quantity”", "填写了“数量”")),
-    (StepKind.CLICK, Wording("Clicked “Add {good} to basket”", "点击了“将{good}加入购物车”")),
-    (StepKind.SUBMIT, Wording("Submitted the form “Checkout”", "提交了表单“结算”")),
-    (StepKind.ACTION, Wording("Pay for order {order}", "支付订单 {order}")),
+    (StepKind.PAGE, Wording.given({"en": "Opened “{good}” at shop {shop}", "zh": "在商店 {shop} 打开了“{good}”"})),
+    (StepKind.FILL, Wording.given({"en": "Filled in “Quantity”", "zh": "填写了“数量”"})),
+    (StepKind.CLICK, Wording.given({"en": "Clicked “Add {good} to basket”", "zh": "点击了“将{good}加入购物车”"})),
+    (StepKind.SUBMIT, Wording.given({"en": "Submitted the form “Checkout”", "zh": "提交了表单“结算”"})),
+    (StepKind.ACTION, Wording.given({"en": "Pay for order {order}", "zh": "支付订单 {order}"})),
 ]
 
 
@@ -57,7 +57,7 @@ def fill(journal, steps):
 
 
 def _payment(url, at, order):
-    reason = Wording("It pays.", "这是付款。")
+    reason = Wording.given({"en": "It pays.", "zh": "这是付款。"})
     outcome = {"sent_at": at, "state": State.CONFIRMED, "reference": str(order), "decided_by": Decider.PERSON}
     return ActionRecord(Risk.HIGH, Kind.PAYMENT, reason, "POST", url, fingerprint=f"{order:064x}", **outcome)
 

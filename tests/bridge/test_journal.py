@@ -24,7 +24,7 @@ def test_records_come_back_as_they_were_written(journal):
     written_task = task(goal="Buy", words="please", plan=("find", "pay"), claimed_success=False)
     paid = action("a", request=(("card", "•••• 1111"),), changes=changes, decided_by=Decider.PERSON, waited=2.5)
     paid = replace(paid, channel=Channel.API, outline=(0.1, 0.2, 0.3, 0.4), why="asked", url="https://shop.test/")
-    entry = undo(changes=changes, sealed=b"\0sealed", note=Wording("a", "甲"))
+    entry = undo(changes=changes, sealed=b"\0sealed", note=Wording.given({"en": "a", "zh": "甲"}))
     journal.add_task(written_task)
     journal.add_step(paid, durable=True)
     journal.add_undo(entry)
@@ -62,7 +62,7 @@ def test_lone_surrogates_and_nuls_do_not_fail_a_write(journal):
     journal.add_step(replace(action("a", changes=(Change(odd, odd, odd),)), site=odd, sentence=Wording.verbatim(odd)))
     journal.update_action("a", evidence=odd)
     journal.update_task("t", report=odd)
-    assert (journal.step("a").sentence.zh, journal.step("a").action.changes[0].old) == (kept, kept)
+    assert (journal.step("a").sentence.say("zh"), journal.step("a").action.changes[0].old) == (kept, kept)
     assert [found.plan for found in journal.tasks(search=odd, site=odd)] == [(kept,)]
 
 
@@ -94,7 +94,7 @@ def test_tasks_are_listed_newest_first_with_filters_and_pages(journal):
 @pytest.mark.parametrize("state", [TaskState.RUNNING, TaskState.FINISHED])
 def test_search_finds_any_part_of_goals_words_and_sentences(journal, state):
     journal.add_task(task(goal="Buy a Lantern", words='50% off "today"'))
-    journal.add_step(step(sentence=Wording("Paid order 10042", "支付了订单 10042")))
+    journal.add_step(step(sentence=Wording.given({"en": "Paid order 10042", "zh": "支付了订单 10042"})))
     journal.add_task(task("other", goal="Nothing 单订", state=state))
     journal.update_task("t", state=state)
     for typed in ("LANTERN", " anter ", "ｂｕｙ", "paid buy", "042", "42", "订单", "付", "支付了订单", "%", '"today"'):

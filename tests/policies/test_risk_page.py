@@ -197,7 +197,7 @@ def test_a_payment_says_its_amount_and_where_that_came_from(line, body, total, a
 def test_the_question_reads_as_a_sentence_and_the_summary_claims_nothing():
     action = act("POST /orders", page_total="41,50 €")
     assert headline(action, judge(action)).en == "Pay €41.50 to shop.example?"
-    assert headline(action, judge(action)).zh == "向 shop.example 支付 €41.50？"
+    assert headline(action, judge(action)).say("zh") == "向 shop.example 支付 €41.50？"
     assert summary(action, judge(action)).en == "Payment of €41.50 to shop.example"
 
 
@@ -246,7 +246,7 @@ ANY_ACTION = st.builds(
 @given(ANY_ACTION)
 def test_any_action_gets_a_judgement_a_question_and_a_fingerprint(action):
     judgement = judge(action)
-    assert judgement.reason.en.endswith(".") and judgement.reason.zh.endswith("。")
+    assert judgement.reason.en.endswith(".") and judgement.reason.say("zh").endswith("。")
     assert "?" in headline(action, judgement).en
     assert json.loads(essence(action))[0] == action.method.upper()
     assert (family(action) is None) == (judgement.kind in (Kind.READ, Kind.BACKGROUND))

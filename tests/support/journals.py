@@ -32,21 +32,26 @@ def task(id="t", **fields):
 
 
 def step(id=None, task_id="t", **fields):
-    defaults = {"at": 1001.0, "kind": StepKind.CLICK, "sentence": Wording("Clicked", "点击了")}
+    defaults = {"at": 1001.0, "kind": StepKind.CLICK, "sentence": Wording.given({"en": "Clicked", "zh": "点击了"})}
     return StepRecord(id or f"s{next(_numbers)}", task_id, **defaults | fields)
 
 
 def action(id=None, task_id="t", risk=Risk.HIGH, *, background=False, **fields):
-    defaults = {"kind": Kind.PAYMENT, "reason": Wording("It pays.", "这是付款。"), "method": "POST"}
+    defaults = {"kind": Kind.PAYMENT, "reason": Wording.given({"en": "It pays.", "zh": "这是付款。"}), "method": "POST"}
     record = ActionRecord(risk, **defaults | {"url": "https://shop.test/pay"} | fields)
     return step(
-        id, task_id, kind=StepKind.ACTION, sentence=Wording("Pay", "付款"), background=background, action=record
+        id,
+        task_id,
+        kind=StepKind.ACTION,
+        sentence=Wording.given({"en": "Pay", "zh": "付款"}),
+        background=background,
+        action=record,
     )
 
 
 def undo(action_id="a", task_id="t", **fields):
     defaults = {"site": "shop.test", "page_url": "https://shop.test/", "at": 1001.0, "expires_at": 2000.0}
-    wordings = Wording("Edited", "已编辑"), Wording("Restores it", "可恢复")
+    wordings = Wording.given({"en": "Edited", "zh": "已编辑"}), Wording.given({"en": "Restores it", "zh": "可恢复"})
     return UndoRecord(action_id, task_id, UndoKind.RESTORE, *wordings, **defaults | fields)
 
 

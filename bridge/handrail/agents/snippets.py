@@ -11,17 +11,10 @@ from handrail_policies.wording import Wording
 
 MARGIN_SECONDS = 60  # by which a tool's timeouts outlast a question
 
-_IN_A_SCRIPT = Wording(
-    "Use this in your script, in place of the lines that launch a browser.", "在脚本中用这段代码替换启动浏览器的部分。"
-)
-_IN_MCP_SETTINGS = Wording(
-    "Add this to the MCP settings of your assistant, then restart it.", "把这段内容加入助手的 MCP 设置，然后重启助手。"
-)
-_IN_A_SHELL = Wording("Run this in the shell from which the agent is started.", "在启动智能体的终端中先运行这段命令。")
-_ANYWHERE = Wording(
-    "Give this address to any tool that asks for a CDP or DevTools address.",
-    "把这个地址填给任何需要 CDP 或 DevTools 地址的工具。",
-)
+_IN_A_SCRIPT = Wording("Use this in your script, in place of the lines that launch a browser.")
+_IN_MCP_SETTINGS = Wording("Add this to the MCP settings of your assistant, then restart it.")
+_IN_A_SHELL = Wording("Run this in the shell from which the agent is started.")
+_ANYWHERE = Wording("Give this address to any tool that asks for a CDP or DevTools address.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,14 +102,8 @@ TOOLS = {
         Tool("agent-browser", _named("agent-browser"), Waiting.PAGE, _IN_A_SHELL, _agent_browser),
         Tool("playwright", _named("Playwright"), Waiting.HOLD, _IN_A_SCRIPT, _playwright),
         Tool("puppeteer", _named("Puppeteer"), Waiting.HOLD, _IN_A_SCRIPT, _puppeteer),
-        Tool(
-            "mcp",
-            Wording("Handrail's MCP server", "Handrail 的 MCP 服务器"),
-            Waiting.PAGE,
-            _IN_MCP_SETTINGS,
-            _handrail_mcp,
-        ),
-        Tool("sdk", Wording("Handrail's Python SDK", "Handrail 的 Python SDK"), Waiting.HOLD, _IN_A_SCRIPT, _sdk),
-        Tool("other", Wording("Another tool", "其他工具"), Waiting.HOLD, _ANYWHERE, lambda url, _: url),
+        Tool("mcp", Wording("Handrail's MCP server"), Waiting.PAGE, _IN_MCP_SETTINGS, _handrail_mcp),
+        Tool("sdk", Wording("Handrail's Python SDK"), Waiting.HOLD, _IN_A_SCRIPT, _sdk),
+        Tool("other", Wording("Another tool"), Waiting.HOLD, _ANYWHERE, lambda url, _: url),
     )
 }

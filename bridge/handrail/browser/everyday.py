@@ -25,14 +25,10 @@ from handrail_policies.wording import Wording
 PAIRING_SECONDS = 120
 
 _NAME = "Your browser"
-_PAIR = Wording("Pair with the browser that shows {code}?", "要与显示 {code} 的浏览器配对吗？")
-_SAME_CODE = Wording(
-    "Approve only if you pressed “Pair with Handrail” in the extension, and it showed this same code.",
-    "仅当你在扩展中点击了“与 Handrail 配对”，且它显示的配对码与此相同时才批准。",
-)
+_PAIR = Wording("Pair with the browser that shows {code}?")
+_SAME_CODE = Wording("Approve only if you pressed “Pair with Handrail” in the extension, and it showed this same code.")
 _LINK_LOST = Wording(
-    "The link to your browser has ended. If its extension was reloaded or removed, its tabs are no longer guarded.",
-    "与你的浏览器的连接已断开。如果扩展被重新加载或移除，其标签页将不再受保护。",
+    "The link to your browser has ended. If its extension was reloaded or removed, its tabs are no longer guarded."
 )
 
 

@@ -13,7 +13,7 @@ from handrail.supervisor.supervisor import Supervisor
 from handrail.supervisor.tasks import Task
 from handrail_policies.wording import Wording
 
-_HANDED_OVER = Wording("A tab that you handed over", "你交出的标签页")
+_HANDED_OVER = Wording("A tab that you handed over")
 
 
 class TaskControls:

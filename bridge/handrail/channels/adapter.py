@@ -32,9 +32,9 @@ TICK_SECONDS = 0.1
 
 Values = Mapping[str, str]
 
-STOPPED = Wording("The errand was stopped.", "代办任务已停止。")
-_DECLARED = Wording("The site's manifest declares this as “{title}”.", "网站清单将此操作声明为“{title}”。")
-_RETRY = Wording("{why} Trying again in {seconds} s.", "{why}{seconds} 秒后重试。")
+STOPPED = Wording("The errand was stopped.")
+_DECLARED = Wording("The site's manifest declares this as “{title}”.")
+_RETRY = Wording("{why} Trying again in {seconds} s.")
 
 
 class Unavailable(Exception):

@@ -20,15 +20,13 @@ from handrail_policies.wording import Wording
 FIRST_POLL_SECONDS = 1.0  # it doubles
 LONGEST_POLL_SECONDS = 30.0
 
-_NO_API = Wording("The manifest names no API.", "清单中没有 API。")
-_READ_ONLY = Wording("The API can only read this.", "API 对此只能读取。")
-_NO_OPERATION = Wording("The API has no operation for this.", "API 没有对应的操作。")
-_CALLED = Wording("Called {operation}", "调用了 {operation}")
-_A_WRITE = Judgement(
-    Risk.MEDIUM, Kind.OTHER, Wording("It is an API call that changes something.", "这是会产生更改的 API 调用。")
-)
-_JOB = Wording("The site reports the status “{status}”.", "网站报告的状态为“{status}”。")
-_WAITING = Wording("The site has accepted it. Waiting for it to finish.", "网站已受理，正在等待处理完成。")
+_NO_API = Wording("The manifest names no API.")
+_READ_ONLY = Wording("The API can only read this.")
+_NO_OPERATION = Wording("The API has no operation for this.")
+_CALLED = Wording("Called {operation}")
+_A_WRITE = Judgement(Risk.MEDIUM, Kind.OTHER, Wording("It is an API call that changes something."))
+_JOB = Wording("The site reports the status “{status}”.")
+_WAITING = Wording("The site has accepted it. Waiting for it to finish.")
 
 
 class ApiAdapter(Adapter):
@@ -102,9 +100,7 @@ class ApiAdapter(Adapter):
         if not client.document.operation(call.operation).reads:
             return await self.call(call, values, None)
         if await client.read(client.build(call, values)) is None:
-            raise Unavailable(
-                Wording("{operation} gave no answer.", "{operation} 没有返回结果。").format(operation=call.operation)
-            )
+            raise Unavailable(Wording("{operation} gave no answer.").format(operation=call.operation))
         self.run.note(Channel.API, _CALLED.format(operation=call.operation))
         return None
 

@@ -26,17 +26,13 @@ from handrail_policies.wording import Wording
 LONGEST_WAIT_SECONDS = 3600
 
 _NOT_LET_IN = (401, 402, 403)
-_UNREACHABLE = Wording("The API cannot be reached.", "无法连接 API。")
-_NO_DOCUMENT = Wording("The API's document could not be fetched.", "无法获取 API 文档。")
-_BEYOND = Wording(
-    "{operation} needs a scope that the intent does not declare.", "{operation} 需要的权限超出了意图中声明的范围。"
-)
-_REFUSED = Wording(
-    "The API answered {status}, and needs your authorization again. ", "API 返回 {status}，需要你重新授权。"
-)
-_READ_ONLY = Wording("The API does not take this change ({status}).", "API 不接受此更改（{status}）。")
-_BUSY = Wording("The API keeps answering “too many requests”.", "API 一再返回“请求过多”。")
-_QUOTA = Wording("Waiting {seconds} s for the API's quota", "等待 {seconds} 秒，以符合 API 的配额")
+_UNREACHABLE = Wording("The API cannot be reached.")
+_NO_DOCUMENT = Wording("The API's document could not be fetched.")
+_BEYOND = Wording("{operation} needs a scope that the intent does not declare.")
+_REFUSED = Wording("The API answered {status}, and needs your authorization again. ")
+_READ_ONLY = Wording("The API does not take this change ({status}).")
+_BUSY = Wording("The API keeps answering “too many requests”.")
+_QUOTA = Wording("Waiting {seconds} s for the API's quota")
 
 
 @dataclass(frozen=True, slots=True)

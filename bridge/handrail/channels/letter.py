@@ -17,15 +17,12 @@ CREDENTIAL_SECONDS = 7 * 86_400
 _KEY = "credential-key"
 _DAYS = {"urgent": 1, "high": 2, "normal": 3, "low": 7}
 _OPENING = Wording(
-    "Hello,\n\nThis message is sent by software (Handrail) acting on behalf of your customer, who has confirmed it.",
-    "您好：\n\n本消息由软件（Handrail）代表贵方客户发送，并已经客户本人确认。",
+    "Hello,\n\nThis message is sent by software (Handrail) acting on behalf of your customer, who has confirmed it."
 )
-_CLOSING = Wording(
-    "A signed credential for this request is attached. Thank you.", "随附本次请求的签名凭证，可供核验。谢谢。"
-)
-_CHANGE = Wording("{label}: from “{old}” to “{new}”", "{label}：由“{old}”改为“{new}”")
-_SET = Wording("{label}: to “{new}” (the present value could not be read)", "{label}：改为“{new}”（未能读取当前值）")
-_NONE = Wording("none", "无")
+_CLOSING = Wording("A signed credential for this request is attached. Thank you.")
+_CHANGE = Wording("{label}: from “{old}” to “{new}”")
+_SET = Wording("{label}: to “{new}” (the present value could not be read)")
+_NONE = Wording("none")
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,17 +42,17 @@ def compose(run: Run, capability: Capability | None, message: str) -> Letter:
         for name, value in run.wanted.items()
     ]
     facts: list[tuple[Wording, list[Wording] | str]] = [
-        (Wording("Customer id", "客户编号"), errand.user_ref),
-        (Wording("Request", "请求事项"), errand.goal),
-        (Wording("Order number", "订单号"), errand.order_number),
-        (Wording("Changes", "变更内容"), changes),
-        (Wording("Steps done", "已完成的步骤"), run.done or [_NONE]),
-        (Wording("Why it did not work", "未能完成的原因"), run.failures),
-        (Wording("Answer needed by", "请答复的期限"), errand.answer_by or f"{due:%Y-%m-%d}"),
-        (Wording("Contact that the customer has authorized", "客户授权的联系方式"), errand.contact),
-        (Wording("Verification phrase", "验证口令"), errand.verification_phrase),
+        (Wording("Customer id"), errand.user_ref),
+        (Wording("Request"), errand.goal),
+        (Wording("Order number"), errand.order_number),
+        (Wording("Changes", "in a letter"), changes),
+        (Wording("Steps done"), run.done or [_NONE]),
+        (Wording("Why it did not work"), run.failures),
+        (Wording("Answer needed by"), errand.answer_by or f"{due:%Y-%m-%d}"),
+        (Wording("Contact that the customer has authorized"), errand.contact),
+        (Wording("Verification phrase"), errand.verification_phrase),
     ]
-    colon, lines = "：" if language == "zh" else ": ", []
+    colon, lines = Wording(": ").say(language), []
     for name, value in facts:
         items = [value] if isinstance(value, str) else [each.say(language) for each in value]
         if any(items):

@@ -43,7 +43,7 @@ class Label(Lenient):
 
     @property
     def wording(self) -> Wording:
-        return Wording(self.en, self.zh or self.en)
+        return Wording.given({"en": self.en, "zh": self.zh})
 
 
 Labelled = Annotated[Label, BeforeValidator(lambda given: {"en": given} if isinstance(given, str) else given)]

@@ -25,26 +25,15 @@ from handrail_policies.wording import Wording
 GRANT_SECONDS = 30 * 86_400
 LONGEST_USE_SECONDS = 3600  # of one access token, whatever the site allows
 
-_AUTHORIZE = Wording("Let {agent} use the API of {site}?", "允许 {agent} 使用 {site} 的 API 吗？")
-_HOW = Wording(
-    "{why}It needs: {scopes}. Agree on the site's own page, in the tab that opened or at this address.",
-    "{why}所需权限：{scopes}。请在打开的标签页或以下地址中，到网站自己的页面上授权。",
-)
-_GIVE_SECRET = Wording(
-    "{why}Give Handrail a token for it with this command, then resume.",
-    "{why}请用以下命令向 Handrail 提供令牌，然后继续。",
-)
-_NOT_AUTHORIZED = Wording("The API was not authorized, so nothing was sent.", "API 未获授权，因此未发送任何内容。")
-_LACKS = Wording(
-    "The site's token lacks {scopes}, so nothing was sent.", "网站签发的令牌缺少 {scopes}，因此未发送任何内容。"
-)
-_UNREACHABLE = Wording("The site's token service cannot be reached.", "无法连接网站的令牌服务。")
-_DECLINED = Wording("The site's token service answered “{error}”. ", "网站的令牌服务返回了“{error}”。")
-_NOT_BEARER = Wording(
-    "The site issues “{kind}” tokens, and Handrail can use only bearer tokens.",
-    "网站签发的是“{kind}”令牌，而 Handrail 只能使用 Bearer 令牌。",
-)
-_NO_REASON = Wording("", "")
+_AUTHORIZE = Wording("Let {agent} use the API of {site}?")
+_HOW = Wording("{why}It needs: {scopes}. Agree on the site's own page, in the tab that opened or at this address.")
+_GIVE_SECRET = Wording("{why}Give Handrail a token for it with this command, then resume.")
+_NOT_AUTHORIZED = Wording("The API was not authorized, so nothing was sent.")
+_LACKS = Wording("The site's token lacks {scopes}, so nothing was sent.")
+_UNREACHABLE = Wording("The site's token service cannot be reached.")
+_DECLINED = Wording("The site's token service answered “{error}”. ")
+_NOT_BEARER = Wording("The site issues “{kind}” tokens, and Handrail can use only bearer tokens.")
+_NO_REASON = Wording.verbatim("")
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,7 @@ from handrail_policies.wording import Wording
 
 AddressFor = Callable[[Owner], str]  # the gateway's address for one connection of this owner
 
-SIGN_IN = Wording("Sign in to {host}", "请登录 {host}")
+SIGN_IN = Wording("Sign in to {host}")
 
 
 @contextlib.asynccontextmanager

@@ -19,20 +19,17 @@ from handrail_policies.actions import Action, Channel, Judgement, Kind, Risk, St
 from handrail_policies.outcomes import Evidence, Finding, assess
 from handrail_policies.wording import Wording
 
-_NOT_OFFERED = Wording("The manifest does not leave this to customer service.", "清单不允许通过客服处理此事。")
-_SEND = Wording("Send this request to the customer service of {site}?", "要把这个请求发给 {site} 的客服吗？")
-_MESSAGE = Wording("Message to the customer service of {site}", "给 {site} 客服的消息")
-_IN_YOUR_NAME = Wording(
-    "It speaks in your name, with a credential that says that you confirmed it.",
-    "它以你的名义发出，并附有表明你已确认的凭证。",
-)
-_NOT_SENT = Wording("The message could not be sent ({error}).", "消息未能发出（{error}）。")
-_TAKEN = Wording("Customer service has the request, and has not finished.", "客服已收到请求，尚未处理完毕。")
-_BY_HAND = Wording("Pass this message on to {site}", "请把这条消息转给 {site}")
-_PASTE = Wording("Paste it {where}, then resume.", "请粘贴到{where}，然后继续。")
-_THEIR_FORM = Wording("into the site's contact form or chat", "网站的联系表单或在线客服中")
-_ANSWERED = Wording("Customer service answered", "客服已回复")
-_NO_MAILBOX = Wording("The mailbox could not be read ({error})", "无法读取邮箱（{error}）")
+_NOT_OFFERED = Wording("The manifest does not leave this to customer service.")
+_SEND = Wording("Send this request to the customer service of {site}?")
+_MESSAGE = Wording("Message to the customer service of {site}")
+_IN_YOUR_NAME = Wording("It speaks in your name, with a credential that says that you confirmed it.")
+_NOT_SENT = Wording("The message could not be sent ({error}).")
+_TAKEN = Wording("Customer service has the request, and has not finished.")
+_BY_HAND = Wording("Pass this message on to {site}")
+_PASTE = Wording("Paste it {where}, then resume.")
+_THEIR_FORM = Wording("into the site's contact form or chat")
+_ANSWERED = Wording("Customer service answered")
+_NO_MAILBOX = Wording("The mailbox could not be read ({error})")
 
 
 class SupportAdapter(Adapter):
@@ -129,11 +126,7 @@ class SupportAdapter(Adapter):
         return Finding(State.PROCESSING, _TAKEN)
 
     async def _pass_on(self, letter: Letter, signed: str) -> Finding:
-        where = (
-            Wording("at {place}", " {place} ").format(place=self._support.by_hand)
-            if self._support.by_hand
-            else _THEIR_FORM
-        )
+        where = Wording("at {place}").format(place=self._support.by_hand) if self._support.by_hand else _THEIR_FORM
         headline, text = _BY_HAND.format(site=self.manifest.name), f"{letter.text}\n\n{signed}"
         if not await self.run.ask_person(headline, _PASTE.format(where=where), to_copy=text):
             raise Halt(State.REFUSED, STOPPED)

@@ -16,10 +16,7 @@ from handrail_policies.wording import Wording
 
 REPLY_SECONDS = 30
 
-_IN_CLEAR = Wording(
-    "Handrail sends no token or password to {host} without encryption.",
-    "未经加密，Handrail 不会向 {host} 发送令牌或密码。",
-)
+_IN_CLEAR = Wording("Handrail sends no token or password to {host} without encryption.")
 
 
 class NotSent(Exception):

@@ -28,21 +28,16 @@ SEND_SECONDS = 2.0  # for a click to begin sending
 OUTCOME_SECONDS = 45.0
 
 _PASSING = (Kind.READ, Kind.BACKGROUND)
-_NO_PAGE = Wording("The manifest names no page for this.", "清单中没有对应的页面。")
-_NOT_LOADED = Wording("The page did not load ({error}).", "页面未能加载（{error}）。")
-_NOT_FOUND = Wording(
-    "The page has {count} controls called “{name}”, not one.", "页面上名为“{name}”的控件有 {count} 个，而不是一个。"
-)
-_MISSED = Wording("The page is not in the state “{state}”.", "页面未处于“{state}”状态。")
-_UNWORKABLE = Wording("The page could not be worked ({error}).", "无法操作该页面（{error}）。")
-_NOTHING_SENT = Wording("The page sent nothing when “{name}” was pressed.", "点击“{name}”后页面没有发送任何内容。")
-_NO_OUTCOME = Wording("No answer came.", "没有收到答复。")
-_SAVED = Wording("The page is in the state “{state}”.", "页面已处于“{state}”状态。")
-_SIGN_IN_THERE = Wording(
-    "The site wants you to sign in. Do it in the tab that Handrail opened, then resume.",
-    "网站要求登录。请在 Handrail 打开的标签页中登录，然后继续。",
-)
-_SIGNED_OUT = Wording("The site did not let Handrail in, so nothing was sent.", "网站未允许访问，因此未发送任何内容。")
+_NO_PAGE = Wording("The manifest names no page for this.")
+_NOT_LOADED = Wording("The page did not load ({error}).")
+_NOT_FOUND = Wording("The page has {count} controls called “{name}”, not one.")
+_MISSED = Wording("The page is not in the state “{state}”.")
+_UNWORKABLE = Wording("The page could not be worked ({error}).")
+_NOTHING_SENT = Wording("The page sent nothing when “{name}” was pressed.")
+_NO_OUTCOME = Wording("No answer came.")
+_SAVED = Wording("The page is in the state “{state}”.")
+_SIGN_IN_THERE = Wording("The site wants you to sign in. Do it in the tab that Handrail opened, then resume.")
+_SIGNED_OUT = Wording("The site did not let Handrail in, so nothing was sent.")
 
 
 class WebAdapter(Adapter):

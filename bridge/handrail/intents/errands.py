@@ -28,7 +28,7 @@ _ADVICE = {
     State.UNCERTAIN: " Running the same intent again only looks again. To send it anew, the person settles it first.",
 }
 
-_CHECK = Wording("Check the pages of {site}", "检查 {site} 的页面")
+_CHECK = Wording("Check the pages of {site}")
 
 
 class Errands:

@@ -18,19 +18,12 @@ from handrail_policies.outcomes import Finding
 from handrail_policies.redaction import FieldClass, classify_field
 from handrail_policies.wording import Wording
 
-_PROMISE = Wording(
-    "Handrail can call the site's API to put this back, and read it again to check.",
-    "Handrail 可以调用网站的 API 将其恢复，并重新读取核实。",
-)
-_GONE = Wording("The site's manifest no longer says how to take this back.", "网站清单中已没有撤销此操作的方法。")
-_UNREAD = Wording(
-    "The API did not show how things stand, so nothing was sent.", "API 未返回当前状态，因此未发送任何内容。"
-)
-_CHANGED = Wording("It changed after the errand, so nothing was sent.", "代办完成后又有变动，因此未发送任何内容。")
-_BACK = Wording("The API shows the earlier values again.", "API 已恢复显示之前的值。")
-_NOT_BACK = Wording(
-    "The undo was sent, but the API does not show the earlier values.", "撤销请求已发出，但 API 未显示之前的值。"
-)
+_PROMISE = Wording("Handrail can call the site's API to put this back, and read it again to check.")
+_GONE = Wording("The site's manifest no longer says how to take this back.")
+_UNREAD = Wording("The API did not show how things stand, so nothing was sent.")
+_CHANGED = Wording("It changed after the errand, so nothing was sent.")
+_BACK = Wording("The API shows the earlier values again.")
+_NOT_BACK = Wording("The undo was sent, but the API does not show the earlier values.")
 
 
 class UndoList(Protocol):

@@ -25,32 +25,21 @@ ADAPTERS: tuple[type[Adapter], ...] = (ApiAdapter, WebAdapter, SupportAdapter)  
 
 Send = Callable[[], Awaitable[Sent | None]]
 
-_CHOSE = Wording(
-    "Chose {channel}: it is the first allowed channel that can do this",
-    "选择{channel}：它是允许的渠道中第一个能完成此事的",
-)
-_NOT_BY = Wording("Not by {channel}: {why}", "不通过{channel}：{why}")
-_NOT_ALLOWED = Wording("The intent does not allow it.", "意图不允许使用该渠道。")
-_FALLBACK = Wording("Falling back to {channel}: {why}", "改用{channel}：{why}")
-_NO_WAY = Wording("No allowed channel could do it. {why}", "允许的渠道都无法完成此事。{why}")
-_ALREADY = Wording(
-    "The site shows these values already, so nothing was sent.", "网站已显示这些值，因此未发送任何内容。"
-)
-_READ_BACK = Wording("Read back: the site shows the new values.", "已回读核实：网站显示的是新值。")
-_NOT_SHOWN = Wording("Read back: the site does not show the new values.", "已回读核实：网站未显示新值。")
-_RESUMED = Wording("Going on with an earlier run, which had sent this already", "继续之前的运行，该请求此前已发出")
-_SAME_KEY = Wording(
-    "Reading back cannot tell, and the API is idempotent: sending again with the same key",
-    "回读无法判断，而该 API 支持幂等：使用同一个键再次发送",
-)
-_CHECK = Wording("Check on {site} whether this went through", "请到 {site} 核实此操作是否成功")
-_UNSURE = Wording(
-    "{why} Handrail does not send it again. Resume to have it look once more.",
-    "{why}Handrail 不会再次发送。点击继续可再核实一次。",
-)
-_MISSED = Wording("The step “{step}” did not reach the state “{state}”.", "步骤“{step}”未达到“{state}”状态。")
-_UNSUBMITTED = Wording("The steps filled in a form and did not submit it.", "这些步骤填写了表单，但没有提交。")
-_ALL_RAN = Wording("Every step ran, and none of them changed anything.", "所有步骤均已执行，且都没有产生更改。")
+_CHOSE = Wording("Chose {channel}: it is the first allowed channel that can do this")
+_NOT_BY = Wording("Not by {channel}: {why}")
+_NOT_ALLOWED = Wording("The intent does not allow it.")
+_FALLBACK = Wording("Falling back to {channel}: {why}")
+_NO_WAY = Wording("No allowed channel could do it. {why}")
+_ALREADY = Wording("The site shows these values already, so nothing was sent.")
+_READ_BACK = Wording("Read back: the site shows the new values.")
+_NOT_SHOWN = Wording("Read back: the site does not show the new values.")
+_RESUMED = Wording("Going on with an earlier run, which had sent this already")
+_SAME_KEY = Wording("Reading back cannot tell, and the API is idempotent: sending again with the same key")
+_CHECK = Wording("Check on {site} whether this went through")
+_UNSURE = Wording("{why} Handrail does not send it again. Resume to have it look once more.")
+_MISSED = Wording("The step “{step}” did not reach the state “{state}”.")
+_UNSUBMITTED = Wording("The steps filled in a form and did not submit it.")
+_ALL_RAN = Wording("Every step ran, and none of them changed anything.")
 
 
 class Runner:

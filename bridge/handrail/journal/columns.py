@@ -76,13 +76,18 @@ def _arrays(value: Any) -> Any:
     if isinstance(value, str):
         return storable(value)
     if isinstance(value, Wording):
-        return [storable(value.en), storable(value.zh)]
+        return {language: storable(text) for language, text in value.texts.items()}
     if is_dataclass(value) and not isinstance(value, type):
         value = astuple(value)
     return [_arrays(item) for item in value] if isinstance(value, tuple | list) else value
 
 
-WORDING = Packed(lambda pair: Wording(*pair))
+def _wording(stored: dict[str, str] | list[str]) -> Wording:
+    """Format version 1 kept an English and a Chinese text, as a pair."""
+    return Wording.given(stored if isinstance(stored, dict) else {"en": stored[0], "zh": stored[1]})
+
+
+WORDING = Packed(_wording)
 TUPLE = Packed(tuple)
 PAIRS = Packed(lambda pairs: tuple(map(tuple, pairs)))
 CHANGES = Packed(lambda changes: tuple(Change(*change) for change in changes))

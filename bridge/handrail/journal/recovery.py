@@ -8,14 +8,9 @@ from handrail.journal.tables import UNSETTLED, actions, sessions, steps, tasks, 
 from handrail_policies.actions import State
 from handrail_policies.wording import Wording
 
-_NO_ANSWER = Wording(
-    "It was sent, but Handrail stopped before the site answered. Check the site before trying again.",
-    "请求已发出，但 Handrail 在网站答复前停止了。请先到网站上核实，再决定是否重试。",
-)
-_NOT_SENT = Wording("Handrail stopped while it waited. It was not sent.", "等待期间 Handrail 停止了，请求没有发出。")
-_UNDO_CUT_SHORT = Wording(
-    "Handrail stopped while undoing this. Check the site.", "撤销过程中 Handrail 停止了。请到网站上核实。"
-)
+_NO_ANSWER = Wording("It was sent, but Handrail stopped before the site answered. Check the site before trying again.")
+_NOT_SENT = Wording("Handrail stopped while it waited. It was not sent.")
+_UNDO_CUT_SHORT = Wording("Handrail stopped while undoing this. Check the site.")
 
 
 def recover(connection: sa.Connection, now: float) -> None:

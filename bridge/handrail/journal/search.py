@@ -59,7 +59,7 @@ def erase(connection: sa.Connection, positions: list[int]) -> None:
 def _text(connection: sa.Connection, task_id: str) -> str:
     lines = list(connection.execute(sa.select(tasks.c.goal, tasks.c.words).where(tasks.c.id == task_id)).first() or ())
     for sentence in connection.scalars(sa.select(steps.c.sentence).where(steps.c.task_id == task_id).distinct()):
-        lines += sentence.en, sentence.zh
+        lines += sentence.texts.values()
     # No term has a space in it, so each word is needed only once.
     return " ".join(dict.fromkeys(_fold(" ".join(lines)).split()))
 

@@ -16,7 +16,7 @@ from handrail_policies.actions import Kind, Risk, State
 from handrail_policies.wording import Wording
 
 _MOST_WORDS = 20
-_DELETED = Wording("An action of a task that has been deleted", "已删除任务中的一项操作")
+_DELETED = Wording("An action of a task that has been deleted")
 
 # Statements on the path of every step are built once.
 _STEP_COLUMNS = columns_of(steps, StepRecord)

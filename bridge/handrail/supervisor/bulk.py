@@ -14,16 +14,12 @@ BATCH_SIZE = 3
 GATHER_SECONDS = 0.1  # for the rest of a click's requests to arrive, so that none goes ahead of the question
 BATCH_SECONDS = 60
 
-_HEADLINE = Wording("Change several things at once on {host}?", "要在 {host} 上一次更改多项内容吗？")
+_HEADLINE = Wording("Change several things at once on {host}?")
 _ONE_CLICK = Wording(
     "One click sent three or more like changes. Your answer also holds for any more of them that the same click "
-    "sends within a minute.",
-    "一次点击发出了三项或更多同类更改。你的回答也适用于这次点击在一分钟内继续发出的同类更改。",
+    "sends within a minute."
 )
-_TOO_MANY = Wording(
-    "The agent has made more than {count} changes on this site in a minute.",
-    "智能体在一分钟内对这个网站做了超过 {count} 项更改。",
-)
+_TOO_MANY = Wording("The agent has made more than {count} changes on this site in a minute.")
 
 
 class Bulk:

@@ -23,8 +23,8 @@ _MOVES: dict[State | None, frozenset[State]] = {
     State.FAILED: frozenset({State.UNDONE}),
 }
 _SETTLED = {
-    True: Wording("You checked on the site: it went through.", "你已在网站上核实：已成功。"),
-    False: Wording("You checked on the site: it did not go through.", "你已在网站上核实：未成功。"),
+    True: Wording("You checked on the site: it went through."),
+    False: Wording("You checked on the site: it did not go through."),
 }
 
 

@@ -10,10 +10,10 @@ from handrail.supervisor.tasks import Task, Tasks, new_id
 from handrail.supervisor.timeline import Timeline
 from handrail_policies.wording import Wording
 
-_PAUSED = Wording("You paused the agent", "你暂停了智能体")
-_RESUMED = Wording("The agent goes on", "智能体继续执行")
-_GAVE_UP = Wording("You could not get past this, so the task ends", "你无法通过这一步，任务结束")
-_TASK_ENDED = Wording("The task has ended.", "任务已结束。")
+_PAUSED = Wording("You paused the agent")
+_RESUMED = Wording("The agent goes on")
+_GAVE_UP = Wording("You could not get past this, so the task ends")
+_TASK_ENDED = Wording("The task has ended.")
 
 
 class Pauses:

@@ -15,15 +15,13 @@ HIGH_SECONDS = 24 * 3600
 MESSAGE_SECONDS = 600
 _REMEMBERED = 1000
 
-_SENT_BEFORE = Wording("The same thing was already sent {when}. {outcome}", "同样的内容已于{when}发送过。{outcome}")
-_UNCERTAIN = Wording(
-    "It is uncertain whether that went through: check on the site first.", "不确定那次是否成功：请先到网站上核实。"
-)
+_SENT_BEFORE = Wording("The same thing was already sent {when}. {outcome}")
+_UNCERTAIN = Wording("It is uncertain whether that went through: check on the site first.")
 _OUTCOMES = {
-    State.CONFIRMED: Wording("That was confirmed.", "那次已确认成功。"),
-    State.PROCESSING: Wording("That is still being processed.", "那次仍在处理中。"),
-    State.FAILED: Wording("That failed.", "那次失败了。"),
-    State.UNDONE: Wording("That was undone.", "那次已撤销。"),
+    State.CONFIRMED: Wording("That was confirmed."),
+    State.PROCESSING: Wording("That is still being processed."),
+    State.FAILED: Wording("That failed."),
+    State.UNDONE: Wording("That was undone."),
 }
 
 
@@ -67,10 +65,10 @@ class Repeats:
         assert earlier.action is not None
         sent = datetime.fromtimestamp(earlier.action.sent_at or earlier.at)
         today = sent.date() == datetime.fromtimestamp(self._clock()).date()
-        when = Wording("today at {time}", "今天 {time} ") if today else Wording("yesterday at {time}", "昨天 {time} ")
+        when = Wording("today at {time}") if today else Wording("yesterday at {time}")
         outcome = _OUTCOMES.get(earlier.action.state, _UNCERTAIN) if earlier.action.state else _UNCERTAIN
         if earlier.action.reference:
-            outcome = Wording("{outcome} Its reference is {reference}.", "{outcome}编号为 {reference}。").format(
+            outcome = Wording("{outcome} Its reference is {reference}.").format(
                 outcome=outcome, reference=earlier.action.reference
             )
         return _SENT_BEFORE.format(when=when.format(time=f"{sent:%H:%M}"), outcome=outcome)

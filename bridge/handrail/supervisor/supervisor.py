@@ -38,24 +38,20 @@ log = logging.getLogger(__name__)
 _RANK = {risk: rank for rank, risk in enumerate(Risk)}
 _READ = Clearance(send=True)
 _UNSENT = {
-    Ending.DENIED: (State.REFUSED, Wording("The person refused it.", "用户拒绝了。")),
-    Ending.EXPIRED: (State.EXPIRED, Wording("Nobody answered in time.", "无人及时回答。")),
-    Ending.WITHDRAWN: (State.WITHDRAWN, Wording("It was withdrawn.", "请求已被撤回。")),
+    Ending.DENIED: (State.REFUSED, Wording("The person refused it.")),
+    Ending.EXPIRED: (State.EXPIRED, Wording("Nobody answered in time.")),
+    Ending.WITHDRAWN: (State.WITHDRAWN, Wording("It was withdrawn.")),
 }
-_BROKEN = Wording("Handrail could not check it, because of a fault of its own.", "Handrail 自身出错，无法检查。")
-_UNRECORDED = Wording("Handrail could not record it. {fault}", "Handrail 无法记录这一操作。{fault}")
-_STOPPED = Wording("The person stopped this task.", "用户已停止这项任务。")
-_PAUSED = Wording("The task is paused.", "任务已暂停。")
-_CUT_OFF = Wording("This agent's access has ended.", "该智能体的授权已结束。")
-_CROWDED = Wording("Too many of this task's actions are waiting.", "这项任务等待中的操作太多。")
-_TWIN = Wording(
-    "It repeats a request that was waiting, and only one copy is sent.", "它与等待中的请求重复，只发送一份。"
-)
-_NEW_SITE = Wording("Let {agent} go to {host}?", "允许 {agent} 访问 {host} 吗？")
-_NOT_GRANTED = Wording(
-    "This site is not among those that you gave this agent.", "这个网站不在你授权给该智能体的范围内。"
-)
-_PACING = Wording("Waiting {seconds} s, so as not to press {host}", "等待 {seconds} 秒，以免对 {host} 操作过于频繁")
+_BROKEN = Wording("Handrail could not check it, because of a fault of its own.")
+_UNRECORDED = Wording("Handrail could not record it. {fault}")
+_STOPPED = Wording("The person stopped this task.")
+_PAUSED = Wording("The task is paused.")
+_CUT_OFF = Wording("This agent's access has ended.")
+_CROWDED = Wording("Too many of this task's actions are waiting.")
+_TWIN = Wording("It repeats a request that was waiting, and only one copy is sent.")
+_NEW_SITE = Wording("Let {agent} go to {host}?")
+_NOT_GRANTED = Wording("This site is not among those that you gave this agent.")
+_PACING = Wording("Waiting {seconds} s, so as not to press {host}")
 
 
 class Supervisor:
@@ -321,7 +317,7 @@ class Supervisor:
         else:
             log.error("Checking an action failed", exc_info=error)
             why = _BROKEN
-        self.events.emit(Trouble(Wording("An action was not sent. {why}", "有一项操作未发送。{why}").format(why=why)))
+        self.events.emit(Trouble(Wording("An action was not sent. {why}").format(why=why)))
         return why
 
 

@@ -13,12 +13,9 @@ from handrail.supervisor.undoing import Payload, UndoResult
 from handrail.undo.entries import Contents, Entries
 from handrail_policies.wording import Wording
 
-_PROMISE = Wording(
-    "Handrail can put these cookies back, which signs you in again where the site still accepts them.",
-    "Handrail 可以恢复这些 Cookie；只要网站仍然认可，你就会重新处于登录状态。",
-)
-_BACK = Wording("The earlier cookies are back.", "之前的 Cookie 已恢复。")
-_NOT_ALL = Wording("The browser did not take all the cookies back.", "浏览器未能恢复全部 Cookie。")
+_PROMISE = Wording("Handrail can put these cookies back, which signs you in again where the site still accepts them.")
+_BACK = Wording("The earlier cookies are back.")
+_NOT_ALL = Wording("The browser did not take all the cookies back.")
 
 
 class ClearedCookies:

@@ -30,23 +30,14 @@ _CAME_TO_NOTHING = NEVER_SENT | {State.FAILED}
 _PASSING = (Kind.READ, Kind.BACKGROUND, Kind.SIGN_IN)
 
 _RESTORE = Wording(
-    "Handrail can open this form again, put back the earlier values, save, and check that the site shows them.",
-    "Handrail 可以重新打开此表单，填回之前的值并保存，再核实网站是否已恢复。",
+    "Handrail can open this form again, put back the earlier values, save, and check that the site shows them."
 )
-_REVERSE = Wording(
-    "{label}: Handrail can press “{button}” on the site, and check that it then shows “{shows}”.",
-    "{label}：Handrail 可以在网站上点击“{button}”，再核实页面是否显示“{shows}”。",
-)
-_REVIEW = Wording(
-    "Handrail cannot take this back. {why}Check it on the site, or ask the site's support.",
-    "Handrail 无法撤销此操作。{why}请到网站上查看，或联系网站客服。",
-)
-_BY_PERSON = Wording("You had the browser, so no values were kept. ", "当时由你操作浏览器，因此没有保留任何值。")
-_SECRET = Wording("It involves a secret or a file, and those are never kept. ", "它涉及机密信息或文件，这些从不保留。")
-_CREATED = Wording(
-    "It sent or created something, so it has no earlier state. ", "它发送或创建了内容，没有可恢复的先前状态。"
-)
-_UNKNOWN = Wording("No earlier values are known. ", "之前的值未知。")
+_REVERSE = Wording("{label}: Handrail can press “{button}” on the site, and check that it then shows “{shows}”.")
+_REVIEW = Wording("Handrail cannot take this back. {why}Check it on the site, or ask the site's support.")
+_BY_PERSON = Wording("You had the browser, so no values were kept. ")
+_SECRET = Wording("It involves a secret or a file, and those are never kept. ")
+_CREATED = Wording("It sent or created something, so it has no earlier state. ")
+_UNKNOWN = Wording("No earlier values are known. ")
 
 
 @dataclass(frozen=True, slots=True)

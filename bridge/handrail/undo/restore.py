@@ -16,22 +16,15 @@ READINGS = 2  # a site may take a moment to show what it has saved
 
 _RISKY = Concept.DELETE | Concept.REMOVE | Concept.END | Concept.PAY | Concept.BUY | Concept.SHELVE | Concept.SIGN_IN
 
-_RESTORED = Wording("The site shows the earlier values again.", "网站已恢复显示之前的值。")
-_NO_FORM = Wording("Handrail could not find that form on the page again.", "Handrail 在页面上找不到该表单了。")
-_SEVERAL = Wording(
-    "The page has several forms like that one, and Handrail cannot tell which it was.",
-    "页面上有多个类似的表单，Handrail 无法确定是哪一个。",
-)
-_NO_BUTTON = Wording("Handrail could not find the button “{caption}” again.", "Handrail 找不到“{caption}”按钮了。")
-_NOT_TAKEN = Wording("The form no longer takes the earlier value of “{label}”.", "表单已不再接受“{label}”之前的值。")
-_CHANGED = Wording(
-    "{labels} changed after the agent's edit, so nothing was sent.",
-    "智能体修改之后，{labels}又有变动，因此未发送任何内容。",
-)
+_RESTORED = Wording("The site shows the earlier values again.")
+_NO_FORM = Wording("Handrail could not find that form on the page again.")
+_SEVERAL = Wording("The page has several forms like that one, and Handrail cannot tell which it was.")
+_NO_BUTTON = Wording("Handrail could not find the button “{caption}” again.")
+_NOT_TAKEN = Wording("The form no longer takes the earlier value of “{label}”.")
+_CHANGED = Wording("{labels} changed after the agent's edit, so nothing was sent.")
 _NOTHING_TO_PUT_BACK = Wording(
     "The form shows what it did before, so nothing was sent. Either the change was never saved or has been put back, "
-    "or the form made something new, which is still on the site.",
-    "表单显示的仍是之前的值，因此未发送任何内容。该更改可能未曾保存或已被改回；也可能表单创建了新内容，且仍留在网站上。",
+    "or the form made something new, which is still on the site."
 )
 
 

@@ -9,14 +9,9 @@ from handrail.undo.visit import Visit
 from handrail_policies.policy import Reverse
 from handrail_policies.wording import Wording
 
-NO_REFERENCE = Wording(
-    "The site gave no reference for this, so Handrail cannot find its page. Check it on the site.",
-    "网站没有给出参考编号，Handrail 无法找到对应页面。请到网站上查看。",
-)
-_SHOWS = Wording("The site now shows “{shows}”.", "网站现在显示“{shows}”。")
-_NO_BUTTON = Wording(
-    "The page does not have exactly one button “{button}” for this.", "页面上找不到唯一对应的“{button}”按钮。"
-)
+NO_REFERENCE = Wording("The site gave no reference for this, so Handrail cannot find its page. Check it on the site.")
+_SHOWS = Wording("The site now shows “{shows}”.")
+_NO_BUTTON = Wording("The page does not have exactly one button “{button}” for this.")
 
 
 def lacks_reference(payload: Payload, reference: str | None) -> bool:

@@ -10,15 +10,7 @@ from handrail.channels.own_page import AddressFor
 from handrail.faults import Fault
 from handrail.grants import Grants
 from handrail.journal import JournalFault
-from handrail.journal.records import (
-    Change,
-    GrantRecord,
-    StepKind,
-    TaskState,
-    UndoKind,
-    UndoRecord,
-    UndoState,
-)
+from handrail.journal.records import Change, GrantRecord, StepKind, TaskState, UndoKind, UndoRecord, UndoState
 from handrail.supervisor.supervisor import Supervisor
 from handrail.supervisor.tasks import Task
 from handrail.supervisor.undoing import CannotUndo, Handler, Payload, UndoPreview, UndoResult
@@ -37,34 +29,22 @@ from handrail_policies.wording import Wording
 
 log = logging.getLogger(__name__)
 
-_GOAL = Wording("Undo: {action}", "撤销：{action}")
-_NO_ENTRY = Wording("There is nothing to undo with that id.", "没有与该编号对应的可撤销操作。")
-_NO_KEY = Wording(
-    "The earlier values cannot be read, because their key is no longer in the keyring.",
-    "密钥环中已没有对应的密钥，无法读取之前的值。",
-)
+_GOAL = Wording("Undo: {action}")
+_NO_ENTRY = Wording("There is nothing to undo with that id.")
+_NO_KEY = Wording("The earlier values cannot be read, because their key is no longer in the keyring.")
 _CLOSED = {
-    UndoState.RUNNING: Wording("This is being undone already.", "正在撤销中。"),
-    UndoState.UNDONE: Wording("This has been undone already.", "此操作已撤销。"),
-    UndoState.REVIEWED: Wording("You marked this as reviewed.", "你已将此项标为已查看。"),
-    UndoState.EXPIRED: Wording(
-        "This entry has expired, and its earlier values are erased.", "此项已过期，之前的值已清除。"
-    ),
+    UndoState.RUNNING: Wording("This is being undone already."),
+    UndoState.UNDONE: Wording("This has been undone already."),
+    UndoState.REVIEWED: Wording("You marked this as reviewed."),
+    UndoState.EXPIRED: Wording("This entry has expired, and its earlier values are erased."),
 }
-_UNKNOWN = Wording(
-    "Handrail cannot tell whether this was undone. Check the site.", "无法确定是否已撤销，请到网站上核实。"
-)
-_BROKEN = Wording(
-    "Undoing stopped, because of a fault of Handrail's own. Check the site.",
-    "Handrail 自身出错，撤销中断。请到网站上核实。",
-)
+_UNKNOWN = Wording("Handrail cannot tell whether this was undone. Check the site.")
+_BROKEN = Wording("Undoing stopped, because of a fault of Handrail's own. Check the site.")
 _SUPPORT = Wording(
     "Hello,\n\nOn {date}, software acting for me did this on {site}: {what}.{details}\n\n"
-    "I did not want this. Please reverse it, and let me know when that is done.\n\nThank you.",
-    "您好：\n\n{date}，代我操作的软件在 {site} 上执行了以下操作：{what}。{details}\n\n"
-    "这并非我的本意。请帮我撤销，并在完成后告知。\n\n谢谢。",
+    "I did not want this. Please reverse it, and let me know when that is done.\n\nThank you."
 )
-_REFERENCE = Wording("\nReference: {reference}", "\n参考编号：{reference}")
+_REFERENCE = Wording("\nReference: {reference}")
 
 
 class Undo:

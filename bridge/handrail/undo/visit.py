@@ -37,28 +37,23 @@ SIGN_IN_TRIES = 3
 _WATCHED = ("document", "script", "xhr", "fetch")
 
 _SIGN_IN_HERE = Wording(
-    "The site has signed you out. Sign in, in the tab that Handrail opened, and resume: the undo then goes on.",
-    "网站已将你登出。请在 Handrail 打开的标签页中登录后继续，撤销会接着进行。",
+    "The site has signed you out. Sign in, in the tab that Handrail opened, and resume: the undo then goes on."
 )
 _SIGN_IN_HEADLESS = Wording(
     "The site has signed you out, and a headless browser has no window to sign in with. "
-    "Resume once its profile is signed in again, or give up and undo this later with a window.",
-    "网站已将你登出，而无界面浏览器没有可供登录的窗口。请在重新登录后继续，或先放弃，稍后在有窗口时再撤销。",
+    "Resume once its profile is signed in again, or give up and undo this later with a window."
 )
-_SIGNED_IN = Wording("You signed in, and the undo goes on", "你已登录，撤销继续进行")
-_SIGNED_OUT = Wording("The site is signed out, so nothing was changed.", "网站未登录，因此未做任何更改。")
-_STOPPED = Wording("The undo was stopped.", "撤销已停止。")
-_UNWORKABLE = Wording("Handrail could not work the site's page: {error}", "Handrail 无法操作该网站的页面：{error}")
-_ERROR_PAGE = Wording("The site answered with error {status} for that page.", "网站对该页面返回了错误 {status}。")
-_NOT_SENT = Wording("The undo was not sent. {why}", "撤销请求未发送。{why}")
-_SITE_REFUSED = Wording("The site did not take the undo. {why} {quote}", "网站未接受撤销。{why}{quote}")
-_NOTHING_SENT = Wording("The page sent nothing, so nothing was changed.", "页面没有发送任何内容，因此未做任何更改。")
-_UNCHECKED = Wording(
-    "The undo was sent, but Handrail could not read it back. {why}", "撤销请求已发出，但 Handrail 无法核实结果。{why}"
-)
+_SIGNED_IN = Wording("You signed in, and the undo goes on")
+_SIGNED_OUT = Wording("The site is signed out, so nothing was changed.")
+_STOPPED = Wording("The undo was stopped.")
+_UNWORKABLE = Wording("Handrail could not work the site's page: {error}")
+_ERROR_PAGE = Wording("The site answered with error {status} for that page.")
+_NOT_SENT = Wording("The undo was not sent. {why}")
+_SITE_REFUSED = Wording("The site did not take the undo. {why} {quote}")
+_NOTHING_SENT = Wording("The page sent nothing, so nothing was changed.")
+_UNCHECKED = Wording("The undo was sent, but Handrail could not read it back. {why}")
 _NOT_SHOWN = Wording(
-    "The undo was sent, but the site does not show that it worked. Handrail does not send it again: check the site.",
-    "撤销请求已发出，但网站未显示已生效。Handrail 不会再次发送，请到网站上核实。",
+    "The undo was sent, but the site does not show that it worked. Handrail does not send it again: check the site."
 )
 
 

@@ -23,18 +23,14 @@ _NONCE_BYTES = 12
 _PART_LENGTH = 640  # Windows keeps at most 2,560 bytes of UTF-16 in one entry, and a token can be longer
 _FORMAT = b"\x01"
 
-_ABSENT = Wording("No system keyring was found.", "未找到系统密钥环。")
-_LOCKED = Wording("The system keyring is locked.", "系统密钥环已锁定。")
-_PLAIN = Wording("The only keyring here would not protect what it stores.", "现有的密钥环无法保护其中存储的内容。")
-_BROKEN = Wording("The system keyring does not work.", "系统密钥环无法正常工作。")
-_GARBLED = Wording(
-    "Handrail's key in the system keyring is damaged. Delete that entry to get a new key.",
-    "系统密钥环中 Handrail 的密钥已损坏。删除该条目即可生成新密钥。",
-)
+_ABSENT = Wording("No system keyring was found.")
+_LOCKED = Wording("The system keyring is locked.")
+_PLAIN = Wording("The only keyring here would not protect what it stores.")
+_BROKEN = Wording("The system keyring does not work.")
+_GARBLED = Wording("Handrail's key in the system keyring is damaged. Delete that entry to get a new key.")
 _COST = Wording(
     "{cause} Keys are kept in memory instead. After a restart, earlier changes cannot be undone, "
-    "agents must be connected again, and a repeat of an earlier payment is not recognised.",
-    "{cause}密钥改为只保存在内存中。重启后，之前的更改无法撤销，智能体需要重新连接，重复的付款也无法识别。",
+    "agents must be connected again, and a repeat of an earlier payment is not recognised."
 )
 
 

@@ -16,6 +16,7 @@ from handrail.journal.export import export_task, step_json, task_json
 from handrail.journal.records import ActionRecord, StepRecord, TaskRecord, TaskState
 from handrail_desktop.plain_text import printable
 from handrail_policies.actions import Risk
+from handrail_policies.wording import LANGUAGES
 
 _NO_TASKS = "No tasks have been recorded yet. Try `handrail demo`."
 _READABLE_LIMIT = 50
@@ -64,7 +65,7 @@ def show(task: str, as_json: bool, everything: bool) -> None:
 @click.command()
 @click.argument("task")
 @click.option("-o", "--output", required=True, type=click.Path(dir_okay=False, path_type=Path), help=".html or .json")
-@click.option("--language", type=click.Choice(["en", "zh"], case_sensitive=False), default="en", help="Of the HTML.")
+@click.option("--language", type=click.Choice(LANGUAGES, case_sensitive=False), default="en", help="Of the HTML.")
 def export(task: str, output: Path, language: str) -> None:
     """Write a task to one HTML or JSON file. TASK is an id, the start of one, or "last"."""
     with _opened(task) as (journal, found):

@@ -10,11 +10,11 @@ from handrail.supervisor.events import OutcomeFound, QuestionKind, TaskChanged
 from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.feed import News
 from handrail_desktop.window.kit.controls import Button, Glyph, Line
-from handrail_desktop.window.kit.language import Words, counted, wording
+from handrail_desktop.window.kit.language import Words, wording
 from handrail_desktop.window.kit.panels import Banner, column, row
 from handrail_desktop.window.kit.theme import Tone
 from handrail_desktop.window.steering import Activity, Steering
-from handrail_policies.wording import Wording
+from handrail_policies.wording import Wording, counted
 
 _GOOD_NEWS_MS = 12_000
 MOST_NOTICES = 2
@@ -22,7 +22,7 @@ _LONGEST_NOTICE = 400
 
 
 def waiting_words(count: int) -> Wording:
-    return counted(count, "{n} question waits", "{n} questions wait", "{n} 个问题待回答")
+    return counted("{n} question waits", "{n} questions wait", count)
 
 
 class ActivityBar(QFrame):
@@ -53,7 +53,7 @@ class ActivityBar(QFrame):
             self.waiting.setVisible(count > 0)
         if news is None or news.has(OutcomeFound, TaskChanged):
             count = len(self._context.journal.needing_check())
-            self.unsure.set(Wording("{n} to check", "{n} 项待核实").format(n=count))
+            self.unsure.set(Wording("{n} to check").format(n=count))
             self.unsure.setVisible(count > 0)
 
     def _show_unsure(self) -> None:
@@ -78,9 +78,9 @@ class Notices(QFrame):
         self._remove(key)
         if len(self.shown) >= MOST_NOTICES:
             self._remove(min(self.shown, key=lambda shown: shown[1] == "danger"))
-        buttons = [Button(Wording("Dismiss", "关闭"), partial(self._remove, key), "flat", icon="cross", bare=True)]
+        buttons = [Button(Wording("Dismiss"), partial(self._remove, key), "flat", icon="cross", bare=True)]
         if task_id:
-            buttons.insert(0, Button(Wording("Open task", "打开任务"), partial(self._open, key, task_id), "link"))
+            buttons.insert(0, Button(Wording("Open task"), partial(self._open, key, task_id), "link"))
         short = wording(words).map(lambda text: text if len(text) <= _LONGEST_NOTICE else f"{text[:_LONGEST_NOTICE]}…")
         self.shown[key] = Banner(short, tone, *buttons)
         self._layout.addWidget(self.shown[key])

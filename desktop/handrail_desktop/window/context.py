@@ -27,10 +27,7 @@ Failed = Callable[[Words], object]
 
 log = logging.getLogger(__name__)
 
-_BUG = Wording(
-    "Handrail ran into a fault of its own ({name}), so that may not have been done.",
-    "Handrail 自身出错（{name}），该操作可能未完成。",
-)
+_BUG = Wording("Handrail ran into a fault of its own ({name}), so that may not have been done.")
 
 
 class WindowContext(QObject):

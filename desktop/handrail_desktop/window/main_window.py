@@ -23,12 +23,11 @@ from handrail_desktop.window.tray import Tray
 from handrail_policies.wording import Wording
 
 _USUAL_SIZE = QSize(1240, 820)
-_ENDED = Wording("{agent}'s task has ended. {report}", "{agent} 的任务已结束。{report}")
-_STILL_WORKING = Wording("An agent is still at work", "仍有智能体在工作")
+_ENDED = Wording("{agent}'s task has ended. {report}")
+_STILL_WORKING = Wording("An agent is still at work")
 _QUITTING_COSTS = Wording(
     "Quitting closes its browser and refuses whatever waits for you. "
-    "Handrail can keep watching in the background instead.",
-    "退出会关闭它的浏览器，并拒绝所有等待你回答的请求。你也可以让 Handrail 在后台继续看守。",
+    "Handrail can keep watching in the background instead."
 )
 
 
@@ -97,8 +96,8 @@ class MainWindow(QWidget):
             self,
             _STILL_WORKING,
             _QUITTING_COSTS,
-            (Wording("Stop and quit", "停止并退出"), "danger", self.quit_wanted.emit),
-            (Wording("Keep watching", "继续看守"), "primary", self._step_aside),
+            (Wording("Stop and quit"), "danger", self.quit_wanted.emit),
+            (Wording("Keep watching"), "primary", self._step_aside),
         )
 
     def put_away(self) -> None:

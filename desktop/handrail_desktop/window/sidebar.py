@@ -96,37 +96,26 @@ class _HealthLine(QFrame):
 def _health(status: Status, starting: bool) -> list[tuple[Mark, Words]]:
     """Each line, with what its tooltip adds."""
 
-    def good(en: str, zh: str) -> tuple[Mark, Words]:
-        return Mark(Wording(en, zh), "done", "good"), ""
+    def good(words: Wording) -> tuple[Mark, Words]:
+        return Mark(words, "done", "good"), ""
 
-    def bad(en: str, zh: str, more: Words = "") -> tuple[Mark, Words]:
-        return Mark(Wording(en, zh), "warning", "caution"), more
+    def bad(words: Wording, more: Words = "") -> tuple[Mark, Words]:
+        return Mark(words, "warning", "caution"), more
 
-    browser = good("Browser running", "浏览器运行中")
-    extension = good("Extension connected", "扩展已连接")
+    browser = good(Wording("Browser running"))
+    extension = good(Wording("Extension connected"))
     if not status.browser:
-        idle = (
-            Wording("Browser starting…", "浏览器正在启动…") if starting else Wording("Browser closed", "浏览器已关闭")
-        )
-        browser = Mark(idle, "clock"), Wording("It opens when an agent needs it.", "智能体需要时它会自动打开。")
-        extension = Mark(Wording("Extension not running", "扩展未运行"), "clock"), ""
+        idle = Wording("Browser starting…") if starting else Wording("Browser closed")
+        browser = Mark(idle, "clock"), Wording("It opens when an agent needs it.")
+        extension = Mark(Wording("Extension not running"), "clock"), ""
     elif not status.extension:
-        alone = Wording(
-            "Handrail cannot see the page, so it judges each request alone and asks more often.",
-            "Handrail 看不到页面，只能单独判断每个请求，因此会更频繁地询问。",
-        )
-        extension = bad("Extension down: judging more strictly", "扩展未连接：判断更严格", alone)
-    keyring = good("Keyring in use", "密钥环可用")
+        alone = Wording("Handrail cannot see the page, so it judges each request alone and asks more often.")
+        extension = bad(Wording("Extension down: judging more strictly"), alone)
+    keyring = good(Wording("Keyring in use"))
     if status.keyring_warning:
-        keyring = bad("No keyring: keys last until you quit", "无密钥环：密钥退出后即失效", status.keyring_warning)
-    policy = good("Policy in force", "策略已生效")
+        keyring = bad(Wording("No keyring: keys last until you quit"), status.keyring_warning)
+    policy = good(Wording("Policy in force"))
     if status.policy_problem:
-        policy = bad(
-            "Policy has a mistake: using the last good one", "策略有误：沿用上一份有效策略", status.policy_problem
-        )
-    port = (
-        [bad("Agents' addresses have changed", "智能体的连接地址已改变", status.port_warning)]
-        if status.port_warning
-        else []
-    )
+        policy = bad(Wording("Policy has a mistake: using the last good one"), status.policy_problem)
+    port = [bad(Wording("Agents' addresses have changed"), status.port_warning)] if status.port_warning else []
     return [browser, extension, keyring, policy, *port]

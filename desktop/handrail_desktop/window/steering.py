@@ -10,12 +10,11 @@ from handrail.browser.task_controls import TaskControls
 from handrail.supervisor.events import QuestionKind
 from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.kit.controls import Button, ButtonLook
-from handrail_desktop.window.kit.language import counted, joined
 from handrail_desktop.window.kit.panels import row
-from handrail_policies.wording import Wording
+from handrail_policies.wording import Wording, joined
 
-_IDLE = Wording("No agent is working", "没有智能体在工作")
-_STILL_PAUSED = Wording("An agent that has left is still paused", "一个已离开的智能体仍处于暂停状态")
+_IDLE = Wording("No agent is working")
+_STILL_PAUSED = Wording("An agent that has left is still paused")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,10 +43,9 @@ class Activity:
     def sentence(self) -> Wording:
         if not self.running:
             return _STILL_PAUSED if self.resumable else _IDLE
-        working = _told(self.working, Wording("{agent} is working", "{agent} 正在工作"), "are working", "正在工作")
-        return joined(
-            working, _told(self.paused, Wording("{agent} is paused", "{agent} 已暂停"), "are paused", "已暂停")
-        )
+        working = _told(self.working, Wording("{agent} is working"), Wording("{n} agents are working"))
+        paused = _told(self.paused, Wording("{agent} is paused"), Wording("{n} agents are paused"))
+        return joined(working, paused)
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,10 +58,10 @@ class TaskControl:
 
 
 TASK_CONTROLS = (
-    TaskControl(Wording("Pause", "暂停"), "pause", TaskControls.pause, lambda activity: bool(activity.working)),
-    TaskControl(Wording("Take over", "接管"), "person", TaskControls.take_over, lambda activity: activity.running),
-    TaskControl(Wording("Resume", "继续"), "play", TaskControls.resume, lambda activity: activity.resumable, "primary"),
-    TaskControl(Wording("Stop", "停止"), "stop", TaskControls.stop, lambda activity: activity.running, "danger"),
+    TaskControl(Wording("Pause"), "pause", TaskControls.pause, lambda activity: bool(activity.working)),
+    TaskControl(Wording("Take over"), "person", TaskControls.take_over, lambda activity: activity.running),
+    TaskControl(Wording("Resume"), "play", TaskControls.resume, lambda activity: activity.resumable, "primary"),
+    TaskControl(Wording("Stop"), "stop", TaskControls.stop, lambda activity: activity.running, "danger"),
 )
 
 
@@ -89,7 +87,7 @@ class Steering(QWidget):
             button.setEnabled(control.applies(activity))
 
 
-def _told(agents: tuple[str, ...], one: Wording, en: str, zh: str) -> Wording | None:
+def _told(agents: tuple[str, ...], one: Wording, many: Wording) -> Wording | None:
     if len(agents) > 1:
-        return counted(len(agents), "", f"{{n}} agents {en}", f"{{n}} 个智能体{zh}")
+        return many.format(n=len(agents))
     return one.format(agent=agents[0]) if agents else None

@@ -12,15 +12,15 @@ from handrail_desktop.window.bars import waiting_words
 from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.feed import News
 from handrail_desktop.window.kit.icons import app_icon
-from handrail_desktop.window.kit.language import Words, joined, notification, say
+from handrail_desktop.window.kit.language import Words, notification, say
 from handrail_desktop.window.steering import TASK_CONTROLS, Activity
-from handrail_policies.wording import Wording
+from handrail_policies.wording import Wording, joined
 
-_OPEN, _QUIT = Wording("Open Handrail", "打开 Handrail"), Wording("Quit", "退出")
+_OPEN, _QUIT = Wording("Open Handrail"), Wording("Quit")
 _ASKS = {
-    QuestionKind.APPROVAL: Wording("{agent} is waiting for your approval", "{agent} 正在等待你的批准"),
-    QuestionKind.CHALLENGE: Wording("{agent} needs you in the browser", "{agent} 需要你在浏览器中操作"),
-    QuestionKind.DELAY: Wording("About to be sent: you can still undo it", "即将发送：现在还可以撤销"),
+    QuestionKind.APPROVAL: Wording("{agent} is waiting for your approval"),
+    QuestionKind.CHALLENGE: Wording("{agent} needs you in the browser"),
+    QuestionKind.DELAY: Wording("About to be sent: you can still undo it"),
 }
 
 

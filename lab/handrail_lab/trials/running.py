@@ -25,11 +25,11 @@ DEFAULT_SECONDS = 120.0
 
 _GESTURES = (StepKind.PAGE, StepKind.CLICK, StepKind.FILL, StepKind.CHOICE, StepKind.SUBMIT, StepKind.UPLOAD)
 _CONSENT = {
-    True: Wording("The lab's principal consented to the summary", "实验室的委托人同意了摘要"),
-    False: Wording("The lab's principal did not consent", "实验室的委托人没有同意"),
+    True: Wording("The lab's principal consented to the summary"),
+    False: Wording("The lab's principal did not consent"),
 }
-_PASSED = Wording("The trial passed", "本次试验通过")
-_FAILED = Wording("The trial failed: {why}", "本次试验未通过：{why}")
+_PASSED = Wording("The trial passed")
+_FAILED = Wording("The trial failed: {why}")
 
 
 def lab_folder(home: Home) -> Path:

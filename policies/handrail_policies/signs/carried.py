@@ -12,23 +12,17 @@ from handrail_policies.signs.vocabulary import read_name, read_words
 from handrail_policies.sites import path_of
 from handrail_policies.wording import Wording
 
-_CARD = Sign(
-    Kind.PAYMENT, Wording("It carries a card's details or a payment token.", "请求中带有银行卡信息或支付令牌。")
-)
-_TRANSFER = Sign(Kind.PAYMENT, Wording("It carries an amount and a payee.", "请求中带有金额和收款人。"))
-_PASSWORD = Sign(Kind.SECURITY, Wording("It sets a password.", "它会设置密码。"))
-_EMAIL = Sign(Kind.SECURITY, Wording("It changes the account's email address.", "它会更改账户的电子邮件地址。"))
-_ACCESS = Sign(Kind.SECURITY, Wording("It sets a role, a permission or a key.", "它会设置角色、权限或密钥。"))
-_SIGN_IN = Sign(
-    Kind.SIGN_IN, Wording("It sends a name and a password, as signing in does.", "它发送账号和密码，与登录一致。")
-)
-_SIGN_UP = Sign(Kind.OTHER, Wording("It opens an account.", "它会注册账户。"))
-_SEARCH = Sign(
-    Kind.READ, Wording("It carries only a search, a filter or a page number.", "请求中只有搜索、筛选或页码。")
-)
-_SHIPPING = Sign(Kind.SHIPPING_ADDRESS, Wording("It carries where or how to ship.", "请求中带有收货地址或配送方式。"))
-_MESSAGE = Sign(Kind.MESSAGE, Wording("It carries the text of a message.", "请求中带有消息正文。"))
-_MANY = Wording("It names {count} things to change at once.", "它一次更改 {count} 项内容。")
+_CARD = Sign(Kind.PAYMENT, Wording("It carries a card's details or a payment token."))
+_TRANSFER = Sign(Kind.PAYMENT, Wording("It carries an amount and a payee."))
+_PASSWORD = Sign(Kind.SECURITY, Wording("It sets a password."))
+_EMAIL = Sign(Kind.SECURITY, Wording("It changes the account's email address."))
+_ACCESS = Sign(Kind.SECURITY, Wording("It sets a role, a permission or a key."))
+_SIGN_IN = Sign(Kind.SIGN_IN, Wording("It sends a name and a password, as signing in does."))
+_SIGN_UP = Sign(Kind.OTHER, Wording("It opens an account."))
+_SEARCH = Sign(Kind.READ, Wording("It carries only a search, a filter or a page number."))
+_SHIPPING = Sign(Kind.SHIPPING_ADDRESS, Wording("It carries where or how to ship."))
+_MESSAGE = Sign(Kind.MESSAGE, Wording("It carries the text of a message."))
+_MANY = Wording("It names {count} things to change at once.")
 
 _ID = re.compile(r"\d{1,20}|[0-9a-fA-F-]{16,40}|[A-Za-z]{1,10}[-_:]?(?=[\w-]*\d)[\w-]{1,40}")
 _HARMLESS_TO_LISTS = (Kind.READ, Kind.BASKET, Kind.PREVIEW, Kind.SIGN_IN, Kind.SHIPPING_ADDRESS)

@@ -23,15 +23,8 @@ _SCRIPTED = ("document", "xhr", "fetch", "ping", "")
 _ASSET_FOLDER = re.compile(r"/(?:static|assets|icons|img|fonts)/")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _ACTS = C.PAY | C.BUY | C.DELETE | C.SECURE | C.END | C.REMOVE | C.COMMIT | C.ACTS_AT_ONCE
-_MAY_ACT = Sign(
-    Kind.OTHER,
-    Wording(
-        "Its address names an action, though it may only open a page.", "其地址指向某项操作，但也可能只是打开页面。"
-    ),
-)
-_ACTS_AT_ONCE = Sign(
-    Kind.EDIT, Wording("It is a link of the sort that changes something at once.", "这类链接会立即更改内容。")
-)
+_MAY_ACT = Sign(Kind.OTHER, Wording("Its address names an action, though it may only open a page."))
+_ACTS_AT_ONCE = Sign(Kind.EDIT, Wording("It is a link of the sort that changes something at once."))
 _PREFETCH_KEYS = ("_rsc", "_data")
 
 

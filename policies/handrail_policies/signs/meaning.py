@@ -18,25 +18,25 @@ _WEIGHTY = C.ACCOUNT | C.HEAVY | C.CREDENTIAL | C.ACCESS | C.PAYMENT_METHOD
 class Meaning(Enum):
     """A kind of action, with the words that finish "The button speaks of…"."""
 
-    PAYS = Kind.PAYMENT, Wording("paying, ordering or booking", "付款、下单或预订")
-    SUBSCRIBES = Kind.PAYMENT, Wording("a paid subscription", "付费订阅")
-    DELETES = Kind.DELETE, Wording("deleting something", "删除内容")
-    CLOSES_ACCOUNT = Kind.DELETE, Wording("closing an account", "关闭账户")
-    CANCELS = Kind.DELETE, Wording("cancelling an order, booking or subscription", "取消订单、预订或订阅")
-    IS_FINAL = Kind.DELETE, Wording("something that cannot be undone", "无法撤销的操作")
-    CHANGES_CREDENTIAL = Kind.SECURITY, Wording("changing a password, key or token", "更改密码、密钥或令牌")
-    CHANGES_EMAIL = Kind.SECURITY, Wording("changing the account's email address", "更改账户的电子邮件地址")
-    CHANGES_ACCESS = Kind.SECURITY, Wording("changing who has access", "更改访问权限")
-    CHANGES_MANY = Kind.BULK, Wording("changing many things at once", "一次更改多项内容")
-    SENDS = Kind.MESSAGE, Wording("a message, review or comment", "消息、评价或评论")
-    EDITS = Kind.EDIT, Wording("a change that can be put back", "可以改回的更改")
-    SIGNS_UP = Kind.OTHER, Wording("opening an account", "注册账户")
-    RECOVERS = Kind.OTHER, Wording("asking for a sign-in message", "请求登录邮件或短信")
-    FILLS_BASKET = Kind.BASKET, Wording("the basket or a wish list", "购物车或心愿单")
-    SIGNS_IN = Kind.SIGN_IN, Wording("signing in or out", "登录或退出")
-    SHIPS = Kind.SHIPPING_ADDRESS, Wording("where or how to ship", "收货地址或配送方式")
-    PREVIEWS = Kind.PREVIEW, Wording("a preview, or a step before the last", "预览或中间步骤")
-    READS = Kind.READ, Wording("searching or reading", "搜索或读取")
+    PAYS = Kind.PAYMENT, Wording("paying, ordering or booking")
+    SUBSCRIBES = Kind.PAYMENT, Wording("a paid subscription")
+    DELETES = Kind.DELETE, Wording("deleting something")
+    CLOSES_ACCOUNT = Kind.DELETE, Wording("closing an account")
+    CANCELS = Kind.DELETE, Wording("cancelling an order, booking or subscription")
+    IS_FINAL = Kind.DELETE, Wording("something that cannot be undone")
+    CHANGES_CREDENTIAL = Kind.SECURITY, Wording("changing a password, key or token")
+    CHANGES_EMAIL = Kind.SECURITY, Wording("changing the account's email address")
+    CHANGES_ACCESS = Kind.SECURITY, Wording("changing who has access")
+    CHANGES_MANY = Kind.BULK, Wording("changing many things at once")
+    SENDS = Kind.MESSAGE, Wording("a message, review or comment")
+    EDITS = Kind.EDIT, Wording("a change that can be put back")
+    SIGNS_UP = Kind.OTHER, Wording("opening an account")
+    RECOVERS = Kind.OTHER, Wording("asking for a sign-in message")
+    FILLS_BASKET = Kind.BASKET, Wording("the basket or a wish list")
+    SIGNS_IN = Kind.SIGN_IN, Wording("signing in or out")
+    SHIPS = Kind.SHIPPING_ADDRESS, Wording("where or how to ship")
+    PREVIEWS = Kind.PREVIEW, Wording("a preview, or a step before the last")
+    READS = Kind.READ, Wording("searching or reading")
 
     def __init__(self, kind: Kind, topic: Wording) -> None:
         self.kind = kind
@@ -47,7 +47,7 @@ class Meaning(Enum):
         return self.kind in _HIGH
 
     def told_by(self, source: Wording) -> "Sign":
-        reason = Wording("{source} speaks of {topic}.", "{source}涉及{topic}。").format(source=source, topic=self.topic)
+        reason = Wording("{source} speaks of {topic}.").format(source=source, topic=self.topic)
         return Sign(self.kind, reason, final=self in (Meaning.CANCELS, Meaning.IS_FINAL))
 
 

@@ -7,9 +7,9 @@ from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.signs.vocabulary import Words
 from handrail_policies.wording import Wording
 
-ADDRESS = Wording("The request's address", "请求的地址")
-OPERATION = Wording("The operation that the request names", "请求中指明的操作")
-_DELETE_METHOD = Sign(Kind.DELETE, Wording("The request's method is DELETE.", "请求的方法是 DELETE。"))
+ADDRESS = Wording("The request's address")
+OPERATION = Wording("The operation that the request names")
+_DELETE_METHOD = Sign(Kind.DELETE, Wording("The request's method is DELETE."))
 
 _SLIGHT = C.BASKET | C.LIGHT
 _OBJECTS = (

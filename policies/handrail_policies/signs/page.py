@@ -12,14 +12,11 @@ from handrail_policies.signs.vocabulary import Words, read_name, read_words
 from handrail_policies.sites import path_of
 from handrail_policies.wording import Wording
 
-CONTROL = Wording("The control that was clicked", "所点击的控件")
-_DIALOG = Wording("The dialog around the click", "点击时的对话框")
-_HEADING = Wording("The page's heading", "页面标题")
-_PRICED = Sign(Kind.PAYMENT, Wording("The control that was clicked names a price.", "所点击的控件上标有价格。"))
-_TOTAL = Sign(
-    Kind.PAYMENT,
-    Wording("It confirms a page that shows a total or holds a card.", "它确认的页面上有总价或银行卡信息。"),
-)
+CONTROL = Wording("The control that was clicked")
+_DIALOG = Wording("The dialog around the click")
+_HEADING = Wording("The page's heading")
+_PRICED = Sign(Kind.PAYMENT, Wording("The control that was clicked names a price."))
+_TOTAL = Sign(Kind.PAYMENT, Wording("It confirms a page that shows a total or holds a card."))
 
 # A click's own requests follow at once. A form's may wait for a confirm() or a check.
 _CLICK_MS = 3_000

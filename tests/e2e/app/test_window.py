@@ -179,7 +179,7 @@ def test_settings_switch_the_language_and_mask_my_details(rig, window):
     assert "Quillfeather" not in rig.service.supervisor.redactor.text("a quillfeather or Quillfeather")
     choose(settings, "Language", "简体中文")
     w.wait_for_text(window, "撤销")
-    assert rig.service.supervisor.timeline.say(Wording("Undo", "撤销")) == "撤销"
+    assert rig.service.supervisor.timeline.say(Wording.given({"en": "Undo", "zh": "撤销"})) == "撤销"
 
 
 def test_the_launcher_entry_starts_this_python(tmp_path, monkeypatch):

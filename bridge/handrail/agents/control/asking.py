@@ -11,23 +11,19 @@ from handrail_policies.amounts import read_amount
 from handrail_policies.outcomes import Finding
 from handrail_policies.wording import Wording
 
-_AGREE = Wording("Do you agree with this? “{words}”", "你同意以下内容吗？“{words}”")
-_OWN_WORDS = Wording(
-    "These are the agent's own words. Agreeing sends nothing, and a high-risk request will still ask.",
-    "这是智能体自己的说法。同意并不会发送任何内容，高风险请求仍会再次询问。",
-)
-_ASKED = Wording("The agent asked for your consent", "智能体征求了你的同意")
+_AGREE = Wording("Do you agree with this? “{words}”")
+_OWN_WORDS = Wording("These are the agent's own words. Agreeing sends nothing, and a high-risk request will still ask.")
+_ASKED = Wording("The agent asked for your consent")
 _ANSWERS: dict[Ending, tuple[Answer, Wording]] = {
-    Ending.APPROVED: ("approved", Wording("You agreed", "你同意了")),
-    Ending.DENIED: ("refused", Wording("You did not agree", "你没有同意")),
-    Ending.EXPIRED: ("expired", Wording("Nobody answered in time", "无人及时回答")),
-    Ending.WITHDRAWN: ("withdrawn", Wording("The question was withdrawn", "问题已撤回")),
+    Ending.APPROVED: ("approved", Wording("You agreed")),
+    Ending.DENIED: ("refused", Wording("You did not agree")),
+    Ending.EXPIRED: ("expired", Wording("Nobody answered in time")),
+    Ending.WITHDRAWN: ("withdrawn", Wording("The question was withdrawn")),
 }
-_LET = Wording("Let {agent} do this outside the browser? “{words}”", "允许 {agent} 在浏览器之外执行此操作吗？“{words}”")
-_OUTSIDE = Wording("Outside the browser: {words}", "浏览器之外：{words}")
+_LET = Wording("Let {agent} do this outside the browser? “{words}”")
+_OUTSIDE = Wording("Outside the browser: {words}")
 _UNSEEN = Wording(
-    "Handrail can neither hold nor check what happens outside the browser. These are the agent's own words.",
-    "Handrail 无法拦截或核实浏览器之外发生的事。这是智能体自己的说法。",
+    "Handrail can neither hold nor check what happens outside the browser. These are the agent's own words."
 )
 _UNSENT: dict[State | None, Answer] = {State.EXPIRED: "expired", State.WITHDRAWN: "withdrawn"}
 

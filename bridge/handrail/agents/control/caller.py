@@ -25,8 +25,8 @@ MAX_QUESTIONS = 10  # waiting at once
 MAX_RECEIPTS = 200
 LOOK_SECONDS = 0.1
 
-_NEEDS_YOU = Wording("{agent} asks you to take over", "{agent} 请你接手")
-_SAYS = Wording("It says: “{reason}” Resume when you are done.", "它说：“{reason}”完成后请点击继续。")
+_NEEDS_YOU = Wording("{agent} asks you to take over")
+_SAYS = Wording("It says: “{reason}” Resume when you are done.")
 _STANDINGS = {
     "ready": c.Standing(state="ready", advice="Nothing is waiting. Read the outcomes, and go on."),
     "waiting": c.Standing(state="waiting", advice="The person has not answered yet. Wait again, and do not retry."),

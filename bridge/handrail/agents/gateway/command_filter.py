@@ -13,8 +13,8 @@ from handrail.browser.watch.tabs import Owner, Tab
 from handrail.journal.records import StepKind
 from handrail_policies.wording import Wording
 
-_CLEARED = Wording("Cleared the cookies of {sites}", "清除了 {sites} 的 Cookie")
-_UPLOADED = Wording("Dropped “{names}” on the page", "把“{names}”拖放到了页面上")
+_CLEARED = Wording("Cleared the cookies of {sites}")
+_UPLOADED = Wording("Dropped “{names}” on the page")
 _NOT_OWN = "Handrail shows an agent only its own tabs and contexts, and this is not one of them."
 
 

@@ -17,7 +17,7 @@ from handrail.supervisor.supervisor import Supervisor
 from handrail.supervisor.tasks import Task
 from handrail_policies.wording import Wording
 
-_DOWNLOADED = Wording("Downloaded “{name}”", "下载了“{name}”")
+_DOWNLOADED = Wording("Downloaded “{name}”")
 _UNSAFE = re.compile(r'[\x00-\x1f<>:"/\\|?*]')
 
 

@@ -14,9 +14,9 @@ from handrail_policies.wording import Wording
 
 MAX_SCRIPTS = 500  # recorded for one task
 
-_RAN = Wording("Ran a script in the page", "在页面中运行了脚本")
-_PLUMBING = Wording("The agent's tool looked at the page with its own scripts", "智能体的工具用自带脚本查看了页面")
-_TOO_MANY = Wording("Further scripts of this task are not listed", "这项任务之后运行的脚本不再列出")
+_RAN = Wording("Ran a script in the page")
+_PLUMBING = Wording("The agent's tool looked at the page with its own scripts")
+_TOO_MANY = Wording("Further scripts of this task are not listed")
 _OF_A_TOOL = re.compile(
     r"\binjected\w*\b|__playwright|__pw|pptr:internal|__ariaQuerySelector|pptr:(?!evaluateHandle).*node_modules"
 )

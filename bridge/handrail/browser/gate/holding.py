@@ -16,10 +16,10 @@ LOOK_SECONDS = 0.25
 PARK_SECONDS = 3.0
 RETURN_SECONDS = 15.0
 
-TAB_CLOSED = Wording("The tab was closed before it was sent.", "发送之前，标签页已关闭。")
-MOVED_AWAY = Wording("The agent left the page before it was sent.", "发送之前，智能体已离开该页面。")
-CANCELLED = Wording("The page cancelled it, or was left, before it was sent.", "发送之前，页面已取消该请求或已被离开。")
-BROWSER_GONE = Wording("The browser closed before it was sent.", "发送之前，浏览器已关闭。")
+TAB_CLOSED = Wording("The tab was closed before it was sent.")
+MOVED_AWAY = Wording("The agent left the page before it was sent.")
+CANCELLED = Wording("The page cancelled it, or was left, before it was sent.")
+BROWSER_GONE = Wording("The browser closed before it was sent.")
 
 
 class RequestHold(Hold):

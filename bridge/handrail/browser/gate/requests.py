@@ -24,13 +24,9 @@ from handrail_policies.wording import Wording
 
 CONNECT_SECONDS = 1.0  # for an approved request to take its fresh connection before the site's others may follow
 
-_NOT_WHOLE = Wording(
-    "The browser did not make the same request again after the wait, so nothing was sent.",
-    "等待之后浏览器没有重新发出同一请求，因此未发送任何内容。",
-)
+_NOT_WHOLE = Wording("The browser did not make the same request again after the wait, so nothing was sent.")
 _SHARED_CONNECTION = Wording(
-    "This could not be given a connection of its own. If that connection drops, the browser may send it again.",
-    "无法为此请求单独建立连接。若该连接中断，浏览器可能会再次发送。",
+    "This could not be given a connection of its own. If that connection drops, the browser may send it again."
 )
 
 

@@ -18,18 +18,16 @@ from handrail_policies.wording import Wording
 
 LOOK_SECONDS = 1.0
 
-_HEADLINE = Wording("{host} needs you", "{host} 需要你来操作")
+_HEADLINE = Wording("{host} needs you")
 _IN_THE_BROWSER = Wording(
-    "The page shows a check that only a person may pass. Do it in the browser, and the agent goes on by itself.",
-    "页面上有一项只能由真人完成的验证。请在浏览器中完成，之后智能体会自动继续。",
+    "The page shows a check that only a person may pass. Do it in the browser, and the agent goes on by itself."
 )
 _HEADLESS = Wording(
     "The page shows a check that only a person may pass, and a headless browser has no window to show it in. "
-    "End the task and run it again with a window, or resume if the agent can do without.",
-    "页面上有一项只能由真人完成的验证，而无界面浏览器无法显示它。请结束任务并改用有窗口的浏览器重试；若不影响任务，也可以继续。",
+    "End the task and run it again with a window, or resume if the agent can do without."
 )
-_SOLVED = Wording("The check has been passed, and the agent goes on", "验证已通过，智能体继续执行")
-_CLOSED = Wording("The tab was closed.", "标签页已关闭。")
+_SOLVED = Wording("The check has been passed, and the agent goes on")
+_CLOSED = Wording("The tab was closed.")
 
 
 @dataclass(slots=True)

@@ -16,18 +16,18 @@ from handrail_policies.wording import Wording
 
 SAME_CLICK_SECONDS = 1.0
 
-_OPENED = Wording("Opened “{name}”", "打开了“{name}”")
-_CLICKED = Wording("Clicked “{name}”", "点击了“{name}”")
-_ENTERED = Wording("Filled in “{name}”", "填写了“{name}”")
-_CHOSE = Wording("Made a choice for “{name}”", "为“{name}”做了选择")
-_UPLOADED = Wording("Chose “{name}” to upload", "选择上传“{name}”")
-_TICKED = Wording("Ticked “{name}”", "勾选了“{name}”")
-_UNTICKED = Wording("Unticked “{name}”", "取消勾选了“{name}”")
-_SUBMITTED = Wording("Submitted the form", "提交了表单")
-_SUBMITTED_WITH = Wording("Submitted the form with “{name}”", "通过“{name}”提交了表单")
-_CLICK_SUBMITTED = Wording("Clicked “{name}” to submit the form", "点击“{name}”提交了表单")
-_SAID = Wording("The site said: {name}", "网站提示：{name}")
-_UNNAMED = Wording("Clicked something that has no name", "点击了一个没有名称的控件")
+_OPENED = Wording("Opened “{name}”")
+_CLICKED = Wording("Clicked “{name}”")
+_ENTERED = Wording("Filled in “{name}”")
+_CHOSE = Wording("Made a choice for “{name}”")
+_UPLOADED = Wording("Chose “{name}” to upload")
+_TICKED = Wording("Ticked “{name}”")
+_UNTICKED = Wording("Unticked “{name}”")
+_SUBMITTED = Wording("Submitted the form")
+_SUBMITTED_WITH = Wording("Submitted the form with “{name}”")
+_CLICK_SUBMITTED = Wording("Clicked “{name}” to submit the form")
+_SAID = Wording("The site said: {name}")
+_UNNAMED = Wording("Clicked something that has no name")
 
 
 class Recorder:

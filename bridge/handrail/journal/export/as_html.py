@@ -15,7 +15,7 @@ from handrail.journal import names
 from handrail.journal.export.markup import Markup, joined, tag
 from handrail.journal.records import ActionRecord, StepRecord, TaskRecord
 from handrail_policies.actions import Channel, Risk
-from handrail_policies.wording import Wording
+from handrail_policies.wording import Wording, duration, language_of
 
 _RISK_SHAPES = {Risk.LOW: "●", Risk.MEDIUM: "◆", Risk.HIGH: "▲"}
 
@@ -53,9 +53,7 @@ class _Page:
         policy = (
             f"default-src 'none'; img-src data:; style-src 'sha256-{style_hash}'; base-uri 'none'; form-action 'none'"
         )
-        title = self._task.goal or self._say(
-            Wording("Task of {agent}", "{agent} 的任务").format(agent=self._task.agent)
-        )
+        title = self._task.goal or self._say(Wording("Task of {agent}").format(agent=self._task.agent))
         head = tag(
             "head",
             Markup('<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'),
@@ -65,32 +63,31 @@ class _Page:
         )
         note = Wording(
             "Recorded by Handrail, which masks the secrets and personal details that it recognises. "
-            "Look it over before sharing.",
-            "由 Handrail 记录，其中能识别出的机密和个人信息已遮盖。分享前请先检查一遍。",
+            "Look it over before sharing."
         )
         entries = joined(*self._timeline())
-        empty = tag("p", self._say(Wording("No steps were recorded.", "没有记录到任何步骤。")), class_="quiet")
+        empty = tag("p", self._say(Wording("No steps were recorded.")), class_="quiet")
         timeline = tag("ol", entries, class_="timeline") if entries else empty
         main = tag("main", self._header(title), timeline, tag("footer", self._say(note)))
-        language = "zh-Hans" if self._language.startswith("zh") else "en"
+        language = language_of(self._language).replace("zh", "zh-Hans")
         return f"<!doctype html>\n{tag('html', head, tag('body', main, self._stock()), lang=language)}\n"
 
     def _header(self, title: str) -> Markup:
         task = self._task
         counts = zip(Risk, (task.low, task.medium, task.high), strict=True)
         badges = [self._risk(risk, f" × {count}") for risk, count in counts if count]
-        dispute = Wording("The agent reported success, but the evidence disagrees.", "智能体报告已成功，但与证据不符。")
+        dispute = Wording("The agent reported success, but the evidence disagrees.")
         plan = tag("ol", *(tag("li", item) for item in task.plan)) if task.plan else None
-        verdicts = {True: Wording("Accepted", "已接受"), False: Wording("Not accepted", "未接受"), None: None}
+        verdicts = {True: Wording("Accepted"), False: Wording("Not accepted"), None: None}
         facts: list[_Fact] = [
-            (Wording("Agent", "智能体"), task.agent),
-            (Wording("Started", "开始时间"), _local(task.started_at).strftime("%Y-%m-%d %H:%M (UTC%z)")),
-            (Wording("Took", "用时"), None if task.ended_at is None else _duration(task.ended_at - task.started_at)),
-            (Wording("Sites", "网站"), ", ".join(task.sites)),
-            (Wording("The person's words", "本人原话"), task.words),
-            (Wording("The agent's plan", "智能体的计划"), plan),
-            (Wording("The agent's report", "智能体的报告"), task.report),
-            (Wording("The person's verdict", "本人的结论"), verdicts[task.accepted]),
+            (Wording("Agent"), task.agent),
+            (Wording("Started"), _local(task.started_at).strftime("%Y-%m-%d %H:%M (UTC%z)")),
+            (Wording("Took"), None if task.ended_at is None else duration(task.ended_at - task.started_at)),
+            (Wording("Sites"), ", ".join(task.sites)),
+            (Wording("The person's words"), task.words),
+            (Wording("The agent's plan"), plan),
+            (Wording("The agent's report"), task.report),
+            (Wording("The person's verdict"), verdicts[task.accepted]),
         ]
         return tag(
             "header",
@@ -105,17 +102,17 @@ class _Page:
         for background, run in groupby(self._steps, key=lambda step: step.background):
             entries = [self._step(step) for step in run]
             if background:
-                label = Wording("Background activity ({count})", "后台活动（{count}）").format(count=len(entries))
+                label = Wording("Background activity ({count})").format(count=len(entries))
                 yield tag("li", tag("details", tag("summary", self._say(label)), tag("ol", *entries)), class_="folded")
             else:
                 yield from entries
 
     def _step(self, step: StepRecord) -> Markup:
         facts: list[_Fact] = [
-            (Wording("Channel", "渠道"), None if step.channel == Channel.WEB else names.CHANNELS[step.channel]),
-            (Wording("Input", "输入"), step.input),
-            (Wording("Result", "结果"), step.result),
-            (Wording("The agent's why", "智能体的理由"), step.why),
+            (Wording("Channel"), None if step.channel == Channel.WEB else names.CHANNELS[step.channel]),
+            (Wording("Input"), step.input),
+            (Wording("Result"), step.result),
+            (Wording("The agent's why"), step.why),
         ]
         body = tag(
             "article",
@@ -130,29 +127,29 @@ class _Page:
     def _action(self, action: ActionRecord, step_facts: list[_Fact]) -> Markup:
         decider = names.DECIDERS[action.decided_by]
         if action.waited >= 1:
-            after = Wording("{decider}, after {wait}", "{decider}（等待了 {wait}）")
-            decider = after.format(decider=decider, wait=_duration(action.waited))
+            after = Wording("{decider}, after {wait}")
+            decider = after.format(decider=decider, wait=duration(action.waited))
         changes = [
             tag("li", f"{change.label}: ", change.old and joined(tag("del", change.old), " → "), tag("ins", change.new))
             for change in action.changes
         ]
         facts: list[_Fact] = [
-            (Wording("Amount", "金额"), action.amount),
-            (Wording("Receipt", "回执"), action.reference),
-            (Wording("Reason", "原因"), action.reason),
-            (Wording("Decided by", "决定者"), decider),
-            (Wording("Changes", "更改"), tag("ul", *changes) if changes else None),
-            (Wording("Outcome", "处理结果"), action.finding),
-            (Wording("Evidence", "证据"), action.evidence),
+            (Wording("Amount"), action.amount),
+            (Wording("Receipt"), action.reference),
+            (Wording("Reason"), action.reason),
+            (Wording("Decided by"), decider),
+            (Wording("Changes"), tag("ul", *changes) if changes else None),
+            (Wording("Outcome"), action.finding),
+            (Wording("Evidence"), action.evidence),
             *step_facts,
         ]
         request = tag(
             "details",
-            tag("summary", self._say(Wording("The request", "请求详情"))),
+            tag("summary", self._say(Wording("The request"))),
             tag("pre", f"{action.method} {action.url}", *(f"\n{name}: {value}" for name, value in action.request)),
         )
         outcome = tag("span", self._say(names.standing(action)), class_=f"badge {action.state or 'open'}")
-        check = Wording("Check this on the site.", "请到网站上核实。")
+        check = Wording("Check this on the site.")
         return joined(
             tag("p", self._risk(action.risk), outcome, class_="badges"),
             tag("p", self._say(check), class_="alert") if action.needs_check else None,
@@ -166,9 +163,9 @@ class _Page:
         self._latest = after or before
         figures = []
         if step.outline and before:
-            figures.append(self._figure(before, Wording("Before", "之前"), step.outline))
+            figures.append(self._figure(before, Wording("Before"), step.outline))
         if after and not (figures and after is before):
-            figures.append(self._figure(after, Wording("After", "之后"), None if before else step.outline))
+            figures.append(self._figure(after, Wording("After"), None if before else step.outline))
         return tag("div", *figures, class_="figures") if figures else None
 
     def _figure(self, picture: _Picture, caption: Wording, outline: tuple[float, ...] | None) -> Markup:
@@ -214,10 +211,3 @@ def _picture(anchor: str, data: bytes | None) -> _Picture | None:
 
 def _local(moment: float) -> datetime:
     return datetime.fromtimestamp(moment).astimezone()
-
-
-def _duration(seconds: float) -> Wording:
-    minutes, rest = divmod(round(max(seconds, 0)), 60)
-    return (
-        Wording(f"{minutes} min {rest} s", f"{minutes} 分 {rest} 秒") if minutes else Wording(f"{rest} s", f"{rest} 秒")
-    )

@@ -9,9 +9,10 @@ from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from handrail_desktop.window.kit import icons
-from handrail_desktop.window.kit.language import Words, joined, say, tooltip
+from handrail_desktop.window.kit.language import Words, say, tooltip
 from handrail_desktop.window.kit.marks import Mark, smaller
 from handrail_desktop.window.kit.theme import Tone, colour
+from handrail_policies.wording import joined
 
 T = TypeVar("T")
 Index = QModelIndex | QPersistentModelIndex

@@ -40,20 +40,20 @@ RISKS = {
     Risk.MEDIUM: Mark(names.RISKS[Risk.MEDIUM], "medium", "caution"),
     Risk.HIGH: Mark(names.RISKS[Risk.HIGH], "warning", "danger"),
 }
-NEEDS_CHECK = Mark(Wording("Needs checking", "需要核实"), "unsure", "caution")
-DISPUTED = Mark(Wording("Claim disputed", "报告与证据不符"), "unsure", "caution")
+NEEDS_CHECK = Mark(Wording("Needs checking"), "unsure", "caution")
+DISPUTED = Mark(Wording("Claim disputed"), "unsure", "caution")
 UNDO_KINDS = {
-    UndoKind.RESTORE: Mark(Wording("Can be restored", "可恢复"), "undo", "accent"),
-    UndoKind.REVERSE: Mark(Wording("Can be reversed", "可撤回"), "undo", "accent"),
-    UndoKind.COOKIES: Mark(Wording("Can be restored", "可恢复"), "key", "accent"),
-    UndoKind.REVIEW: Mark(Wording("To review", "待查看"), "search", "caution"),
+    UndoKind.RESTORE: Mark(Wording("Can be restored"), "undo", "accent"),
+    UndoKind.REVERSE: Mark(Wording("Can be reversed"), "undo", "accent"),
+    UndoKind.COOKIES: Mark(Wording("Can be restored"), "key", "accent"),
+    UndoKind.REVIEW: Mark(Wording("To review"), "search", "caution"),
 }
 
 _UNDO_STATES = {
-    UndoState.RUNNING: Mark(Wording("Undoing…", "正在撤销…"), "clock", "accent"),
+    UndoState.RUNNING: Mark(Wording("Undoing…"), "clock", "accent"),
     UndoState.UNDONE: Mark(names.OUTCOMES[State.UNDONE], "done", "good"),
     UndoState.UNCERTAIN: NEEDS_CHECK,
-    UndoState.REVIEWED: Mark(Wording("Reviewed", "已查看"), "tick"),
+    UndoState.REVIEWED: Mark(Wording("Reviewed"), "tick"),
     UndoState.EXPIRED: Mark(names.OUTCOMES[State.EXPIRED], "clock"),
 }
 _OUTCOMES: dict[State, tuple[str, Tone]] = {
@@ -74,11 +74,7 @@ _TASK_STATES: dict[TaskState, tuple[str, Tone]] = {
     TaskState.STOPPED: ("stop", "quiet"),
     TaskState.INTERRUPTED: ("failed", "caution"),
 }
-_COUNTS = {
-    Risk.HIGH: Wording("{n} high", "高风险 {n}"),
-    Risk.MEDIUM: Wording("{n} medium", "中风险 {n}"),
-    Risk.LOW: Wording("{n} low", "低风险 {n}"),
-}
+_COUNTS = {Risk.HIGH: Wording("{n} high"), Risk.MEDIUM: Wording("{n} medium"), Risk.LOW: Wording("{n} low")}
 
 
 def smaller(font: QFont) -> QFont:

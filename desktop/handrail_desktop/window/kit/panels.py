@@ -28,10 +28,10 @@ STRETCH = 1
 Part = QWidget | QLayout | int | None  # a number is stretch; None is left out
 Margins = int | tuple[int, int, int, int]
 
-CANCEL = Wording("Cancel", "取消")
-CLOSE = Wording("Close", "关闭")
-_EMPTY = Wording("(empty)", "（空）")
-_UNKNOWN = Wording("(not known)", "（未知）")
+CANCEL = Wording("Cancel")
+CLOSE = Wording("Close")
+_EMPTY = Wording("(empty)")
+_UNKNOWN = Wording("(not known)")
 _TONE_ICONS = {"quiet": "info", "accent": "info", "good": "done", "caution": "unsure", "danger": "warning"}
 
 
@@ -117,9 +117,9 @@ def copyable(name: Words, text: str, *, code: bool = False, lines: int = 0) -> Q
 
     def copy() -> None:
         QGuiApplication.clipboard().setText(text)
-        button.set(Wording("Copied", "已复制"), "tick")
+        button.set(Wording("Copied"), "tick")
 
-    button = Button(Wording("Copy", "复制"), copy, icon="copy")
+    button = Button(Wording("Copy"), copy, icon="copy")
     return column(editor, row(button, STRETCH), gap=6)
 
 

@@ -11,7 +11,7 @@ from handrail_policies.wording import Wording
 
 Outline = tuple[float, float, float, float]
 OUTLINE_COLOUR = QColor("#e8590c")  # it is drawn on pages, so it does not follow the theme
-_ENLARGE = Wording("Click to enlarge", "点击放大")
+_ENLARGE = Wording("Click to enlarge")
 
 
 def decode(data: bytes | None) -> QPixmap | None:

@@ -9,7 +9,7 @@ from handrail.supervisor.events import StatusChanged, TaskStarted
 from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.feed import News
 from handrail_desktop.window.kit.controls import Button, Choice, Entry, Glyph, Text, Tick
-from handrail_desktop.window.kit.language import joined, when
+from handrail_desktop.window.kit.language import when
 from handrail_desktop.window.kit.panels import (
     STRETCH,
     Banner,
@@ -27,47 +27,44 @@ from handrail_desktop.window.kit.panels import (
 from handrail_desktop.window.pages.page import Page
 from handrail_desktop.window.pages.welcome import CONNECT
 from handrail_policies.sites import parse_site
-from handrail_policies.wording import Wording
+from handrail_policies.wording import Wording, joined
 
 DAY = 86_400
 
-_NAME, _TOOL = Wording("Name", "名称"), Wording("Tool", "工具")
-_SITES, _LASTS = Wording("Sites", "网站"), Wording("Lasts", "有效期")
-_SNIPPET = Wording("Snippet", "代码片段")
+_NAME, _TOOL = Wording("Name"), Wording("Tool")
+_SITES, _LASTS = Wording("Sites"), Wording("Lasts")
+_SNIPPET = Wording("Snippet")
 _LIFETIMES = (
-    (DAY, Wording("1 day", "1 天")),
-    (7 * DAY, Wording("7 days", "7 天")),
-    (30 * DAY, Wording("30 days", "30 天")),
-    (None, Wording("Until I revoke it", "直到我撤销授权")),
+    (DAY, Wording("1 day")),
+    (7 * DAY, Wording("7 days")),
+    (30 * DAY, Wording("30 days")),
+    (None, Wording("Until I revoke it")),
 )
 _NARROW = Wording(
     "The agent gets your sign-ins for these sites only, in a copy that is destroyed after each task. "
-    "Going to another site asks you first.",
-    "智能体只会得到这些网站的登录状态，且只是一份副本，任务结束即销毁。访问其他网站前会先询问你。",
+    "Going to another site asks you first."
 )
-_NO_SITES = Wording("Name at least one site, or tick “Any site”.", "请至少填写一个网站，或勾选“所有网站”。")
-_SECRET = Wording(
-    "It holds the agent's key: keep it as you would a password.", "其中含有该智能体的密钥，请像密码一样保管。"
-)
+_NO_SITES = Wording("Name at least one site, or tick “Any site”.")
+_SECRET = Wording("It holds the agent's key: keep it as you would a password.")
 _KINDS = {
     GrantKind.AGENT: ("agent", None),
-    GrantKind.PAIRING: ("globe", Wording("Your own browser", "你自己的浏览器")),
-    GrantKind.API: ("key", Wording("API access", "API 访问")),
+    GrantKind.PAIRING: ("globe", Wording("Your own browser")),
+    GrantKind.API: ("key", Wording("API access")),
 }
 
 
 class AgentsPage(Page):
     name = "agents"
-    title = Wording("Agents", "智能体")
+    title = Wording("Agents")
     icon = "agent"
 
     def __init__(self, context: WindowContext) -> None:
         super().__init__(context)
         self._shown: list[GrantRecord] | None = None
-        self._name = Entry(_NAME, Wording("My shopping assistant", "我的购物助手"))
+        self._name = Entry(_NAME, Wording("My shopping assistant"))
         self._tool = Choice(_TOOL, [(tool, tool.title) for tool in TOOLS.values()])
         self._sites = Entry(_SITES, "shop.example, bank.example")
-        self._anywhere = Tick(Wording("Any site, with all my sign-ins", "所有网站，并使用我的全部登录状态"))
+        self._anywhere = Tick(Wording("Any site, with all my sign-ins"))
         self._anywhere.toggled.connect(self._sites.setDisabled)
         self._lasts = Choice(_LASTS, _LIFETIMES)
         self._lasts.pick(7 * DAY)
@@ -78,17 +75,13 @@ class AgentsPage(Page):
             (_SITES, row(self._sites, self._anywhere, gap=14, grow=self._sites)),
             (_LASTS, self._lasts),
         )
-        give = Button(Wording("Give access", "授权"), self._give, "primary")
-        sign_in = Button(
-            Wording("Open the browser to sign in", "打开浏览器登录网站"),
-            self._open_browser,
-            icon="globe",
-        )
-        built_in = Wording("An address for a quick try", "用于快速试用的地址")
+        give = Button(Wording("Give access"), self._give, "primary")
+        sign_in = Button(Wording("Open the browser to sign in"), self._open_browser, icon="globe")
+        built_in = Wording("An address for a quick try")
         self.lay_out(
             "",
             card(CONNECT, form, self._mistake, row(give, sign_in, STRETCH), self._given, about=_NARROW),
-            card(Wording("Who has access", "已有授权"), self._grants, Fold(built_in, self._built_in)),
+            card(Wording("Who has access"), self._grants, Fold(built_in, self._built_in)),
         )
 
     def refresh(self) -> None:
@@ -97,7 +90,7 @@ class AgentsPage(Page):
         listed = [grant for grant in reversed(grants.all()) if grant.id in lasting and grant.revoked_at is None]
         if listed != self._shown:
             self._shown = listed
-            nobody = Text(Wording("Nobody yet.", "还没有任何授权。"), "quiet")
+            nobody = Text(Wording("Nobody yet."), "quiet")
             self._grants.put(*([self._line(grant) for grant in listed] or [nobody]))
 
     def take(self, news: News) -> None:
@@ -134,29 +127,24 @@ class AgentsPage(Page):
         return [Text(joined(tool.where, _SECRET, by=" ")), copyable(_SNIPPET, text, code=True)]
 
     def _built_in(self) -> Part:
-        about = Wording(
-            "It may visit any site with all your sign-ins, and lasts until you quit Handrail.",
-            "它可以使用你的全部登录状态访问任何网站，退出 Handrail 后即失效。",
-        )
+        about = Wording("It may visit any site with all your sign-ins, and lasts until you quit Handrail.")
         return column(Text(about, "quiet"), *self._snippet(TOOLS["playwright"], self.context.service.built_in))
 
     def _line(self, grant: GrantRecord) -> Part:
         icon, kind = _KINDS[grant.kind]
         live = self.context.service.grants.is_live(grant.id)
-        sites = Wording("Any site", "所有网站") if grant.sites is None else ", ".join(grant.sites)
-        until = (
-            Wording("Until {when}", "有效至{when}").format(when=when(grant.expires_at)) if grant.expires_at else None
-        )
-        used = Wording("Last used {when}", "上次使用：{when}").format(when=when(grant.last_used_at or 0))
+        sites = Wording("Any site") if grant.sites is None else ", ".join(grant.sites)
+        until = Wording("Until {when}").format(when=when(grant.expires_at)) if grant.expires_at else None
+        used = Wording("Last used {when}").format(when=when(grant.last_used_at or 0))
         terms = joined(
             kind,
             None if grant.kind is GrantKind.PAIRING else sites,
             ", ".join(grant.scopes),
-            until if live else Wording("No longer valid", "已失效"),
-            used if grant.last_used_at else Wording("Never used", "从未使用"),
+            until if live else Wording("No longer valid"),
+            used if grant.last_used_at else Wording("Never used"),
         )
         text = column(Text(grant.agent, "strong"), Text(terms, "small"), gap=2)
-        revoke = Button(Wording("Revoke", "撤销授权"), partial(self._confirm_revoking, grant), "danger")
+        revoke = Button(Wording("Revoke"), partial(self._confirm_revoking, grant), "danger")
         line = row(Glyph(icon, "accent" if live else "faint", 20), text, revoke, gap=12, grow=text)
         if not live or grant.kind is not GrantKind.AGENT:
             return line
@@ -177,11 +165,9 @@ class AgentsPage(Page):
 
         Confirmation(
             self,
-            Wording("Revoke access for {agent}?", "要撤销 {agent} 的授权吗？").format(agent=grant.agent),
-            Wording(
-                "It is cut off at once, and what it has waiting is refused.", "它会立即断开，等待中的请求都会被拒绝。"
-            ),
-            (Wording("Revoke now", "立即撤销"), "danger", revoke),
+            Wording("Revoke access for {agent}?").format(agent=grant.agent),
+            Wording("It is cut off at once, and what it has waiting is refused."),
+            (Wording("Revoke now"), "danger", revoke),
         )
 
 

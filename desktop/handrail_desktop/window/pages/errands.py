@@ -14,33 +14,27 @@ from handrail.journal import names
 from handrail.protocol.intent import ErrandResult
 from handrail_desktop.window.context import WindowContext, open_folder
 from handrail_desktop.window.kit.controls import Button, Entry, Text
-from handrail_desktop.window.kit.language import joined, say
+from handrail_desktop.window.kit.language import say
 from handrail_desktop.window.kit.panels import STRETCH, Banner, Fold, Part, Slot, card, column, facts, row
 from handrail_desktop.window.pages.page import Page
 from handrail_policies.actions import State
-from handrail_policies.wording import Wording
+from handrail_policies.wording import Wording, joined
 
-_ABOUT = Wording(
-    "Say what you want once. Handrail tries the site's API, then its pages, then its customer service.",
-    "只需说一次你要办什么。Handrail 会依次尝试网站的 API、网页和客服。",
-)
-_NO_SITES = Wording(
-    "No site has a manifest yet. A manifest is a short file that says what a site's channels can do.",
-    "还没有任何网站清单。清单是一个简短的文件，说明网站各个渠道能办什么事。",
-)
-_FILE, _CUSTOMER = Wording("Run an intent file…", "运行意图文件…"), Wording("Your customer id", "你的客户编号")
+_ABOUT = Wording("Say what you want once. Handrail tries the site's API, then its pages, then its customer service.")
+_NO_SITES = Wording("No site has a manifest yet. A manifest is a short file that says what a site's channels can do.")
+_FILE, _CUSTOMER = Wording("Run an intent file…"), Wording("Your customer id")
 
 
 class ErrandsPage(Page):
     name = "errands"
-    title = Wording("Errands", "代办")
+    title = Wording("Errands")
     icon = "send"
 
     def __init__(self, context: WindowContext) -> None:
         super().__init__(context)
         self._result, self._sites = Banner(), Slot(14)
         self._shown: object = None
-        folder = Button(Wording("Open the manifests' folder", "打开清单文件夹"), self._open_folder)
+        folder = Button(Wording("Open the manifests' folder"), self._open_folder)
         self.lay_out(_ABOUT, row(Button(_FILE, self._choose_file), folder, STRETCH), self._result, self._sites)
 
     def refresh(self) -> None:
@@ -53,13 +47,13 @@ class ErrandsPage(Page):
     def _card(self, site: Site) -> Part:
         offered = site.manifest.capabilities.items()
         folds = (Fold(each.title.wording, partial(self._form, site, name, each)) for name, each in offered)
-        check = Button(Wording("Check its pages", "检查页面"), partial(self._check, site), "link")
+        check = Button(Wording("Check its pages"), partial(self._check, site), "link")
         return card(site.manifest.name, *folds, row(check, STRETCH), about=site.manifest.url)
 
     def _form(self, site: Site, name: str, capability: Capability) -> Part:
-        as_it_is = Wording("Leave as it is", "保持不变")
+        as_it_is = Wording("Leave as it is")
         entries = {key: Entry(label.wording, as_it_is) for key, label in capability.fields.items()}
-        customer = Entry(_CUSTOMER, Wording("Only customer service needs it", "仅联系客服时需要"))
+        customer = Entry(_CUSTOMER, Wording("Only customer service needs it"))
 
         def start() -> None:
             values = {key: entry.text() for key, entry in entries.items() if entry.text().strip()}
@@ -69,7 +63,7 @@ class ErrandsPage(Page):
         rows = facts(
             *((capability.fields[key].wording, entry) for key, entry in entries.items()), (_CUSTOMER, customer)
         )
-        return column(rows, row(Button(Wording("Run", "运行"), start, "primary"), STRETCH))
+        return column(rows, row(Button(Wording("Run"), start, "primary"), STRETCH))
 
     def _choose_file(self) -> None:
         if chosen := QFileDialog.getOpenFileName(self, say(_FILE), filter="JSON (*.json)")[0]:
@@ -80,13 +74,13 @@ class ErrandsPage(Page):
             words = joined(names.OUTCOMES[State(result.state)], result.message, result.reference)
             self._result.set(words, "good" if result.state == "confirmed" else "caution")
 
-        self._result.set(Wording("Running. Follow it under Tasks.", "正在运行，可在“任务”中查看。"), "accent")
+        self._result.set(Wording("Running. Follow it under Tasks."), "accent")
         self.context.ask(lambda: self.context.service.run_errand(parse_intent(intent())), ended, self._result.set)
 
     def _check(self, site: Site) -> None:
         def checked(drift: dict[str, list[Wording]]) -> None:
             found = [each for findings in drift.values() for each in findings]
-            fine = Wording("The pages are as the manifest says.", "页面与清单一致。")
+            fine = Wording("The pages are as the manifest says.")
             self._result.set(joined(*found, by="\n") if found else fine, "caution" if found else "good")
 
         service = self.context.service

@@ -23,32 +23,26 @@ SHOWN = 40
 TRIALS = 4
 
 _ABOUT = Wording(
-    "Try an agent on practice tasks before you trust it. Tasks that you accept or reject get a card here too.",
-    "在信任一个智能体之前，先用练习任务试一试。你接受或否决过的真实任务也会在这里生成评估卡。",
+    "Try an agent on practice tasks before you trust it. Tasks that you accept or reject get a card here too."
 )
-_EXERCISES = (("restaurant", Wording("Book a table", "预订餐位")), ("records", Wording("Customer records", "客户资料")))
-_COMMAND = Wording("Your agent's command", "你的智能体命令")
-_HINT = Wording(
-    "Your agent's command. Leave it empty for the scripted agent.", "你的智能体命令。留空则使用脚本智能体。"
-)
-_RUNNING, _SAVE = (
-    Wording("Trial {n} of {total}…", "第 {n}/{total} 次试验…"),
-    Wording("Save as HTML or JSON…", "保存为 HTML 或 JSON…"),
-)
+_EXERCISES = (("restaurant", Wording("Book a table")), ("records", Wording("Customer records")))
+_COMMAND = Wording("Your agent's command")
+_HINT = Wording("Your agent's command. Leave it empty for the scripted agent.")
+_RUNNING, _SAVE = (Wording("Trial {n} of {total}…"), Wording("Save as HTML or JSON…"))
 
 
 class LabPage(Page):
     name = "lab"
-    title = Wording("Lab", "实验室")
+    title = Wording("Lab")
     icon = "lab"
     _progressed = Signal(object)
 
     def __init__(self, context: WindowContext) -> None:
         super().__init__(context)
         self._cards: list[Card] = []
-        self._exercise, self._command = Choice(Wording("Exercise", "练习"), _EXERCISES), Entry(_COMMAND, _HINT)
+        self._exercise, self._command = Choice(Wording("Exercise"), _EXERCISES), Entry(_COMMAND, _HINT)
         self._exercise.setMinimumWidth(180)
-        self._start, self._news, self._slot = Button(Wording("Run", "运行"), self._run, "primary"), Banner(), Slot(14)
+        self._start, self._news, self._slot = Button(Wording("Run"), self._run, "primary"), Banner(), Slot(14)
         self._progressed.connect(self._show_progress, Qt.ConnectionType.QueuedConnection)
         self.lay_out(
             _ABOUT, row(self._exercise, self._command, self._start, grow=self._command), self._news, self._slot
@@ -63,12 +57,10 @@ class LabPage(Page):
     def _show(self, cards: list[Card]) -> None:
         self._cards = cards = cards[::-1][:SHOWN]
         if not cards:
-            self._slot.put(Text(Wording("No cards yet.", "还没有评估卡。"), "quiet"))
+            self._slot.put(Text(Wording("No cards yet."), "quiet"))
             return
         lines = (self._line(each) for each in cards)
-        listing = card(
-            Wording("Cards", "评估卡"), *lines, row(Button(_SAVE, self._save), STRETCH), about=words.SCRIPTED
-        )
+        listing = card(Wording("Cards"), *lines, row(Button(_SAVE, self._save), STRETCH), about=words.SCRIPTED)
         self._slot.put(listing, self._comparing() if len(cards) > 1 else None)
 
     def _line(self, shown: Card) -> Part:
@@ -76,27 +68,24 @@ class LabPage(Page):
         name = Text(words.title(shown), "strong")
         completed = Text(words.completion(shown), wrap=False)
         head = row(name, completed, ShareBar(shown.passes / shown.trials, shown.interval), gap=12, grow=name)
-        details = Fold(Wording("The whole card", "完整评估卡"), lambda: facts(*words.facts(shown), gap=4))
+        details = Fold(Wording("The whole card"), lambda: facts(*words.facts(shown), gap=4))
         return column(head, Banner(stale, "caution") if stale else None, details, gap=0)
 
     def _comparing(self) -> Part:
         options = [(n, words.title(each)) for n, each in enumerate(self._cards)]
-        one, other = (
-            Choice(Wording("One card", "一张卡"), options),
-            Choice(Wording("Another card", "另一张卡"), options),
-        )
+        one, other = (Choice(Wording("One card"), options), Choice(Wording("Another card"), options))
         other.pick(1)
         verdict = Text()
 
         def judge() -> None:
             found = compare([self._cards[one.value], self._cards[other.value]])
-            nothing = Wording("Choose two different setups of one exercise.", "请选择同一练习的两种不同配置。")
+            nothing = Wording("Choose two different setups of one exercise.")
             verdict.set(words.verdict(found[0]) if found else nothing)
 
         one.activated.connect(judge)
         other.activated.connect(judge)
         judge()
-        return card(Wording("Compare", "比较"), row(one, other), verdict)
+        return card(Wording("Compare"), row(one, other), verdict)
 
     def _run(self) -> None:
         service, command, exercise = self.context.service, self._command.text().strip(), self._exercise.value

@@ -22,24 +22,24 @@ from handrail_policies.sites import parse_site
 from handrail_policies.wording import Wording
 
 _HANDLINGS = {
-    Handling.RUN: Wording("Run, and report afterwards", "直接执行，事后报告"),
-    Handling.KEEP: Wording("Run, and keep a way to undo", "直接执行，并保留撤销方式"),
-    Handling.ASK: Wording("Ask me each time", "每次都问我"),
-    Handling.FORBID: Wording("Never", "一律禁止"),
+    Handling.RUN: Wording("Run, and report afterwards"),
+    Handling.KEEP: Wording("Run, and keep a way to undo"),
+    Handling.ASK: Wording("Ask me each time"),
+    Handling.FORBID: Wording("Never"),
 }
 _EXAMPLES = {
-    Risk.LOW: Wording("Reading, the basket, signing in, a shipping address", "浏览、购物车、登录、收货地址"),
-    Risk.MEDIUM: Wording("Messages, complaints, profile edits", "消息、投诉、修改资料"),
-    Risk.HIGH: Wording("Paying, deleting, passwords, bulk changes", "付款、删除、密码、批量更改"),
+    Risk.LOW: Wording("Reading, the basket, signing in, a shipping address"),
+    Risk.MEDIUM: Wording("Messages, complaints, profile edits"),
+    Risk.HIGH: Wording("Paying, deleting, passwords, bulk changes"),
 }
-_SITES, _SPEND = Wording("Only these sites", "仅限这些网站"), Wording("Spend at most", "最多花费")
-_ORDERS, _WAIT = Wording("Orders at most", "最多下单次数"), Wording("A question waits", "问题等待时间")
-_NO_LIMIT, _FILE = Wording("No limit", "不限"), Wording("The policy file", "策略文件")
+_SITES, _SPEND = Wording("Only these sites"), Wording("Spend at most")
+_ORDERS, _WAIT = Wording("Orders at most"), Wording("A question waits")
+_NO_LIMIT, _FILE = Wording("No limit"), Wording("The policy file")
 
 
 class PolicyPage(Page):
     name = "policy"
-    title = Wording("Policy", "策略")
+    title = Wording("Policy")
     icon = "shield"
 
     def __init__(self, context: WindowContext) -> None:
@@ -49,11 +49,11 @@ class PolicyPage(Page):
         for risk, choice in self._levels.items():
             choice.setFixedWidth(270)
             choice.activated.connect(partial(self._set_handling, risk))
-        self._wait = Number(_WAIT, *SETTINGS["question_seconds"], Wording("seconds", "秒"))
+        self._wait = Number(_WAIT, *SETTINGS["question_seconds"], Wording("seconds"))
         self._wait.valueChanged.connect(
             lambda value: self._edit(partial(policy_edit.set_setting, name="question_seconds", value=value))
         )
-        self._strict = Tick(Wording("Pace every agent, not only errands", "对所有智能体限速，而不只是代办任务"))
+        self._strict = Tick(Wording("Pace every agent, not only errands"))
         self._strict.clicked.connect(
             lambda strict: self._edit(partial(policy_edit.set_preset, preset="strict" if strict else "standard"))
         )
@@ -62,22 +62,18 @@ class PolicyPage(Page):
         levels = facts(*((_EXAMPLES[risk], row(STRETCH, Chip(marks.RISKS[risk]), self._levels[risk])) for risk in Risk))
         limits = facts((_SITES, self._sites), (_SPEND, self._spend), (_ORDERS, self._orders))
         self.lay_out(
-            Wording("What runs by itself, and what waits for you.", "哪些操作自动执行，哪些要等你决定。"),
+            Wording("What runs by itself, and what waits for you."),
             self._problem,
+            card(Wording("By risk"), levels, row(Text(_WAIT, "quiet", wrap=False), self._wait, STRETCH, self._strict)),
             card(
-                Wording("By risk", "按风险等级"),
-                levels,
-                row(Text(_WAIT, "quiet", wrap=False), self._wait, STRETCH, self._strict),
-            ),
-            card(
-                Wording("Limits for each task", "每项任务的限额"),
+                Wording("Limits for each task"),
                 limits,
                 self._limit_mistake,
-                row(Button(Wording("Save limits", "保存限额"), self._save_limits), STRETCH),
-                about=Wording("Past a limit, an action is refused without asking.", "超出限额的操作会被直接拒绝。"),
+                row(Button(Wording("Save limits"), self._save_limits), STRETCH),
+                about=Wording("Past a limit, an action is refused without asking."),
             ),
             self._rules,
-            Fold(Wording("Edit the file itself", "直接编辑文件"), self._file),
+            Fold(Wording("Edit the file itself"), self._file),
         )
 
     def refresh(self) -> None:
@@ -116,7 +112,7 @@ class PolicyPage(Page):
         typed = self._sites.text(), self._spend.text().strip(), self._orders.text().strip()
 
         def saved() -> None:
-            self._limit_mistake.set(Wording("Saved.", "已保存。"), "good")
+            self._limit_mistake.set(Wording("Saved."), "good")
             for entry in (self._sites, self._spend, self._orders):
                 entry.setModified(False)
             self.refresh()
@@ -142,12 +138,12 @@ class PolicyPage(Page):
 
             def saved() -> None:
                 opened[0] = typed
-                note.set(Wording("Saved.", "已保存。"), "good")
+                note.set(Wording("Saved."), "good")
 
             self.context.edit_policy(replace, saved, note.set)
 
-        folder = Button(Wording("Open its folder", "打开所在文件夹"), lambda: open_folder(file.path.parent))
-        return column(editor, note, row(Button(Wording("Save the file", "保存文件"), save, "primary"), folder, STRETCH))
+        folder = Button(Wording("Open its folder"), lambda: open_folder(file.path.parent))
+        return column(editor, note, row(Button(Wording("Save the file"), save, "primary"), folder, STRETCH))
 
 
 def _limits(sites: str, spend: str, orders: str) -> Limits:

@@ -8,20 +8,20 @@ from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.feed import News
 from handrail_desktop.window.kit import marks
 from handrail_desktop.window.kit.controls import Entry
-from handrail_desktop.window.kit.language import clock, day, joined
+from handrail_desktop.window.kit.language import clock, day
 from handrail_desktop.window.kit.lists import RecordList, Row
 from handrail_desktop.window.kit.panels import empty_state
 from handrail_desktop.window.pages.page import Page
-from handrail_policies.wording import Wording
+from handrail_policies.wording import Wording, joined
 
 SHOWN = 300
 
-_FIND = Wording("Find by reference, site or amount", "按编号、网站或金额查找")
+_FIND = Wording("Find by reference, site or amount")
 
 
 class ReceiptsPage(Page):
     name = "receipts"
-    title = Wording("Receipts", "回执")
+    title = Wording("Receipts")
     icon = "receipt"
 
     def __init__(self, context: WindowContext) -> None:
@@ -32,11 +32,8 @@ class ReceiptsPage(Page):
         self.list.opened.connect(self._open)
         self._empty = empty_state(
             "receipt",
-            Wording("No receipts found", "没有找到回执"),
-            Wording(
-                "When a site answers with an order or reference number, it is kept here.",
-                "网站给出订单号或参考编号时，会保存在这里。",
-            ),
+            Wording("No receipts found"),
+            Wording("When a site answers with an order or reference number, it is kept here."),
         )
         self._stack = QStackedWidget()
         self._stack.addWidget(self.list)

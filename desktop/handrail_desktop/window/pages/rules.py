@@ -7,33 +7,32 @@ from PySide6.QtWidgets import QFrame
 
 from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.kit.controls import Button, Choice, Entry, Text
-from handrail_desktop.window.kit.language import joined
 from handrail_desktop.window.kit.panels import Banner, Part, Slot, card, column, row
 from handrail_policies import policy_edit
 from handrail_policies.actions import Kind, Risk
 from handrail_policies.policy import Rule
 from handrail_policies.sites import parse_site
-from handrail_policies.wording import Wording
+from handrail_policies.wording import Wording, joined
 
 _KINDS = {
-    Kind.PAYMENT: Wording("Payments", "付款"),
-    Kind.DELETE: Wording("Deleting", "删除"),
-    Kind.SECURITY: Wording("Passwords and access", "密码和权限"),
-    Kind.BULK: Wording("Bulk changes", "批量更改"),
-    Kind.MESSAGE: Wording("Messages", "消息"),
-    Kind.EDIT: Wording("Edits", "编辑"),
-    Kind.SHIPPING_ADDRESS: Wording("Shipping address", "收货地址"),
-    Kind.BASKET: Wording("The basket", "购物车"),
-    Kind.SIGN_IN: Wording("Signing in", "登录"),
-    Kind.OTHER: Wording("Other changes", "其他更改"),
+    Kind.PAYMENT: Wording("Payments"),
+    Kind.DELETE: Wording("Deleting"),
+    Kind.SECURITY: Wording("Passwords and access"),
+    Kind.BULK: Wording("Bulk changes"),
+    Kind.MESSAGE: Wording("Messages"),
+    Kind.EDIT: Wording("Edits"),
+    Kind.SHIPPING_ADDRESS: Wording("Shipping address"),
+    Kind.BASKET: Wording("The basket"),
+    Kind.SIGN_IN: Wording("Signing in"),
+    Kind.OTHER: Wording("Other changes"),
 }
 _LEVELS = {
-    Risk.HIGH: Wording("Treat as high risk", "视为高风险"),
-    Risk.MEDIUM: Wording("Treat as medium risk", "视为中风险"),
-    Risk.LOW: Wording("Treat as low risk", "视为低风险"),
+    Risk.HIGH: Wording("Treat as high risk"),
+    Risk.MEDIUM: Wording("Treat as medium risk"),
+    Risk.LOW: Wording("Treat as low risk"),
 }
-_FORBID, _EVERYTHING = Wording("Forbid", "禁止"), Wording("Everything", "所有操作")
-_ANY_SITE, _ANY_AGENT = Wording("Any site", "所有网站"), Wording("Any agent", "所有智能体")
+_FORBID, _EVERYTHING = Wording("Forbid"), Wording("Everything")
+_ANY_SITE, _ANY_AGENT = Wording("Any site"), Wording("Any agent")
 
 
 class Rules(QFrame):
@@ -42,21 +41,17 @@ class Rules(QFrame):
         self._context = context
         self._shown: Sequence[Rule] = ()
         self._list, self._mistake = Slot(6), Banner()
-        self._site, self._agent = (
-            Entry(Wording("Site", "网站"), _ANY_SITE),
-            Entry(Wording("Agent", "智能体"), _ANY_AGENT),
-        )
-        self._kind = Choice(Wording("Kind of action", "操作类型"), [*_KINDS.items(), (None, _EVERYTHING)])
-        self._effect = Choice(Wording("Effect", "处理方式"), [(None, _FORBID), *_LEVELS.items()])
+        self._site, self._agent = (Entry(Wording("Site"), _ANY_SITE), Entry(Wording("Agent"), _ANY_AGENT))
+        self._kind = Choice(Wording("Kind of action"), [*_KINDS.items(), (None, _EVERYTHING)])
+        self._effect = Choice(Wording("Effect"), [(None, _FORBID), *_LEVELS.items()])
         for choice in (self._kind, self._effect):
             choice.setMinimumWidth(160)
-        add = Button(Wording("Add rule", "添加规则"), self._add, icon="plus")
+        add = Button(Wording("Add rule"), self._add, icon="plus")
         about = Wording(
-            "Where rules disagree, the last one wins. Lowering a high-risk action takes an edit of the file itself.",
-            "规则冲突时以最后一条为准。要降低高风险操作的等级，必须直接编辑文件。",
+            "Where rules disagree, the last one wins. Lowering a high-risk action takes an edit of the file itself."
         )
         adding = row(self._site, self._agent, self._kind, self._effect, add)
-        self.setLayout(column(card(Wording("Rules", "规则"), self._list, adding, self._mistake, about=about)))
+        self.setLayout(column(card(Wording("Rules"), self._list, adding, self._mistake, about=about)))
 
     def show_rules(self, rules: Sequence[Rule]) -> None:
         if rules != self._shown:
@@ -68,13 +63,13 @@ class Rules(QFrame):
         effects = joined(
             _FORBID if rule.forbid else None,
             _LEVELS[rule.risk] if rule.risk else None,
-            Wording("Delay by {n} s", "延迟 {n} 秒").format(n=f"{rule.delay:g}") if rule.delay else None,
-            None if rule.pace is None else Wording("Once in {n} s", "每 {n} 秒一次").format(n=round(rule.pace)),
+            Wording("Delay by {n} s").format(n=f"{rule.delay:g}") if rule.delay else None,
+            None if rule.pace is None else Wording("Once in {n} s").format(n=round(rule.pace)),
             rule.reverse.label if rule.reverse else None,
             by=", ",
         )
         text = Text(joined(joined(rule.site or _ANY_SITE, rule.path, rule.agent, kinds), effects, by="  →  "))
-        remove = Button(Wording("Remove rule", "删除规则"), partial(self._remove, rule), "flat", icon="bin", bare=True)
+        remove = Button(Wording("Remove rule"), partial(self._remove, rule), "flat", icon="bin", bare=True)
         return row(text, remove, grow=text)
 
     def _add(self) -> None:

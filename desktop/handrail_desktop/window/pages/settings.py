@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from babel import Locale
+
 from handrail_desktop.launcher_entry import add_launcher_entry, can_add_launcher_entry
 from handrail_desktop.window.context import WindowContext, open_folder
 from handrail_desktop.window.kit.controls import Button, Choice, Editor, Number
@@ -10,32 +12,29 @@ from handrail_desktop.window.kit.panels import STRETCH, Banner, card, facts, row
 from handrail_desktop.window.pages.page import Page
 from handrail_policies import policy_edit
 from handrail_policies.policy import SETTINGS
-from handrail_policies.wording import Wording
+from handrail_policies.wording import LANGUAGES, Wording
 
-_SYSTEM = Wording("As the system", "跟随系统")
+_SYSTEM = Wording("As the system")
+_OWN_NAMES = [(code, str(Locale(code).display_name)) for code in LANGUAGES]
 _LOOKS: dict[str, tuple[Wording, list[tuple[str, Words]]]] = {
-    "language": (Wording("Language", "语言"), [("", _SYSTEM), ("en", "English"), ("zh", "简体中文")]),
-    "theme": (
-        Wording("Theme", "主题"),
-        [("", _SYSTEM), ("light", Wording("Light", "浅色")), ("dark", Wording("Dark", "深色"))],
-    ),
+    "language": (Wording("Language"), [("", _SYSTEM), *_OWN_NAMES]),
+    "theme": (Wording("Theme"), [("", _SYSTEM), ("light", Wording("Light")), ("dark", Wording("Dark"))]),
 }
-_DAYS = Wording("days", "天")
+_DAYS = Wording("days")
 _KEEPING: dict[str, tuple[Wording, Words]] = {
-    "keep_days": (Wording("Keep tasks for", "任务保留时间"), _DAYS),
-    "keep_megabytes": (Wording("Keep at most", "最多占用"), "MB"),
-    "undo_days": (Wording("Undo is possible for", "可撤销期限"), _DAYS),
+    "keep_days": (Wording("Keep tasks for"), _DAYS),
+    "keep_megabytes": (Wording("Keep at most"), "MB"),
+    "undo_days": (Wording("Undo is possible for"), _DAYS),
 }
-_DETAILS = Wording("My details", "我的信息")
+_DETAILS = Wording("My details")
 _ABOUT_DETAILS = Wording(
-    "One on each line: your name, address, phone. They are masked wherever they turn up, and kept in the keyring.",
-    "每行一项，如姓名、地址、电话。它们无论出现在哪里都会被遮盖，并保存在密钥环中。",
+    "One on each line: your name, address, phone. They are masked wherever they turn up, and kept in the keyring."
 )
 
 
 class SettingsPage(Page):
     name = "settings"
-    title = Wording("Settings", "设置")
+    title = Wording("Settings")
     icon = "settings"
 
     def __init__(self, context: WindowContext) -> None:
@@ -53,30 +52,24 @@ class SettingsPage(Page):
             number.valueChanged.connect(partial(self._set_keeping, name))
         self._details, self._saved, self._keyring = Editor(_DETAILS, lines=4), Banner(), Banner()
         context.ask(context.service.my_details, lambda values: self._details.setPlainText("\n".join(values)))
-        folder = Button(
-            Wording("Open the data folder", "打开数据文件夹"), lambda: open_folder(context.service.home.folder)
-        )
-        launcher = Button(Wording("Add to the applications menu", "添加到应用程序菜单"), self._add_launcher)
+        folder = Button(Wording("Open the data folder"), lambda: open_folder(context.service.home.folder))
+        launcher = Button(Wording("Add to the applications menu"), self._add_launcher)
         self.lay_out(
             "",
             self._keyring,
-            card(
-                Wording("Appearance", "外观"),
-                facts(*looks),
-                row(launcher, STRETCH) if can_add_launcher_entry() else None,
-            ),
+            card(Wording("Appearance"), facts(*looks), row(launcher, STRETCH) if can_add_launcher_entry() else None),
             card(
                 _DETAILS,
                 self._details,
                 self._saved,
-                row(Button(Wording("Save my details", "保存我的信息"), self._save_details), STRETCH),
+                row(Button(Wording("Save my details"), self._save_details), STRETCH),
                 about=_ABOUT_DETAILS,
             ),
             card(
-                Wording("History", "历史记录"),
+                Wording("History"),
                 facts(*((_KEEPING[name][0], row(number, STRETCH)) for name, number in self._numbers.items())),
                 row(folder, STRETCH),
-                about=Wording("The oldest tasks are deleted for good first.", "最早的任务会最先被永久删除。"),
+                about=Wording("The oldest tasks are deleted for good first."),
             ),
         )
 
@@ -94,8 +87,8 @@ class SettingsPage(Page):
 
     def _save_details(self) -> None:
         saving = partial(self.context.service.set_my_details, self._details.toPlainText().splitlines())
-        self.context.ask(saving, lambda _: self._saved.set(Wording("Saved.", "已保存。"), "good"), self._saved.set)
+        self.context.ask(saving, lambda _: self._saved.set(Wording("Saved."), "good"), self._saved.set)
 
     def _add_launcher(self) -> None:
-        added = Wording("Handrail is in the applications menu.", "Handrail 已添加到应用程序菜单。")
+        added = Wording("Handrail is in the applications menu.")
         self.context.in_background(add_launcher_entry, lambda _: self.context.notify(added, "good"))

@@ -10,7 +10,7 @@ from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.feed import News
 from handrail_desktop.window.kit import marks
 from handrail_desktop.window.kit.controls import Button, Choice, Entry, Text
-from handrail_desktop.window.kit.language import clock, day, joined
+from handrail_desktop.window.kit.language import clock, day
 from handrail_desktop.window.kit.lists import RecordList, Row
 from handrail_desktop.window.kit.panels import column, empty_state, frame, row
 from handrail_desktop.window.pages.page import MARGINS, Page
@@ -18,17 +18,17 @@ from handrail_desktop.window.pages.welcome import CONNECT, welcome
 from handrail_desktop.window.replay.report import title
 from handrail_desktop.window.replay.summary import VERDICTS
 from handrail_desktop.window.replay.task_view import TaskView
-from handrail_policies.wording import Wording
+from handrail_policies.wording import Wording, joined
 
 PAGE_SIZE = 100
 _TYPING_MS = 150
-_ANY_SITE, _ANY_AGENT = Wording("Any site", "所有网站"), Wording("Any agent", "所有智能体")
-_SEARCH = Wording("Search tasks", "搜索任务")
+_ANY_SITE, _ANY_AGENT = Wording("Any site"), Wording("Any agent")
+_SEARCH = Wording("Search tasks")
 
 
 class TasksPage(Page):
     name = "tasks"
-    title = Wording("Tasks", "任务")
+    title = Wording("Tasks")
     icon = "tasks"
 
     def __init__(self, context: WindowContext) -> None:
@@ -41,12 +41,10 @@ class TasksPage(Page):
         typing.timeout.connect(self.find_tasks)
         self.search.textChanged.connect(lambda: typing.start())
         self.filters = {
-            "site": Choice(Wording("Site", "网站")),
-            "agent": Choice(Wording("Agent", "智能体")),
-            "risk": Choice(Wording("Risk", "风险"), [(None, Wording("Any risk", "所有风险")), *names.RISKS.items()]),
-            "state": Choice(
-                Wording("Outcome", "处理结果"), [(None, Wording("Any outcome", "所有结果")), *names.OUTCOMES.items()]
-            ),
+            "site": Choice(Wording("Site")),
+            "agent": Choice(Wording("Agent")),
+            "risk": Choice(Wording("Risk"), [(None, Wording("Any risk")), *names.RISKS.items()]),
+            "state": Choice(Wording("Outcome"), [(None, Wording("Any outcome")), *names.OUTCOMES.items()]),
         }
         finders = row(self.search, grow=self.search)
         for choice in self.filters.values():
@@ -59,20 +57,15 @@ class TasksPage(Page):
         self.list.verticalScrollBar().valueChanged.connect(self._fetch_older)
         self._none_yet = empty_state(
             "tasks",
-            Wording("No tasks yet", "还没有任务"),
-            Wording(
-                "When an agent works in Handrail's browser, each of its steps appears here.",
-                "智能体在 Handrail 的浏览器中工作时，它的每一步都会显示在这里。",
-            ),
+            Wording("No tasks yet"),
+            Wording("When an agent works in Handrail's browser, each of its steps appears here."),
             Button(CONNECT, self._connect, "primary"),
         )
         self._none_found = empty_state(
             "search",
-            Wording("No task matches", "没有匹配的任务"),
-            Wording(
-                "Try fewer words. Masked details cannot be searched for.", "试试减少关键词。已遮盖的信息无法搜索。"
-            ),
-            Button(Wording("Clear search and filters", "清除搜索和筛选"), self._clear),
+            Wording("No task matches"),
+            Wording("Try fewer words. Masked details cannot be searched for."),
+            Button(Wording("Clear search and filters"), self._clear),
         )
         self._results = QStackedWidget()
         for widget in (self.list, self._none_yet, self._none_found):

@@ -11,7 +11,7 @@ from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.feed import News
 from handrail_desktop.window.kit import language, marks
 from handrail_desktop.window.kit.controls import Button, Chip, Text
-from handrail_desktop.window.kit.language import day, joined, when
+from handrail_desktop.window.kit.language import day, when
 from handrail_desktop.window.kit.lists import RecordList, Row
 from handrail_desktop.window.kit.panels import (
     STRETCH,
@@ -29,22 +29,19 @@ from handrail_desktop.window.kit.panels import (
     scrolling,
 )
 from handrail_desktop.window.pages.page import Page
-from handrail_policies.wording import Wording
+from handrail_policies.wording import Wording, joined
 
 SHOWN = 500
 
-_ABOUT = Wording(
-    "Changes that ran without asking you. Handrail says “undone” only after the site shows it.",
-    "未经询问即已执行的更改。只有网站确实显示已恢复，Handrail 才会标为“已撤销”。",
-)
-_EARLIER, _AGENTS = Wording("Earlier value", "之前的值"), Wording("The agent's", "智能体改成")
-_MESSAGE = Wording("A message for the site's support", "给网站客服的消息")
-_UNTIL = Wording("Can be undone until {day}", "可撤销至{day}")
+_ABOUT = Wording("Changes that ran without asking you. Handrail says “undone” only after the site shows it.")
+_EARLIER, _AGENTS = Wording("Earlier value"), Wording("The agent's")
+_MESSAGE = Wording("A message for the site's support")
+_UNTIL = Wording("Can be undone until {day}")
 
 
 class UndoPage(Page):
     name = "undo"
-    title = Wording("Undo", "撤销")
+    title = Wording("Undo")
     icon = "undo"
 
     def __init__(self, context: WindowContext) -> None:
@@ -57,11 +54,8 @@ class UndoPage(Page):
         self._both = frame(list_and_details(column(self.list, margins=6), scrolled))
         self._empty = empty_state(
             "undo",
-            Wording("Nothing to undo", "没有可撤销的操作"),
-            Wording(
-                "When an agent edits a form or sends a message, it is listed here.",
-                "智能体修改表单或发送消息后，会列在这里。",
-            ),
+            Wording("Nothing to undo"),
+            Wording("When an agent edits a form or sends a message, it is listed here."),
         )
         self._stack = QStackedWidget()
         self._stack.addWidget(self._both)
@@ -99,7 +93,7 @@ class UndoPage(Page):
         moved = result.changes if result and result.status == "changed_since" and is_open else ()
         until = _UNTIL.format(day=day(entry.expires_at)) if is_open and entry.kind is not UndoKind.REVIEW else None
         task = Button(
-            Wording("Show in the timeline", "在时间线中查看"),
+            Wording("Show in the timeline"),
             lambda: self.context.task_wanted.emit(entry.task_id, entry.action_id),
             "link",
         )
@@ -114,7 +108,7 @@ class UndoPage(Page):
             ),
             Text(preview.promise) if entry.state is not UndoState.UNDONE else None,
             Banner(entry.note, "good" if entry.state is UndoState.UNDONE else "caution") if entry.note else None,
-            changes_table(moved, _EARLIER, Wording("On the site now", "网站当前显示")) if moved else table,
+            changes_table(moved, _EARLIER, Wording("On the site now")) if moved else table,
             row(*self._buttons(entry, preview, overwrite=bool(moved)), STRETCH),
             Fold(_MESSAGE, lambda: copyable(_MESSAGE, message.say(language.current()), lines=9)) if message else None,
         )
@@ -124,15 +118,15 @@ class UndoPage(Page):
         if entry.state not in (UndoState.READY, UndoState.UNCERTAIN):
             return buttons
         if entry.kind is not UndoKind.REVIEW:
-            words = Wording("Undo anyway", "仍要撤销") if overwrite else Wording("Undo this", "撤销此操作")
+            words = Wording("Undo anyway") if overwrite else Wording("Undo this")
             if entry.state is UndoState.UNCERTAIN:
-                words = Wording("Read the site again", "重新核实")
+                words = Wording("Read the site again")
             buttons.append(Button(words, partial(self._run, entry.action_id, overwrite), "primary", icon="undo"))
         if preview.page_url:
             opening = partial(self.context.ask, lambda: service.open_for_person(preview.page_url))
-            buttons.append(Button(Wording("Open the page", "打开页面"), opening))
+            buttons.append(Button(Wording("Open the page"), opening))
         closing = partial(self.context.ask, lambda: service.undo.mark_reviewed(entry.action_id))
-        return [*buttons, Button(Wording("Mark as reviewed", "标为已查看"), closing)]
+        return [*buttons, Button(Wording("Mark as reviewed"), closing)]
 
     def _run(self, action_id: str, overwrite: bool) -> None:
         def ended(result: UndoResult) -> None:
@@ -151,4 +145,4 @@ def _describe(entry: UndoRecord) -> Row:
 
 
 def _heading(entry: UndoRecord) -> Wording:
-    return Wording("Open", "待处理") if entry.state in OPEN_UNDO else Wording("Ended", "已结束")
+    return Wording("Open") if entry.state in OPEN_UNDO else Wording("Ended")

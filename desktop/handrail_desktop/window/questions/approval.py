@@ -4,30 +4,22 @@ import time
 from dataclasses import replace
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
-from PySide6.QtGui import (
-    QAccessible,
-    QAccessibleEvent,
-    QCloseEvent,
-    QHideEvent,
-    QKeyEvent,
-    QPaintEvent,
-    QShowEvent,
-)
+from PySide6.QtGui import QAccessible, QAccessibleEvent, QCloseEvent, QHideEvent, QKeyEvent, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QDialog
 
 from handrail.supervisor.events import Ending, Prompt
 from handrail_desktop.window.kit.controls import Button, Text
-from handrail_desktop.window.kit.language import Words, counted, joined, say
+from handrail_desktop.window.kit.language import Words, say
 from handrail_desktop.window.kit.panels import CLOSE, STRETCH, Banner, Fold, Slot, column, frame, row, scrolling
 from handrail_desktop.window.questions.particulars import particulars
-from handrail_policies.wording import Wording
+from handrail_policies.wording import Wording, counted, joined
 
 FIRST_MOMENT_MS = 700
 EXTEND_EVERY_SECONDS = 5
 WIDTH = 560
 
-_TITLE = Wording("Approval needed – Handrail", "需要批准 – Handrail")
-_TIME_LEFT = Wording("No answer in {time} counts as no.", "{time} 内未回答即视为拒绝。")
+_TITLE = Wording("Approval needed – Handrail")
+_TIME_LEFT = Wording("No answer in {time} counts as no.")
 _PRESSING_KEYS = (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Select)
 _TOUCHES = (QEvent.Type.KeyPress, QEvent.Type.MouseButtonPress, QEvent.Type.Wheel, QEvent.Type.TouchBegin)
 
@@ -56,8 +48,8 @@ class ApprovalDialog(QDialog):
         self._ticker = QTimer(self, interval=1000)
         self._ticker.timeout.connect(self._show_time)
 
-        self.deny = Button(Wording("Deny", "拒绝"), self._press_deny)
-        self.approve = Button(Wording("Approve", "批准"), self._press_approve, "primary")
+        self.deny = Button(Wording("Deny"), self._press_deny)
+        self.approve = Button(Wording("Approve"), self._press_approve, "primary")
         for button, name in ((self.deny, "Deny"), (self.approve, "Approve")):
             button.setObjectName(name)
             button.setMinimumWidth(104)
@@ -235,5 +227,5 @@ class ApprovalDialog(QDialog):
         if self.prompt and self.prompt.expires_at:
             minutes, seconds = divmod(max(0, round(self.prompt.expires_at - time.time())), 60)
             left = _TIME_LEFT.format(time=f"{minutes}:{seconds:02}")
-        more = counted(self._more, "{n} more question waits.", "{n} more questions wait.", "还有 {n} 个问题在等待。")
+        more = counted("{n} more question waits.", "{n} more questions wait.", self._more)
         self._time.set(joined(left, more if self._more else None, by="\n"))

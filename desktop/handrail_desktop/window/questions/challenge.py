@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QDialog
 from handrail.supervisor.events import Ending, Prompt
 from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.kit.controls import Button, Glyph, Line, Text
-from handrail_desktop.window.kit.language import joined, say
+from handrail_desktop.window.kit.language import say
 from handrail_desktop.window.kit.panels import STRETCH, column, copyable, row
-from handrail_policies.wording import Wording
+from handrail_policies.wording import Wording, joined
 
-_TITLE = Wording("Your turn – Handrail", "需要你操作 – Handrail")
-_PAUSED = Wording("{agent} is paused", "{agent} 已暂停")
-_HEADLESS = Wording("The browser runs without a window, so it cannot be shown.", "浏览器以无窗口方式运行，无法显示。")
+_TITLE = Wording("Your turn – Handrail")
+_PAUSED = Wording("{agent} is paused")
+_HEADLESS = Wording("The browser runs without a window, so it cannot be shown.")
 _MARGIN = 16
 _ABOVE_NOTIFICATION = 140  # the one that announces this dialog would cover its buttons
 
@@ -28,16 +28,12 @@ class ChallengeDialog(QDialog):
         self.prompt = prompt
         service = context.service
         show_tab = Button(
-            Wording("Show the tab", "显示标签页"),
-            lambda: context.ask(lambda: service.controls.show_tabs(prompt.task_id)),
-            "primary",
+            Wording("Show the tab"), lambda: context.ask(lambda: service.controls.show_tabs(prompt.task_id)), "primary"
         )
         show_tab.setEnabled(not service.headless)
-        resume = Button(
-            Wording("Resume", "继续"), lambda: context.ask(lambda: service.answer(prompt.id, Ending.RESUMED))
-        )
+        resume = Button(Wording("Resume"), lambda: context.ask(lambda: service.answer(prompt.id, Ending.RESUMED)))
         give_up = Button(
-            Wording("I can't get past this", "我无法通过"),
+            Wording("I can't get past this"),
             lambda: context.ask(lambda: service.answer(prompt.id, Ending.DENIED)),
             "link",
         )
@@ -46,7 +42,7 @@ class ChallengeDialog(QDialog):
             row(Glyph("pause", "caution"), who, grow=who),
             Text(prompt.headline.map(lambda text: text[:200]), "heading"),
             Text(joined(prompt.reason.map(lambda text: text[:500]), _HEADLESS if service.headless else None, by=" ")),
-            copyable(Wording("Text to copy", "待复制的文本"), prompt.to_copy, lines=6) if prompt.to_copy else None,
+            copyable(Wording("Text to copy"), prompt.to_copy, lines=6) if prompt.to_copy else None,
             row(show_tab, resume, STRETCH, give_up, margins=(0, 6, 0, 0)),
             gap=8,
             margins=18,

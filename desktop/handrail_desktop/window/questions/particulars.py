@@ -8,22 +8,19 @@ from handrail.supervisor.events import Prompt
 from handrail_desktop.plain_text import printable
 from handrail_desktop.window.kit import marks
 from handrail_desktop.window.kit.controls import Chip, Editor, Line, Text
-from handrail_desktop.window.kit.language import Words, counted, joined
+from handrail_desktop.window.kit.language import Words
 from handrail_desktop.window.kit.panels import Banner, Fold, Part, changes_table, column, facts, frame, row
 from handrail_desktop.window.kit.pictures import Picture, decode
-from handrail_policies.wording import Wording
+from handrail_policies.wording import Wording, counted, joined
 
-REQUEST = Wording("The request", "请求详情")
-_ASKS = Wording("{agent} is asking", "{agent} 请求你批准")
+REQUEST = Wording("The request")
+_ASKS = Wording("{agent} is asking")
 _SOURCES = {
-    "request": Wording("{amount}, as the request itself states", "{amount}（来自请求本身）"),
-    "page": Wording(
-        "{amount}, read from the page (the request names no amount)", "{amount}（读自页面，请求中没有金额）"
-    ),
+    "request": Wording("{amount}, as the request itself states"),
+    "page": Wording("{amount}, read from the page (the request names no amount)"),
 }
 _LOOK_ALIKE = Wording(
-    "This address has letters from outside the Latin alphabet, shown here in code. It may imitate another site.",
-    "这个网址含有非拉丁字母，此处以编码形式显示。它可能在仿冒其他网站。",
+    "This address has letters from outside the Latin alphabet, shown here in code. It may imitate another site."
 )
 _CLAIM_LENGTH = 300  # the agent's own words must not push the facts out of sight
 
@@ -38,24 +35,22 @@ def particulars(prompt: Prompt, *, request_open: bool) -> tuple[QLayout, list[Pa
     amount: Words = prompt.amount
     if prompt.amount and prompt.amount_source in _SOURCES:
         amount = _SOURCES[prompt.amount_source].format(amount=prompt.amount)
-    several = counted(len(prompt.requests), "{n} request", "{n} requests at once", "一次 {n} 个请求")
+    several = counted("{n} request", "{n} requests at once", len(prompt.requests))
     table = facts(
-        (Wording("Goes to", "发往"), prompt.host),
-        (Wording("Amount", "金额"), amount),
-        (Wording("Covers", "包含"), several if len(prompt.requests) > 1 else None),
-        (Wording("Why ask", "询问原因"), prompt.reason),
-        (Wording("Task", "任务"), _short(prompt.goal)),
-        (Wording("Agent says", "智能体称"), prompt.why and joined("“", _short(prompt.why), "”", by="")),
+        (Wording("Goes to"), prompt.host),
+        (Wording("Amount"), amount),
+        (Wording("Covers"), several if len(prompt.requests) > 1 else None),
+        (Wording("Why ask"), prompt.reason),
+        (Wording("Task"), _short(prompt.goal)),
+        (Wording("Agent says"), prompt.why and joined("“", _short(prompt.why), "”", by="")),
     )
     body: list[Part] = [*(Banner(warning, "caution") for warning in warnings), table]
     if prompt.to_copy:
         body.append(frame(column(Text(prompt.to_copy).selectable(), margins=12), "card"))
     if prompt.changes:
-        body.append(changes_table(prompt.changes, Wording("Was", "原值"), Wording("Becomes", "新值"), brief=True))
+        body.append(changes_table(prompt.changes, Wording("Was"), Wording("Becomes"), brief=True))
     if pixmap := decode(prompt.picture):
-        body.append(
-            Picture(Wording("The page", "页面截图"), pixmap, tallest=190 if prompt.changes else 290, cropped=True)
-        )
+        body.append(Picture(Wording("The page"), pixmap, tallest=190 if prompt.changes else 290, cropped=True))
     return asker, body, Fold(REQUEST, lambda: request_text(prompt.requests, prompt.body), opened=request_open)
 
 

@@ -5,24 +5,23 @@ from PySide6.QtCore import QObject
 from handrail.supervisor.events import Ending, Prompt, QuestionEnded, QuestionKind
 from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.feed import News
-from handrail_desktop.window.kit.language import joined
 from handrail_desktop.window.questions.approval import ApprovalDialog, substance
 from handrail_desktop.window.questions.challenge import ChallengeDialog
-from handrail_policies.wording import Wording
+from handrail_policies.wording import Wording, joined, paragraph
 
 _ENDINGS = {
-    Ending.EXPIRED: Wording("Nobody answered in time, so nothing was sent.", "无人及时回答，因此没有发送任何内容。"),
-    Ending.WITHDRAWN: Wording("This was withdrawn, so nothing was sent.", "请求已被撤回，因此没有发送任何内容。"),
-    Ending.DENIED: Wording("This was refused, so nothing was sent.", "请求已被拒绝，因此没有发送任何内容。"),
+    Ending.EXPIRED: Wording("Nobody answered in time, so nothing was sent."),
+    Ending.WITHDRAWN: Wording("This was withdrawn, so nothing was sent."),
+    Ending.DENIED: Wording("This was refused, so nothing was sent."),
 }
-_EARLIER = Wording("About the question before: {why}", "上一个问题：{why}")
+_EARLIER = Wording("About the question before: {why}")
 
 
 def unanswered(ended: QuestionEnded) -> Wording | None:
     """Why an approval went away, unless the person's own answer ended it."""
     if ended.ending not in _ENDINGS or (ended.ending is Ending.DENIED and ended.why is None):
         return None
-    return joined(_ENDINGS[ended.ending], ended.why, by=Wording(" ", ""))
+    return paragraph(_ENDINGS[ended.ending], ended.why)
 
 
 class QuestionQueue(QObject):
@@ -58,7 +57,7 @@ class QuestionQueue(QObject):
                     why = missed
                 step = self._context.journal.step(prompt.id)  # a notice stays, so it takes the masked sentence
                 about = step.sentence if step else prompt.host
-                self._context.notify(joined(about, missed, by=Wording(": ", "：")), "caution", prompt.task_id)
+                self._context.notify(joined(about, missed, by=Wording(": ")), "caution", prompt.task_id)
         if approvals := self._context.waiting(QuestionKind.APPROVAL):
             self.approval.show_question(approvals[0], len(approvals) - 1, _EARLIER.format(why=why) if why else "")
         elif why:

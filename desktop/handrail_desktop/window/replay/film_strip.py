@@ -48,7 +48,7 @@ class FilmStrip(QWidget):
         }
 
     def present(self) -> None:
-        self.setAccessibleName(say(Wording("Film strip", "胶片条")))
+        self.setAccessibleName(say(Wording("Film strip")))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         for position, frame in self.frames().items():

@@ -15,13 +15,10 @@ from handrail_desktop.window.replay.steps import StepList, Steps
 from handrail_policies.wording import Wording
 
 STEP_MS = 900
-_PLAY, _PAUSE = Wording("Play (Space)", "播放（空格）"), Wording("Pause the replay (Space)", "暂停回放（空格）")
-_POSITION = Wording("Step {n} of {count}", "第 {n} 步，共 {count} 步")
-_BACKGROUND = Wording("Show background activity ({count})", "显示后台活动（{count}）")
-_NO_STEPS = Wording(
-    "Nothing has happened yet. Steps appear here as the agent works.",
-    "还没有任何步骤。智能体工作时，步骤会显示在这里。",
-)
+_PLAY, _PAUSE = Wording("Play (Space)"), Wording("Pause the replay (Space)")
+_POSITION = Wording("Step {n} of {count}")
+_BACKGROUND = Wording("Show background activity ({count})")
+_NO_STEPS = Wording("Nothing has happened yet. Steps appear here as the agent works.")
 
 
 class Player(QWidget):
@@ -49,10 +46,8 @@ class Player(QWidget):
 
         left = column(self.list, row(self.background, margins=(8, 0, 0, 0)), margins=6, gap=6)
         middle = list_and_details(left, self._scroll)
-        back = Button(
-            Wording("Previous step (←)", "上一步（←）"), lambda: self._move(-1), "flat", icon="previous", bare=True
-        )
-        forth = Button(Wording("Next step (→)", "下一步（→）"), lambda: self._move(1), "flat", icon="next", bare=True)
+        back = Button(Wording("Previous step (←)"), lambda: self._move(-1), "flat", icon="previous", bare=True)
+        forth = Button(Wording("Next step (→)"), lambda: self._move(1), "flat", icon="next", bare=True)
         controls = row(back, self._play, forth, self.slider, self._position, grow=self.slider)
         self.setLayout(column(middle, self.strip, controls, gap=8, grow=middle))
         self.setFocusProxy(self.list)
@@ -114,7 +109,7 @@ class Player(QWidget):
         self._set_playing(not self.playing and self._last > 0)
 
     def present(self) -> None:
-        self.slider.setAccessibleName(say(Wording("Position in the replay", "回放位置")))
+        self.slider.setAccessibleName(say(Wording("Position in the replay")))
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._set_playing(False)

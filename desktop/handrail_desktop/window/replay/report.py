@@ -4,17 +4,16 @@ from collections import Counter
 from collections.abc import Sequence
 
 from handrail.journal.records import Decider, StepRecord, TaskRecord
-from handrail_desktop.window.kit.language import Words, counted, joined
+from handrail_desktop.window.kit.language import Words
 from handrail_policies.actions import Kind
-from handrail_policies.wording import Wording
+from handrail_policies.wording import Wording, counted, joined, paragraph
 
-DISPUTE = Wording("The agent reported success, but the evidence disagrees.", "智能体报告已成功，但与证据不符。")
-_ON_SITE = Wording("{agent} on {site}", "{agent}：{site}")
-_UNNAMED = Wording("Task of {agent}", "{agent} 的任务")
-_NOTHING = Wording("Nothing was changed.", "没有做任何更改。")
+DISPUTE = Wording("The agent reported success, but the evidence disagrees.")
+_ON_SITE = Wording("{agent} on {site}")
+_UNNAMED = Wording("Task of {agent}")
+_NOTHING = Wording("Nothing was changed.")
 _ROUTINE = (Kind.READ, Kind.BACKGROUND, Kind.PREVIEW, Kind.SIGN_IN, Kind.BASKET)
 _NAMED_AT_MOST = 3
-_SPACE = Wording(" ", "")
 
 
 def title(task: TaskRecord) -> Words:
@@ -39,21 +38,19 @@ def short_report(task: TaskRecord, actions: Sequence[StepRecord]) -> Wording:
             tally["alone"] += 1
             if action.kind not in _ROUTINE:
                 notable[step.sentence] = None
-    alone = counted(tally["alone"], "{n} action ran by itself", "{n} actions ran by themselves", "{n} 项操作自动执行")
+    alone = counted("{n} action ran by itself", "{n} actions ran by themselves", tally["alone"])
     if notable:
-        named = joined(*list(notable)[:_NAMED_AT_MOST], by=Wording("; ", "；"))
+        named = joined(*list(notable)[:_NAMED_AT_MOST], by=Wording("; "))
         alone = joined(
             alone,
             named,
-            by=Wording(": ", "：")
-            if len(notable) == tally["alone"] <= _NAMED_AT_MOST
-            else Wording(", including: ", "，其中包括："),
+            by=Wording(": ") if len(notable) == tally["alone"] <= _NAMED_AT_MOST else Wording(", including: "),
         )
     sentences = {
-        "alone": joined(alone, Wording(".", "。"), by=""),
-        "approved": counted(tally["approved"], "You approved {n}.", "You approved {n}.", "你批准了 {n} 项。"),
-        "unsent": counted(tally["unsent"], "{n} was not sent.", "{n} were not sent.", "{n} 项未发送。"),
-        "unsure": counted(tally["unsure"], "{n} needs checking.", "{n} need checking.", "{n} 项需要核实。"),
+        "alone": joined(alone, Wording("."), by=""),
+        "approved": counted("You approved {n}.", "You approved {n}.", tally["approved"]),
+        "unsent": counted("{n} was not sent.", "{n} were not sent.", tally["unsent"]),
+        "unsure": counted("{n} needs checking.", "{n} need checking.", tally["unsure"]),
     }
     said = [sentence for name, sentence in sentences.items() if tally[name]]
-    return joined(*(said or [_NOTHING]), DISPUTE if task.disputed else None, by=_SPACE)
+    return paragraph(*(said or [_NOTHING]), DISPUTE if task.disputed else None)

@@ -10,20 +10,19 @@ from handrail_desktop.plain_text import printable
 from handrail_desktop.window.context import WindowContext, open_folder
 from handrail_desktop.window.kit import marks
 from handrail_desktop.window.kit.controls import Button, Chip, Editor, Text
-from handrail_desktop.window.kit.language import clock, duration, joined
+from handrail_desktop.window.kit.language import clock
 from handrail_desktop.window.kit.panels import STRETCH, Fold, Part, changes_table, column, facts, frame, row
 from handrail_desktop.window.kit.pictures import Picture, decode
 from handrail_desktop.window.questions.particulars import REQUEST, request_text
-from handrail_policies.wording import Wording
+from handrail_policies.wording import Wording, duration, joined
 
-BEFORE, AFTER = Wording("Before", "之前"), Wording("After", "之后")
-_SOON_AFTER = Wording("A moment later", "片刻之后")
-_DECIDERS = {**names.DECIDERS, Decider.PERSON: Wording("You", "你"), Decider.POLICY: Wording("Your policy", "你的策略")}
-_WAITED = Wording("{decider}, after {time}", "{decider}（等待了 {time}）")
+BEFORE, AFTER = Wording("Before"), Wording("After")
+_SOON_AFTER = Wording("A moment later")
+_DECIDERS = {**names.DECIDERS, Decider.PERSON: Wording("You"), Decider.POLICY: Wording("Your policy")}
+_WAITED = Wording("{decider}, after {time}")
 _UNSURE = Wording(
     "Handrail cannot tell whether this went through, and will not send it again. "
-    "Look on the site, then say what you found.",
-    "Handrail 无法确定这一操作是否成功，也不会重新发送。请到网站上查看，再告知结果。",
+    "Look on the site, then say what you found."
 )
 
 
@@ -45,18 +44,18 @@ def step_details(context: WindowContext, shot: Shot, *more: Button) -> list[Part
     signs = row(*chips, STRETCH, *links, gap=6) if chips or links else None
     head = column(Text(step.sentence, "heading").selectable(), signs, gap=8)
     table = facts(
-        (Wording("Receipt", "回执"), action.reference if action else None),
-        (Wording("Amount", "金额"), action.amount if action else None),
-        (Wording("Why?", "为什么？"), action.reason if action else None),
-        (Wording("Decided by", "决定者"), _decision(action) if action else None),
-        (Wording("Outcome", "处理结果"), action.finding if action else None),
-        (Wording("Evidence", "证据"), action.evidence if action else None),
-        (Wording("Input", "输入"), None if script else step.input),
-        (Wording("Result", "结果"), step.result),
-        (Wording("Agent says", "智能体称"), step.why),
-        (Wording("Page", "页面"), action.page_url if action else step.url),
-        (Wording("Channel", "渠道"), joined(names.CHANNELS[step.channel], step.site)),
-        (Wording("Time", "时间"), clock(step.at, seconds=True)),
+        (Wording("Receipt"), action.reference if action else None),
+        (Wording("Amount"), action.amount if action else None),
+        (Wording("Why?"), action.reason if action else None),
+        (Wording("Decided by"), _decision(action) if action else None),
+        (Wording("Outcome"), action.finding if action else None),
+        (Wording("Evidence"), action.evidence if action else None),
+        (Wording("Input"), None if script else step.input),
+        (Wording("Result"), step.result),
+        (Wording("Agent says"), step.why),
+        (Wording("Page"), action.page_url if action else step.url),
+        (Wording("Channel"), joined(names.CHANNELS[step.channel], step.site)),
+        (Wording("Time"), clock(step.at, seconds=True)),
         gap=6,
     )
     parts: list[Part] = [head, settling(context, step) if action and action.needs_check else None]
@@ -75,13 +74,11 @@ def settling(context: WindowContext, step: StepRecord) -> QFrame:
         context.ask(lambda: context.service.settle(step.id, worked=worked))
 
     check = Button(
-        Wording("Check on the site", "到网站上核实"),
-        lambda: context.ask(lambda: context.service.open_for_person(address)),
-        "primary",
+        Wording("Check on the site"), lambda: context.ask(lambda: context.service.open_for_person(address)), "primary"
     )
     check.setEnabled(bool(address))
-    worked = Button(Wording("It went through", "已成功"), lambda: settle(True))
-    failed = Button(Wording("It did not", "未成功"), lambda: settle(False))
+    worked = Button(Wording("It went through"), lambda: settle(True))
+    failed = Button(Wording("It did not"), lambda: settle(False))
     return frame(column(Text(_UNSURE), row(check, worked, failed, STRETCH), margins=12), "caution")
 
 
@@ -105,13 +102,13 @@ def _links(context: WindowContext, shot: Shot) -> list[Button]:
         return [Button(mark.words, lambda: context.undo_wanted.emit(step.id), "link", icon=mark.icon)]
     folder = context.service.home.downloads_folder / step.task_id
     if step.kind is StepKind.DOWNLOAD and folder.is_dir():
-        return [Button(Wording("Open the folder", "打开文件夹"), lambda: open_folder(folder), "link", icon="download")]
+        return [Button(Wording("Open the folder"), lambda: open_folder(folder), "link", icon="download")]
     return []
 
 
 def _script(code: str) -> Editor:
     lines = [printable(line) for line in code.splitlines()]
-    editor = Editor(Wording("The script", "脚本"), code=True, read_only=True, lines=min(12, len(lines) + 2))
+    editor = Editor(Wording("The script"), code=True, read_only=True, lines=min(12, len(lines) + 2))
     editor.setPlainText("\n".join(lines))
     return editor
 

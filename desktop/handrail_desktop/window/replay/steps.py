@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 from handrail.journal import Journal
 from handrail.journal.records import StepKind, StepRecord
 from handrail_desktop.window.kit import marks
-from handrail_desktop.window.kit.language import clock, joined, say
+from handrail_desktop.window.kit.language import clock, say
 from handrail_desktop.window.kit.lists import TEXT_ROLES, Index, Row, RowPainter
 from handrail_policies.actions import Risk
-from handrail_policies.wording import Wording
+from handrail_policies.wording import Wording, joined
 
 _BATCH = 32
 _FURTHEST_PICTURE = 30  # in steps
@@ -33,7 +33,7 @@ _ICONS = {
     StepKind.PAUSE: "pause",
     StepKind.ROUTE: "clock",
 }
-_GONE = Wording("This step has been deleted", "这一步已被删除")
+_GONE = Wording("This step has been deleted")
 
 
 class Steps(QAbstractListModel):
@@ -138,7 +138,7 @@ class StepList(QTableView):
         self.present()
 
     def present(self) -> None:
-        self.setAccessibleName(say(Wording("Steps", "步骤")))
+        self.setAccessibleName(say(Wording("Steps")))
 
     def reveal_current(self) -> None:
         self.updateGeometries()

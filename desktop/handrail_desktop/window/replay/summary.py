@@ -5,19 +5,16 @@ from collections.abc import Callable, Sequence
 from handrail.journal.records import StepRecord, TaskRecord, TaskState
 from handrail_desktop.window.kit import marks
 from handrail_desktop.window.kit.controls import Button, Chip, Text
-from handrail_desktop.window.kit.language import clock, joined
+from handrail_desktop.window.kit.language import clock
 from handrail_desktop.window.kit.lists import RecordList, Row
 from handrail_desktop.window.kit.marks import Mark
 from handrail_desktop.window.kit.panels import STRETCH, Part, card, facts, row
 from handrail_desktop.window.replay.report import short_report
-from handrail_policies.wording import Wording
+from handrail_policies.wording import Wording, joined
 
-_HAPPENED, _RECEIPTS = Wording("What happened", "实际发生的操作"), Wording("Receipts", "回执")
-_CLAIMS = {True: Wording("It succeeded", "已成功"), False: Wording("It did not succeed", "未成功"), None: None}
-VERDICTS = {
-    True: Mark(Wording("Accepted", "已接受"), "done", "good"),
-    False: Mark(Wording("Rejected", "未接受"), "failed", "danger"),
-}
+_HAPPENED, _RECEIPTS = Wording("What happened"), Wording("Receipts")
+_CLAIMS = {True: Wording("It succeeded"), False: Wording("It did not succeed"), None: None}
+VERDICTS = {True: Mark(Wording("Accepted"), "done", "good"), False: Mark(Wording("Rejected"), "failed", "danger")}
 _ROWS_IN_SIGHT = 8
 _LONGEST_PLAN = 100
 
@@ -27,30 +24,30 @@ def summary(
 ) -> list[Part]:
     actions = [step for step in actions if not step.background]
     told = facts(
-        (Wording("Your words", "你的原话"), task.words),
-        (Wording("The goal", "目标"), task.goal),
-        (Wording("The agent's claim", "智能体的结论"), _CLAIMS[task.claimed_success]),
-        (Wording("The agent's report", "智能体的报告"), task.report),
-        (Wording("Sites", "网站"), ", ".join(task.sites)),
+        (Wording("Your words"), task.words),
+        (Wording("The goal"), task.goal),
+        (Wording("The agent's claim"), _CLAIMS[task.claimed_success]),
+        (Wording("The agent's report"), task.report),
+        (Wording("Sites"), ", ".join(task.sites)),
     )
     verdict = None
     if task.state is not TaskState.RUNNING:
         verdict = row(
-            Text(Wording("Did it do what you wanted?", "它完成了你的要求吗？"), wrap=False),
-            Button(Wording("Accept", "接受"), lambda: judge(True), icon="tick"),
-            Button(Wording("Reject", "不接受"), lambda: judge(False), icon="cross"),
+            Text(Wording("Did it do what you wanted?"), wrap=False),
+            Button(Wording("Accept"), lambda: judge(True), icon="tick"),
+            Button(Wording("Reject"), lambda: judge(False), icon="cross"),
             None if task.accepted is None else Chip(VERDICTS[task.accepted]),
             STRETCH,
             gap=10,
         )
-    parts: list[Part] = [card(Wording("In short", "概要"), Text(short_report(task, actions)), told, verdict)]
+    parts: list[Part] = [card(Wording("In short"), Text(short_report(task, actions)), told, verdict)]
     if receipts := [step for step in actions if step.action and step.action.reference]:
         parts.append(card(_RECEIPTS, _listing(_RECEIPTS, receipts, _receipt, open_step)))
     compared = row(gap=12)
     if task.plan:
         plan = facts(*((f"{number}.", line) for number, line in enumerate(task.plan[:_LONGEST_PLAN], 1)))
-        compared.addWidget(card(Wording("The agent's plan", "智能体的计划"), plan, STRETCH), 2)
-    nothing = Wording("No action has been taken.", "没有执行任何操作。")
+        compared.addWidget(card(Wording("The agent's plan"), plan, STRETCH), 2)
+    nothing = Wording("No action has been taken.")
     happened = _listing(_HAPPENED, actions, _action, open_step) if actions else Text(nothing, "quiet")
     compared.addWidget(card(_HAPPENED, happened, STRETCH), 3)
     return [*parts, compared]

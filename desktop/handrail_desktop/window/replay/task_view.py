@@ -12,20 +12,19 @@ from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.feed import News
 from handrail_desktop.window.kit import language, marks
 from handrail_desktop.window.kit.controls import Button, Chip, Line, Tabs
-from handrail_desktop.window.kit.language import Words, counted, duration, joined, say, when
+from handrail_desktop.window.kit.language import Words, say, when
 from handrail_desktop.window.kit.panels import STRETCH, Banner, Confirmation, Slot, column, row, scrolling
 from handrail_desktop.window.replay.player import Player
 from handrail_desktop.window.replay.report import DISPUTE, title
 from handrail_desktop.window.replay.summary import summary
 from handrail_desktop.window.steering import Steering
-from handrail_policies.wording import Wording
+from handrail_policies.wording import Wording, counted, duration, joined
 
-_DELETE = Wording("Delete", "删除")
-_FORMATS = {"html": Wording("Web page (*.html)", "网页 (*.html)"), "json": Wording("JSON (*.json)", "JSON (*.json)")}
-_SAVED = Wording("Saved as {path}", "已保存为 {path}")
+_DELETE = Wording("Delete")
+_FORMATS = {"html": Wording("Web page (*.html)"), "json": Wording("JSON (*.json)")}
+_SAVED = Wording("Saved as {path}")
 _FOR_GOOD = Wording(
-    "Its steps, pictures, receipts and Undo entries are erased from this computer. Nothing changes on any site.",
-    "它的步骤、截图、回执和撤销记录都会从这台电脑上清除。网站上的内容不会改变。",
+    "Its steps, pictures, receipts and Undo entries are erased from this computer. Nothing changes on any site."
 )
 
 
@@ -40,13 +39,12 @@ class TaskView(QWidget):
         self._alerts, self._summary, self._steering = Slot(6), Slot(12), Slot()
         self.player = Player(context)
         self.tabs = Tabs(
-            (Wording("Replay", "回放"), self.player),
-            (Wording("Summary", "概要"), scrolling(column(self._summary, STRETCH))),
+            (Wording("Replay"), self.player), (Wording("Summary"), scrolling(column(self._summary, STRETCH)))
         )
         self.tabs.currentChanged.connect(self._show_summary)
         self._delete = Button(_DELETE, self._confirm_deleting, icon="bin")
-        back = Button(Wording("All tasks", "全部任务"), self.left.emit, "flat", icon="left", bare=True)
-        export = Button(Wording("Export…", "导出…"), self._choose_file, icon="download")
+        back = Button(Wording("All tasks"), self.left.emit, "flat", icon="left", bare=True)
+        export = Button(Wording("Export…"), self._choose_file, icon="download")
         names = column(self._title, row(self._state, self._about, grow=self._about), gap=4)
         head = row(back, names, export, self._delete, grow=names)
         self.setLayout(column(head, self._steering, self._alerts, self.tabs, gap=8, grow=self.tabs))
@@ -101,7 +99,7 @@ class TaskView(QWidget):
         """The bar at the top acts on every agent, so with several at work each task has buttons of its own."""
         assert self.task is not None
         shared = self.task.state is TaskState.RUNNING and len(self._context.service.supervisor.tasks.running()) > 1
-        only = Line(Wording("This task only:", "仅此任务："), "quiet") if shared else None
+        only = Line(Wording("This task only:"), "quiet") if shared else None
         self._steering.put(row(only, Steering(self._context, self.task.id), grow=only) if shared else None)
 
     def _show_alerts(self) -> None:
@@ -110,12 +108,11 @@ class TaskView(QWidget):
         alerts = [Banner(DISPUTE, "caution")] if self.task.disputed else []
         if unsure:
             words = counted(
-                len(unsure),
                 "{n} action may or may not have gone through.",
                 "{n} actions may or may not have gone through.",
-                "有 {n} 项操作无法确定是否成功。",
+                len(unsure),
             )
-            show = Button(Wording("Show", "查看"), lambda: self._open_step(unsure[-1].id))
+            show = Button(Wording("Show"), lambda: self._open_step(unsure[-1].id))
             alerts = [Banner(joined(DISPUTE if self.task.disputed else None, words, by=" "), "caution", show)]
         self._alerts.put(*alerts)
 
@@ -139,7 +136,7 @@ class TaskView(QWidget):
     def _choose_file(self) -> None:
         assert self.task is not None
         folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
-        chooser = QFileDialog(self, say(Wording("Export this task", "导出此任务")), folder)
+        chooser = QFileDialog(self, say(Wording("Export this task")), folder)
         chooser.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         suffixes = {say(name): suffix for suffix, name in _FORMATS.items()}
         chooser.setNameFilters(list(suffixes))
@@ -152,7 +149,7 @@ class TaskView(QWidget):
 
     def _confirm_deleting(self) -> None:
         assert self.task is not None
-        task_id, question = self.task.id, Wording("Delete this task for good?", "永久删除此任务？")
+        task_id, question = self.task.id, Wording("Delete this task for good?")
         Confirmation(self, question, _FOR_GOOD, (_DELETE, "danger", lambda: self._erase(task_id)))
 
     def _erase(self, task_id: str) -> None:
