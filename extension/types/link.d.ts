@@ -154,6 +154,7 @@ interface Scene {
   dialog: string;
   fields: Array<SeenField>;
   page_total: string;
+  order: SeenOrder | null;
   text: string;
   row: string;
   shape: string;
@@ -174,6 +175,19 @@ interface SeenField {
   autocomplete: string;
   placeholder: string;
   shown: string;
+}
+
+interface SeenItem {
+  name: string;
+  quantity: number | null;
+}
+
+interface SeenOrder {
+  shop: string;
+  items: Array<SeenItem>;
+  address: string;
+  payment: string;
+  renewal: string;
 }
 
 interface Submitted {

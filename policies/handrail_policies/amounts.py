@@ -64,14 +64,28 @@ def read_amount(text: str, source: Literal["request", "page"]) -> Amount | None:
 
 
 def format_amount(amount: Amount) -> str:
-    value = amount.value
-    whole = amount.currency in _NO_DECIMALS or (amount.currency in ("¥", "元") and value.as_tuple().exponent == 0)
-    places = 0 if whole else 3 if amount.currency in _THREE_DECIMALS else 2
-    exponent = value.normalize().as_tuple().exponent
-    number = f"{value:,.{max(places, -exponent if isinstance(exponent, int) else 0)}f}"
+    number = f"{_rounded(amount):,f}"
     if amount.currency in _SHOWN_SIGNS or amount.currency in ("$", "¥"):
         return _SHOWN_SIGNS.get(amount.currency, amount.currency) + number
     return f"{number} {amount.currency}".strip()
+
+
+def plain_number(amount: Amount) -> str:
+    """For programs and spreadsheets: `1234.50`."""
+    return f"{_rounded(amount):f}"
+
+
+def same_amount(one: Amount | None, other: Amount | None) -> bool:
+    """Whether both are known and may be the same sum, wherever each was read."""
+    return bool(one and other and one.value == other.value and may_be_same_currency(one.currency, other.currency))
+
+
+def _rounded(amount: Amount) -> Decimal:
+    """With its currency's decimal places, or more if it has more."""
+    value = amount.value
+    whole = amount.currency in _NO_DECIMALS or (amount.currency in ("¥", "元") and value.as_tuple().exponent == 0)
+    places = 0 if whole else 3 if amount.currency in _THREE_DECIMALS else 2
+    return Decimal(f"{value:.{max(places, -int(value.normalize().as_tuple().exponent))}f}")
 
 
 def parse_currency(text: str) -> str:

@@ -4,12 +4,15 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import astuple, is_dataclass
+from decimal import Decimal
 from enum import StrEnum
 from typing import Any
 
 import sqlalchemy as sa
 
 from handrail.journal.records import Change
+from handrail_policies.actions import Amount
+from handrail_policies.orders import Item
 from handrail_policies.wording import Wording
 
 PAGE_BYTES = 4096
@@ -75,6 +78,8 @@ def choice(options: type[StrEnum]) -> sa.Enum:
 def _arrays(value: Any) -> Any:
     if isinstance(value, str):
         return storable(value)
+    if isinstance(value, Decimal):
+        return f"{value:f}"
     if isinstance(value, Wording):
         return {language: storable(text) for language, text in value.texts.items()}
     if is_dataclass(value) and not isinstance(value, type):
@@ -91,3 +96,5 @@ WORDING = Packed(_wording)
 TUPLE = Packed(tuple)
 PAIRS = Packed(lambda pairs: tuple(map(tuple, pairs)))
 CHANGES = Packed(lambda changes: tuple(Change(*change) for change in changes))
+ITEMS = Packed(lambda items: tuple(Item(*item) for item in items))
+AMOUNT = Packed(lambda amount: Amount(Decimal(amount[0]), *amount[1:]))

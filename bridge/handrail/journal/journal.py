@@ -9,12 +9,13 @@ from handrail.journal import recovery, retention
 from handrail.journal.access import Access
 from handrail.journal.database import Database
 from handrail.journal.pictures import Pictures
+from handrail.journal.purchases import Purchases
 from handrail.journal.tables import settings, tasks
 from handrail.journal.timeline import Timeline, deleted_task
 from handrail.journal.undos import Undos
 
 
-class Journal(Timeline, Undos, Access):
+class Journal(Timeline, Purchases, Undos, Access):
     """Safe to use from several threads, and beside other processes. Faults of the machine raise `JournalFault`."""
 
     def __init__(self, database: Database, pictures: Pictures) -> None:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from handrail_policies.actions import Channel, Kind, Risk, State
+from handrail_policies.actions import Amount, Channel, Kind, Risk, State
+from handrail_policies.orders import Item
 from handrail_policies.wording import Wording
 
 
@@ -108,7 +109,7 @@ class ActionRecord:
     method: str
     url: str
     page_url: str = ""
-    amount: str = ""
+    amount: str = ""  # `cost`, as it was shown
     request: tuple[tuple[str, str], ...] = ()
     changes: tuple[Change, ...] = ()
     fingerprint: str = ""
@@ -121,6 +122,11 @@ class ActionRecord:
     evidence: str = ""
     reference: str | None = None
     needs_check: bool = False  # stands out until the person settles it
+    cost: Amount | None = None
+    shop: str = ""  # its name
+    shop_site: str = ""  # its host, where the request went to a payment provider
+    items: tuple[Item, ...] = ()
+    practice: bool = False  # the demo's or the lab's, so no money moved
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,6 +146,28 @@ class StepRecord:
     picture: str | None = None  # the tab just after this step; the picture before it is the last earlier one
     outline: tuple[float, float, float, float] | None = None  # its control: x, y, width, height as shares of the view
     action: ActionRecord | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class PurchaseRecord:
+    """A payment that was sent. Once its task has gone, it has no ids, shop, items or reference."""
+
+    sent_at: float
+    cost: Amount | None
+    state: State | None  # None while it is on its way
+    site: str  # the shop's
+    agent: str
+    practice: bool = False
+    id: str = ""
+    task_id: str = ""
+    shop: str = ""
+    items: tuple[Item, ...] = ()
+    reference: str | None = None
+
+    @property
+    def counts(self) -> bool:
+        """Whether money moved, or may have."""
+        return not self.practice and self.state not in (State.FAILED, State.UNDONE)
 
 
 @dataclass(frozen=True, slots=True)

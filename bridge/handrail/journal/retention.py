@@ -2,22 +2,23 @@
 
 import sqlalchemy as sa
 
-from handrail.journal import search
+from handrail.journal import purchases, search
 from handrail.journal.columns import PAGE_BYTES
 from handrail.journal.database import Database
 from handrail.journal.pictures import Pictures
 from handrail.journal.records import TaskState
-from handrail.journal.tables import actions, steps, tasks, traces
+from handrail.journal.tables import actions, spendings, steps, tasks, traces
 from handrail_policies.actions import Risk
 
 DAY = 86_400.0
+_SPENDING_DAYS = 32  # the longest month, in any time zone
 # Pruning by size goes a little further than it must, so that a full journal is not rewritten after every task.
 _PRUNE_TO = 0.9
 _BATCH = 500
 
 
 def delete(database: Database, pictures: Pictures, task_ids: list[str], now: float | None = None) -> None:
-    """Given the time, it leaves no trace of actions that are already too old to count as repeats."""
+    """Pruning gives the time: it leaves no trace of what is too old to count, as a repeat or in a budget."""
     positions: list[int] = []
     with database.writing() as connection:
         for start in range(0, len(task_ids), _BATCH):
@@ -26,6 +27,7 @@ def delete(database: Database, pictures: Pictures, task_ids: list[str], now: flo
             sent = sent.where(steps.c.task_id.in_(batch), actions.c.sent_at.is_not(None))
             sent = sent.where(actions.c.fingerprint != "", actions.c.risk != Risk.LOW)
             connection.execute(traces.insert().from_select(["fingerprint", "sent_at", "state"], sent))
+            purchases.keep_spending(connection, batch, named=now is not None)
             positions += connection.scalars(tasks.delete().where(tasks.c.id.in_(batch)).returning(tasks.c.position))
         if now is not None:
             drop_old_traces(connection, now)
@@ -40,6 +42,7 @@ def delete(database: Database, pictures: Pictures, task_ids: list[str], now: flo
 
 def drop_old_traces(connection: sa.Connection, now: float) -> None:
     connection.execute(traces.delete().where(traces.c.sent_at < now - DAY))
+    connection.execute(spendings.delete().where(spendings.c.sent_at < now - _SPENDING_DAYS * DAY))
 
 
 def too_old(connection: sa.Connection, cutoff: float) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from handrail.journal.columns import CHANGES, PAIRS, TUPLE, WORDING, Erasable, Text, choice
+from handrail.journal.columns import AMOUNT, CHANGES, ITEMS, PAIRS, TUPLE, WORDING, Erasable, Text, choice
 from handrail.journal.records import Decider, GrantKind, StepKind, TaskState, UndoKind, UndoState, Waiting
 from handrail_policies.actions import Channel, Kind, Risk, State
 
@@ -84,6 +84,7 @@ steps = sa.Table(
 UNSETTLED = sa.text("actions.state IS NULL AND actions.risk != 'low'")
 NEEDS_CHECK = sa.text("actions.needs_check = 1")
 RECEIPT = sa.text("actions.sent_at IS NOT NULL AND actions.state IS NOT NULL")
+PURCHASE = sa.text("actions.sent_at IS NOT NULL AND actions.kind = 'payment'")
 
 actions = sa.Table(
     "actions",
@@ -108,6 +109,12 @@ actions = sa.Table(
     _required("evidence", Text),
     sa.Column("reference", Text),
     _required("needs_check", sa.Boolean),
+    sa.Column("cost", AMOUNT),
+    _required("shop", Text),
+    _required("shop_site", Text),
+    _required("items", ITEMS),
+    _required("practice", sa.Boolean),
+    sa.Index("actions_purchases", "sent_at", sqlite_where=PURCHASE),
     sa.Index("actions_by_fingerprint", "fingerprint", "sent_at"),
     sa.Index("actions_unsettled", "step", sqlite_where=UNSETTLED),
     sa.Index("actions_needing_check", "step", sqlite_where=NEEDS_CHECK),
@@ -122,6 +129,17 @@ traces = sa.Table(
     _required("sent_at", sa.Float),
     sa.Column("state", choice(State)),
     sa.Index("traces_by_fingerprint", "fingerprint", "sent_at"),
+)
+
+# What is left of a deleted task's purchases, for a month, so that budgets still count them.
+spendings = sa.Table(
+    "spendings",
+    metadata,
+    _required("sent_at", sa.Float),
+    sa.Column("cost", AMOUNT),
+    sa.Column("state", choice(State)),
+    _required("site", Text),
+    _required("agent", Text),
 )
 
 undos = sa.Table(

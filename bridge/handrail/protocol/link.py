@@ -35,6 +35,21 @@ class SeenField(Message):
     shown: str = ""  # the text of the chosen option
 
 
+class SeenItem(Message):
+    name: str
+    quantity: int | None = None
+
+
+class SeenOrder(Message):
+    """What a page says is being bought. A part that it does not show is empty."""
+
+    shop: str = ""
+    items: tuple[SeenItem, ...] = ()
+    address: str = ""
+    payment: str = ""
+    renewal: str = ""
+
+
 class Scene(Message):
     """What surrounded a control at the moment it was used."""
 
@@ -44,6 +59,7 @@ class Scene(Message):
     dialog: str = ""
     fields: tuple[SeenField, ...] = ()  # of its form, or else of the region around it
     page_total: str = ""
+    order: SeenOrder | None = None
     text: str = ""  # the page's visible text, cut at 20,000 characters
     row: str = ""  # the text of the list entry that the control stands in
     shape: str = ""  # the control's tag and icon, by which one without a name is known again

@@ -3,7 +3,9 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from handrail.journal.records import ActionRecord, StepRecord, TaskRecord
+from handrail.journal.records import ActionRecord, PurchaseRecord, StepRecord, TaskRecord
+from handrail_policies.amounts import plain_number
+from handrail_policies.orders import Item
 
 
 def task_json(task: TaskRecord) -> dict[str, Any]:
@@ -44,6 +46,28 @@ def step_json(step: StepRecord) -> dict[str, Any]:
     return shown if step.action is None else shown | _action_json(step.action)
 
 
+def purchase_json(purchase: PurchaseRecord) -> dict[str, Any]:
+    cost = purchase.cost
+    return {
+        "id": purchase.id or None,
+        "task": purchase.task_id or None,
+        "sent_at": _time(purchase.sent_at),
+        "amount": cost and plain_number(cost),
+        "currency": (cost and cost.currency) or None,
+        "state": purchase.state,
+        "shop": purchase.shop,
+        "site": purchase.site,
+        "agent": purchase.agent,
+        "items": _items(purchase.items),
+        "reference": purchase.reference,
+        "practice": purchase.practice,
+    }
+
+
+def _items(items: tuple[Item, ...]) -> list[dict[str, Any]]:
+    return [{"name": item.name, "quantity": item.quantity} for item in items]
+
+
 def _action_json(action: ActionRecord) -> dict[str, Any]:
     return {
         "risk": action.risk,
@@ -53,6 +77,9 @@ def _action_json(action: ActionRecord) -> dict[str, Any]:
         "url": action.url,
         "page_url": action.page_url,
         "amount": action.amount,
+        "shop": action.shop,
+        "items": _items(action.items),
+        "practice": action.practice,
         "request": [{"name": name, "value": value} for name, value in action.request],
         "changes": [{"label": change.label, "old": change.old, "new": change.new} for change in action.changes],
         "undo_of": action.undo_of,

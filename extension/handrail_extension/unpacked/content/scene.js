@@ -26,6 +26,7 @@ function describeScene(control, roots, edits) {
     dialog: dialogText,
     fields: describeFields(fieldsAround(control, edits.fields), edits),
     page_total: findTotal(dialogText) || findTotal(text),
+    order: null,
     text: text.slice(0, 20_000),
     row: rowOf(control),
     shape: shapeOf(control),
