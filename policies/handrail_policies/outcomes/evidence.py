@@ -32,6 +32,7 @@ class Evidence:
     before_text: str = ""  # and before: what stood there already is no evidence
     typed: tuple[str, ...] = ()  # what the agent typed: an echo of it is no evidence
     invalid_fields: int = 0
+    payment: bool = False  # part of a purchase: confirmed only if money moved or the order stands
 
 
 @dataclass(frozen=True, slots=True)
