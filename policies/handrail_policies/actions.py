@@ -1,11 +1,14 @@
 """What the rules are shown, and what they answer."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import StrEnum
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
 from handrail_policies.wording import Wording
+
+T = TypeVar("T")
 
 
 class Risk(StrEnum):
@@ -96,6 +99,18 @@ class Action:
     page_total: str = ""  # the text that shows the total, as the page wrote it
     unwatched: bool = False  # the extension is down, so the lack of a click proves nothing
     in_frame: bool = False  # a document that loads in an iframe, not as the tab's own page
+    charset: str = ""  # in which the page wrote a form or an address; "" for UTF-8
+    # `replace` hands this on, so a request is parsed once however often it is described. It dies with the request.
+    readings: dict[str, tuple[object, Any]] = field(default_factory=dict, compare=False, repr=False)
+
+    def read_once(self, name: str, read: Callable[["Action"], T], *also: object) -> T:
+        """What `read` made of this request, while the request and `also` are the same."""
+        basis = (self.method, self.url, self.content_type, self.body, self.body_whole, self.charset, *also)
+        kept = self.readings.get(name)
+        if kept is None or kept[0] != basis:
+            kept = self.readings[name] = (basis, read(self))
+        found: T = kept[1]
+        return found
 
 
 @dataclass(frozen=True, slots=True)

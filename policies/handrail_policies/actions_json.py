@@ -31,6 +31,7 @@ def parse_action(obj: object) -> Action:
         page_total=_scalar(obj.get("page_total"), "page_total"),
         unwatched=_flag(obj, "unwatched", default=False),
         in_frame=_flag(obj, "in_frame", default=False),
+        charset=_text(obj, "charset"),
     )
 
 

@@ -1,25 +1,30 @@
 """Reads a request's body into flat (key, value) pairs, or says why it cannot."""
 
 import hashlib
+import html
 import json
 import re
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from urllib.parse import unquote_plus
 
+import webencodings
+from python_multipart.exceptions import FormParserError
+from python_multipart.multipart import Field, File, FormParser, parse_options_header
+
 from handrail_policies.actions import Action
+from handrail_policies.sites import query_of
 
 MAX_TEXT_BYTES = 2_000_000  # files in an upload do not count
 MAX_PAIRS = 20_000
 MAX_DEPTH = 40
 _LONGEST_KEY = 200
 
-_BOUNDARY = re.compile(r'boundary="?([^";\s]{1,200})', re.IGNORECASE)
-_CHARSET = re.compile(r'charset="?([\w-]{1,30})', re.IGNORECASE)
-_PART_NAME = re.compile(r'[;\s]name=(?:"([^"]*)"|([^;\s]*))', re.IGNORECASE)
-_PART_FILE = re.compile(r'[;\s]filename\*?=(?:"([^"]*)"|([^;\s]*))', re.IGNORECASE)
-_CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x1a]")
+_FIRST_BOUNDARY = re.compile(rb"--([\x21-\x7e]{1,200})\r\n(?i:content-)")
+_REFERENCE = re.compile(r"&#\d{2,7};")
+_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1a]")
 _FORM_START = re.compile(r"[^\s=&{<]{1,300}=")
 _SOCKET_IO_PREFIX = re.compile(r"\d{1,12}(?:/[\w/-]{0,100},\d{0,12})?(?=[\[{])")
 _XML_ELEMENT = re.compile(r"<(?:[\w.-]{1,60}:)?([\w.-]{1,100})(?![\w.:-])[^<>]*>([^<]*)")
@@ -39,6 +44,7 @@ class Body:
     pairs: list[tuple[str, str]] = field(default_factory=list)
     files: list[tuple[str, str]] = field(default_factory=list)  # key and SHA-256
     trouble: Trouble | None = None
+    encoding: str = "utf-8"
 
 
 class _TooLargeError(Exception):
@@ -58,31 +64,42 @@ def read_pairs(action: Action) -> tuple[tuple[str, str], ...]:
 
 
 def read_body(action: Action) -> Body:
-    body = Body()
+    return action.read_once("body", lambda _: _filled(action, action.content_type, _read))
+
+
+def read_query(action: Action) -> Body:
+    return action.read_once("query", lambda _: _filled(action, "", _read_query))
+
+
+def encoding_of(label: str) -> str:
+    """Python's name for an encoding that a page or a header names. Like a browser, it ignores one that is unknown."""
+    found = webencodings.lookup(label) if label.isascii() else None
+    return "utf-8" if found is None or found.name in ("replacement", "x-user-defined") else str(found.codec_info.name)
+
+
+def _filled(action: Action, content_type: str, read: Callable[[Action, Body], None]) -> Body:
+    body = Body(encoding=encoding_of(_option(content_type, b"charset").decode("latin-1") or action.charset))
     try:
-        _read(action, body)
+        read(action, body)
     except (_TooLargeError, RecursionError):
         body.trouble = Trouble.OVERSIZED
     return body
 
 
-def read_query(query: str) -> Body:
-    body = Body()
-    try:
-        _read_form(query[:MAX_TEXT_BYTES], body)
-    except (_TooLargeError, RecursionError):
-        body.trouble = Trouble.OVERSIZED
-    return body
+def _option(content_type: str, name: bytes) -> bytes:
+    return parse_options_header(content_type[:1000].encode("latin-1", "replace"))[1].get(name, b"")
+
+
+def _read_query(action: Action, body: Body) -> None:
+    _read_form(query_of(action.url)[:MAX_TEXT_BYTES], body)
 
 
 def _read(action: Action, body: Body) -> None:
     data, content_type = action.body, action.content_type.lower()
-    boundary = _BOUNDARY.search(action.content_type) if "multipart/" in content_type else None
     # Without the header, the first line of a multipart body names its boundary.
-    opening = re.match(rb"--([\x21-\x7e]{1,200})\r?\n(?i:content-)", data)
-    if opening or (boundary and data):
-        marker = opening[1] if opening else boundary[1].encode("utf-8", "replace") if boundary else b""
-        closed = _read_multipart(data, marker, body)
+    opening = _FIRST_BOUNDARY.match(data)
+    if data and (boundary := opening[1] if opening else _option(action.content_type, b"boundary")):
+        closed = _read_multipart(data, boundary, body)
         # Chromium leaves out the bytes of a file on disk, and still shows every other part.
         if not closed or not (action.body_whole or body.files):
             body.trouble = Trouble.PARTIAL
@@ -95,10 +112,10 @@ def _read(action: Action, body: Body) -> None:
     data = _inflate(data)
     if len(data) > MAX_TEXT_BYTES:
         raise _TooLargeError
-    text = _decode(data, content_type)
-    if text is None:
+    text = data.decode(body.encoding, "replace").strip("\ufeff \t\r\n\x00\x1e")
+    if _CONTROLS.search(text) or ("\ufffd" in text and text.encode(body.encoding, "replace") not in data):
         body.trouble = body.trouble or Trouble.BINARY
-    elif text := text.strip("\ufeff \t\r\n\x00\x1e"):
+    elif text:
         _read_text(text, content_type, body)
 
 
@@ -111,19 +128,6 @@ def _inflate(data: bytes) -> bytes:
     except zlib.error:
         return data
     return inflated if len(inflated) > MAX_TEXT_BYTES or (inflater.eof and not inflater.unused_data) else data
-
-
-def _decode(data: bytes, content_type: str) -> str | None:
-    charset = _CHARSET.search(content_type)
-    encoding = charset[1] if charset else "utf-8"
-    if _CONTROL_BYTES.search(data.rstrip(b"\x00 \r\n")) and not encoding.startswith("utf-16"):
-        return None
-    for candidate in ("utf-8",) if encoding in ("punycode", "idna") else (encoding, "utf-8"):
-        try:
-            return data.decode(candidate)
-        except (ValueError, LookupError):
-            continue
-    return None
 
 
 def _read_text(text: str, content_type: str, body: Body) -> None:
@@ -183,32 +187,44 @@ def _read_form(text: str, body: Body) -> None:
     for piece in text.split("&"):
         if piece:
             key, _, value = piece.partition("=")
-            _add_nested(unquote_plus(key), unquote_plus(value), body, 0)
+            _add_field(unquote_plus(key, body.encoding), unquote_plus(value, body.encoding), body)
 
 
 def _read_multipart(data: bytes, boundary: bytes, body: Body) -> bool:
-    """True if the closing boundary was reached."""
-    text_bytes = 0
-    parts = (b"\n" + data).split(b"\n--" + boundary, MAX_PAIRS + 2)[1:]
-    for index, part in enumerate(parts):
-        if part.startswith(b"--"):
-            return index == len(parts) - 1
-        gap = re.search(rb"\r?\n\r?\n|\r?\n\r?\Z", part[:8192])
-        if not gap:
-            return False
-        headers = part[: gap.start()].decode("utf-8", "replace")
-        content = part[gap.end() :].removesuffix(b"\r")
-        name, filename = _PART_NAME.search(headers), _PART_FILE.search(headers)
-        key = (name[1] or name[2] or "") if name else ""
-        # FormData names every Blob "blob", and a JSON one is the request itself.
-        if filename and not (filename[1] == "blob" and content.startswith((b"{", b"["))):
-            _add_file(key, filename[1] or filename[2] or "", content, body)
-            continue
-        text_bytes += len(content)
-        if text_bytes > MAX_TEXT_BYTES:
+    """True if it runs from the first boundary to the closing one, with nothing around them."""
+    room = MAX_TEXT_BYTES
+
+    def text(raw: bytes | None) -> str:
+        nonlocal room
+        if (room := room - len(raw or b"")) < 0:
             raise _TooLargeError
-        _add_nested(key, content.decode("utf-8", "replace"), body, 0)
-    return False
+        return (raw or b"").decode(body.encoding, "replace")
+
+    def on_field(part: Field) -> None:
+        _add_field(text(part.field_name), text(part.value), body)
+
+    def on_file(part: File) -> None:
+        part.file_object.seek(0)
+        content = part.file_object.read()
+        # FormData names every Blob "blob", and a JSON one is the request itself.
+        if part.file_name == b"blob" and content.startswith((b"{", b"[")):
+            _add_field(text(part.field_name), text(content), body)
+        else:
+            _add_file(text(part.field_name), text(part.file_name), content, body)
+
+    in_memory = {"MAX_MEMORY_FILE_SIZE": len(data) + 1}  # an upload must never be spooled to disk
+    try:
+        FormParser("multipart/form-data", on_field, on_file, boundary=boundary, config=in_memory).write(data)
+    except (FormParserError, ValueError):
+        return False
+    parts, closing, rest = data.partition(b"--" + boundary + b"--")
+    return (parts + closing).startswith(b"--" + boundary) and bool(closing) and not rest.strip()
+
+
+def _add_field(key: str, value: str, body: Body) -> None:
+    if body.encoding != "utf-8":  # a form writes what its encoding lacks as &#20013;
+        value = _REFERENCE.sub(lambda found: html.unescape(found[0]), value)
+    _add_nested(key, value, body, 0)
 
 
 def _add_file(key: str, name: str, content: bytes, body: Body) -> None:

@@ -9,7 +9,8 @@ from handrail_policies.signs.carried import grave_sign, plain_sign
 from handrail_policies.signs.links import link_sign
 from handrail_policies.signs.meaning import Sign
 from handrail_policies.signs.named import is_routine, is_telemetry, named_sign
-from handrail_policies.signs.page import follows_click, page_sign
+from handrail_policies.signs.page import follows_click, page_sign, pressed_a_button
+from handrail_policies.signs.paying import CARD, has_card, last_step_sign, preparing_sign
 from handrail_policies.signs.request import Request, read_request
 from handrail_policies.signs.vocabulary import Concept
 from handrail_policies.sites import host_of, is_within
@@ -17,6 +18,7 @@ from handrail_policies.wording import Wording
 
 _RISKS = DEFAULT_POLICY.risks
 _READING_METHODS = frozenset({"GET", "HEAD"})
+_BEFORE_PAYING = (Kind.BASKET, Kind.READ, Kind.SHIPPING_ADDRESS)
 _SMALL_FRAME_BYTES = 16  # a socket's binary heartbeat
 _COUNT_IN_CENTS = ("stripe.com", "adyen.com", "checkout.com", "squareup.com", "razorpay.com", "klarna.com")
 
@@ -64,12 +66,21 @@ def _weigh(action: Action, request: Request) -> Sign:
     reports = not navigates and is_telemetry(request)
 
     named = None if reports else _QUERY if request.only_queries and not _path_is_grave(request) else named_sign(request)
-    if named and named.is_high:
-        return named
-    if grave := grave_sign(action, request, named, reports=reports):
-        return grave
+    at_provider = is_payment_provider(action.url)
+    # A shop's own preview may repeat the card that its next step will charge.
+    previews = named is not None and named.kind is Kind.PREVIEW and not (request.is_third_party or at_provider)
+    if has_card(request) and not previews:
+        return named if named and named.kind is Kind.PAYMENT else CARD
     if reports:
         return _UNWATCHED if action.unwatched else _TELEMETRY
+    if at_provider and request.is_third_party and named and named.kind is Kind.SECURITY:
+        named = None  # the token that a shop's page asks of a provider is no key to an account
+    if not request.trouble and not has_card(request):
+        named = preparing_sign(action, request) or named
+    if named and named.is_high:
+        return named
+    if grave := grave_sign(action, request, named):
+        return grave
     if request.trouble:
         return _weigh_unreadable(action, request.trouble, caused=caused)
     if not navigates and is_routine(request) and not request.body.files:
@@ -81,7 +92,10 @@ def _weigh(action: Action, request: Request) -> Sign:
     shown = page_sign(action, request, placed) if clicked and not (incidental and placed) else None
     if shown and shown.is_high and not (incidental and "telemetry" in request.by_role):
         return shown
-    if caused and not placed and is_payment_provider(action.url) and not request.tail.has(Concept.TELEMETRY):
+    if not named and (last := last_step_sign(action, request)):
+        return last
+    pressed = caused and pressed_a_button(action) and not (shown and shown.kind in _BEFORE_PAYING)
+    if pressed and not placed and at_provider and not request.tail.has(Concept.TELEMETRY):
         return _PROVIDER
     if not action.unwatched and (not caused or (incidental and not placed)):
         return placed if placed and _stands_without_click(placed, request, named=named is not None) else _BACKGROUND

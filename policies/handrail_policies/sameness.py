@@ -33,7 +33,7 @@ _IDENTIFIER = re.compile(r".*\d.*|[a-f-]{16,}")
 
 def essence(action: Action) -> bytes:
     """What stays the same when an action is sent again. It holds secrets in clear: key it before storing it."""
-    body, query = read_body(action), read_query(query_of(action.url))
+    body, query = read_body(action), read_query(action)
     unread = body.trouble is not None and (body.trouble is not Trouble.PARTIAL or not body.pairs)
     parts = [
         action.method.upper(),
@@ -61,7 +61,7 @@ def family(action: Action) -> str | None:
             shape[-1] = "*"
         elif kind is Kind.DELETE and len(shape) > 2:
             shape[-2] = "*"
-    pairs = [*read_query(query_of(action.url)).pairs, *read_body(action).pairs]
+    pairs = [*read_query(action).pairs, *read_body(action).pairs]
     verbs = sorted({value for key, value in pairs if key.lower() in _ACTION_KEYS and len(value) <= 60})
     # A digest, because paths and verbs may hold personal values.
     digest = hashlib.sha256(json.dumps([shape, verbs]).encode("ascii")).hexdigest()[:16]

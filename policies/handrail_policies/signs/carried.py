@@ -6,13 +6,13 @@ from collections import defaultdict
 from handrail_policies.actions import Action, Field, Kind
 from handrail_policies.signs.keys import is_in_list, is_set, last_name, roles_of
 from handrail_policies.signs.meaning import Sign
+from handrail_policies.signs.paying import CARD, has_token
 from handrail_policies.signs.request import Request
 from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.signs.vocabulary import read_name, read_words
 from handrail_policies.sites import path_of
 from handrail_policies.wording import Wording
 
-_CARD = Sign(Kind.PAYMENT, Wording("It carries a card's details or a payment token."))
 _TRANSFER = Sign(Kind.PAYMENT, Wording("It carries an amount and a payee."))
 _PASSWORD = Sign(Kind.SECURITY, Wording("It sets a password."))
 _EMAIL = Sign(Kind.SECURITY, Wording("It changes the account's email address."))
@@ -31,14 +31,12 @@ _PUBLIC_KEYS = ("ssh-rsa ", "ssh-ed25519 ", "ecdsa-sha2-", "sk-ssh-", "-----BEGI
 _USERS = re.compile(r"(?<!admin)/(?:users|accounts|customers)(?:\.json|/)?$")
 
 
-def grave_sign(action: Action, request: Request, named: Sign | None, *, reports: bool) -> Sign | None:
-    """`named` is what the request's names say: a preview may carry a card, and signing in a password."""
+def grave_sign(action: Action, request: Request, named: Sign | None) -> Sign | None:
+    """`named` is what the request's names say: a preview may carry a token, and signing in a password."""
     kind = named.kind if named else None
-    if reports:  # telemetry repeats the page's amounts, addresses and identifiers, but has no use for a card
-        return _CARD if _carries_card(request) else None
     if kind not in (Kind.PREVIEW, Kind.READ):
-        if _carries_card(request) or request.values("payment_token"):
-            return _CARD
+        if has_token(request):
+            return CARD
         if request.values("amount") and request.values("payee") and kind not in (Kind.BASKET, Kind.SHIPPING_ADDRESS):
             return _TRANSFER
         if _sets_password(action, request, kind):
@@ -75,18 +73,6 @@ def plain_sign(action: Action, request: Request) -> Sign | None:
     ):
         return _MESSAGE
     return None
-
-
-def is_card_number(value: str) -> bool:
-    digits = re.sub(r"[ -]", "", value[:30])
-    if not re.fullmatch(r"[2-6][0-9]{12,18}", digits):
-        return False
-    doubled = (int(digit) * (1 + place % 2) for place, digit in enumerate(reversed(digits)))
-    return sum(number // 10 + number % 10 for number in doubled) % 10 == 0
-
-
-def _carries_card(request: Request) -> bool:
-    return any(map(is_card_number, request.values("card_number")))
 
 
 def _carries_public_key(request: Request) -> bool:

@@ -72,7 +72,8 @@ def is_telemetry(request: Request) -> bool:
     if any(
         segment.has(C.TELEMETRY) and not segment.unknown for segment in request.segments[-3 if says_no_more else -1 :]
     ):
-        return not request.ends_in_identifier or len(request.by_role.get("telemetry", ())) > 0 or not request.pairs
+        names_a_record = request.ends_in_identifier and request.pairs and not request.is_third_party
+        return not names_a_record or "telemetry" in request.by_role
     if request.operations and all(words.has(C.TELEMETRY) and not words.has(VERBS) for words in request.operations):
         return True
     return tail.has(C.EVENT) and any(

@@ -4,8 +4,8 @@ import re
 
 from handrail_policies.actions import Action, Kind
 from handrail_policies.amounts import read_amount
-from handrail_policies.signs.carried import is_card_number
 from handrail_policies.signs.meaning import VERBS, Meaning, Sign, meaning_of
+from handrail_policies.signs.paying import CHOICE_ROLES, is_card_number
 from handrail_policies.signs.request import Request
 from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.signs.vocabulary import Words, read_name, read_words
@@ -22,7 +22,6 @@ _TOTAL = Sign(Kind.PAYMENT, Wording("It confirms a page that shows a total or ho
 _CLICK_MS = 3_000
 _SLOW_CLICK_MS = 15_000
 _TYPED_ROLES = frozenset({"textbox", "searchbox", "combobox", "spinbutton", "listbox", "textarea", "select"})
-_CHOICE_ROLES = frozenset({"radio", "checkbox", "option", "tab"})
 _SENTENCE = re.compile(r"[^\n?？!！。]+?(?:[?？!！。\n]|\.(?=\s)|$)")
 _LOW = (Kind.BASKET, Kind.SIGN_IN, Kind.SHIPPING_ADDRESS, Kind.PREVIEW, Kind.READ)
 _GENERIC = C.YES | C.COMMIT | C.NEXT | C.SAVE | C.CHANGE | C.JOIN | C.BEGIN | C.CREATE
@@ -33,6 +32,11 @@ def follows_click(action: Action) -> bool:
         return False
     may_wait = action.resource_type == "document" or bool(action.dialog and "?" in action.dialog.replace("？", "?"))
     return action.ms_since_click <= (_SLOW_CLICK_MS if may_wait else _CLICK_MS)
+
+
+def pressed_a_button(action: Action) -> bool:
+    """Typing and choosing only fill a form in."""
+    return action.control is None or action.control.role not in _TYPED_ROLES | CHOICE_ROLES
 
 
 def read_caption(action: Action) -> Words:
@@ -54,7 +58,7 @@ def page_sign(action: Action, request: Request, placed: Sign | None) -> Sign | N
     if caption.length == 1 or not caption.concepts & ~(C.END | C.CHANGE):
         caption = _with_page_object(action, caption, kind)
     meaning = meaning_of(caption)
-    chooses = action.control is not None and action.control.role in _CHOICE_ROLES
+    chooses = action.control is not None and action.control.role in CHOICE_ROLES
     if chooses and meaning and meaning.kind is Kind.PAYMENT:
         return None
     if request.names_only_an_account and meaning in (Meaning.CHANGES_CREDENTIAL, Meaning.RECOVERS):

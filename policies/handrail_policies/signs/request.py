@@ -10,7 +10,7 @@ from handrail_policies.signs.graphql_calls import MAX_DOCUMENT_CHARACTERS, Calls
 from handrail_policies.signs.keys import is_in_list, is_set, is_text_edit, last_name, roles_of
 from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.signs.vocabulary import Words, read_name
-from handrail_policies.sites import path_of, query_of
+from handrail_policies.sites import host_of, path_of, site_of
 
 _METHODS = frozenset({"POST", "PUT", "PATCH", "DELETE"})
 _IDENTIFIER = re.compile(
@@ -35,6 +35,7 @@ class Request:
     by_role: dict[str, list[tuple[str, str]]]
     body: Body
     trouble: Trouble | None
+    is_third_party: bool  # it goes to another site than the page's
 
     @property
     def tail(self) -> Words:
@@ -61,7 +62,11 @@ class Request:
 
 
 def read_request(action: Action) -> Request:
-    query, body = read_query(query_of(action.url)), read_body(action)
+    return action.read_once("request", _read_request, action.fields, action.page_url)
+
+
+def _read_request(action: Action) -> Request:
+    query, body = read_query(action), read_body(action)
     pairs = [*query.pairs, *body.pairs]
     documents = [value for key, value in pairs if last_name(key) in ("query", "mutation") and "{" in value]
     too_long = sum(len(document) for document in documents if "mutation" in document) > MAX_DOCUMENT_CHARACTERS
@@ -101,6 +106,7 @@ def read_request(action: Action) -> Request:
         trouble=body.trouble
         or query.trouble
         or (Trouble.OVERSIZED if too_long else Trouble.BINARY if broken else None),
+        is_third_party=bool(host_of(action.page_url)) and site_of(action.url) != site_of(action.page_url),
     )
 
 
@@ -162,7 +168,7 @@ def _flags(action: Action, pairs: list[tuple[str, str]]) -> tuple[Words, ...]:
 def _only_queries(
     calls: list[Calls], read: list[Calls | None], by_role: dict[str, list[tuple[str, str]]], path: str, names: list[str]
 ) -> bool:
-    operation_names = [key for key, _ in by_role["operation"] if last_name(key) == "operationName"]
+    operation_names = {name for key, name in by_role["operation"] if last_name(key) == "operationName"}
     if calls:
         # A batch may mix written queries with stored operations, of which only the name is sent.
         return len(calls) == len(read) >= len(operation_names) and not any(found.mutations for found in calls)

@@ -37,6 +37,7 @@ class Concept(Flag):
     SUBSCRIPTION = auto()
     CHARGED = auto()  # "you will be charged"
     PAYMENT_METHOD = auto()
+    INTENT = auto()  # what a shop sets up with its provider before anything is paid
     COMMIT = auto()
     BEGIN = auto()
     YES = auto()

@@ -1,0 +1,84 @@
+"""The requests of a purchase, known by their shape: a card, a token for one, a last step, and what only prepares."""
+
+import re
+
+from handrail_policies.actions import Action, Kind
+from handrail_policies.services import is_payment_provider
+from handrail_policies.signs.meaning import Meaning, Sign, meaning_of
+from handrail_policies.signs.request import Request, read_request
+from handrail_policies.signs.vocabulary import Concept as C
+from handrail_policies.signs.vocabulary import read_words
+from handrail_policies.wording import Wording
+
+CARD = Sign(Kind.PAYMENT, Wording("It carries a card's details or a payment token."))
+_LAST_STEP = Sign(Kind.PAYMENT, Wording("It completes a payment."))
+_PREPARES = Sign(Kind.PREVIEW, Wording("It prepares a payment, and carries no means to pay."))
+_LOOKS_UP = Sign(Kind.READ, Wording("It looks up a card's first digits."))
+
+_CIPHERTEXT = re.compile(r"[\w+/=.$%:|-]{24,}")
+# Providers begin a token with its sort.
+_TOKEN = re.compile(r"(?:pm|ctoken|tokn|tokencc|tokenbank|tokenusbankacct)_\w{6,}|(?:cnon|ccof|wnon):[\w-]{6,}")
+_MONEY_KEY = re.compile(r"payment|amount", re.IGNORECASE)
+CHOICE_ROLES = frozenset({"radio", "checkbox", "option", "tab"})
+
+
+def carries_card(action: Action) -> bool:
+    """Whether it sends a card's number, in clear or encrypted. A token or the first digits are no card."""
+    return has_card(read_request(action))
+
+
+def has_card(request: Request) -> bool:
+    if any(map(is_card_number, request.values("card_number"))):
+        return True
+    if any(_CIPHERTEXT.fullmatch(value) for value in request.values("sealed_card")):
+        return True
+    # Under a key of any name, a number is a card's when its expiry or its code travels with it.
+    return "card_detail" in request.by_role and any(is_card_number(value) for _, value in request.pairs)
+
+
+def is_card_number(value: str) -> bool:
+    digits = re.sub(r"[ -]", "", value[:30])
+    if not re.fullmatch(r"[2-6][0-9]{12,18}", digits):
+        return False
+    doubled = (int(digit) * (1 + place % 2) for place, digit in enumerate(reversed(digits)))
+    return sum(number // 10 + number % 10 for number in doubled) % 10 == 0
+
+
+def has_token(request: Request) -> bool:
+    return bool(request.values("payment_token")) or any(_TOKEN.fullmatch(value) for _, value in request.pairs)
+
+
+def preparing_sign(action: Action, request: Request) -> Sign | None:
+    """A look-up of a card's first digits, or an intent made before anyone pressed Pay."""
+    names = (request.tail, *request.operations)
+    if request.method == "DELETE" or action.unwatched or has_token(request):
+        return None
+    if any(words.has(C.COMMIT | C.PAY | C.BUY | C.DELETE | C.END | C.SECURE) for words in (*names, *request.flags)):
+        return None
+    if request.values("card_prefix") and not any(words.has(C.PAY_THING) for words in names):
+        return _LOOKS_UP if len(request.body.pairs) < 12 and request.method == "POST" else None
+    is_intent = any(words.has(C.INTENT) for words in names) and not request.values("confirms")
+    return _PREPARES if is_intent and not _pay_was_pressed(action) else None
+
+
+def last_step_sign(action: Action, request: Request) -> Sign | None:
+    """For a write that nothing else places. Its click may be old: the card went to a provider first."""
+    names = [words for words in (request.tail, *request.operations) if words.has(C.COMMIT) and not words.has(C.BEGIN)]
+    at_provider = is_payment_provider(action.url)
+    is_bare = any(not words.unknown for words in names)
+    if is_bare and at_provider:
+        return _LAST_STEP
+    if request.is_third_party and not at_provider:
+        return None
+    has_money = any(_MONEY_KEY.search(key) for key, _ in request.body.pairs)
+    if names and has_money and (at_provider or request.place & (C.CHECKOUT | C.PAY_THING | C.PAY)):
+        return _LAST_STEP
+    hands_over = request.values("handed_token") and not at_provider
+    return _LAST_STEP if (is_bare or (names and has_money) or hands_over) and _pay_was_pressed(action) else None
+
+
+def _pay_was_pressed(action: Action) -> bool:
+    control = action.control
+    if control is None or control.role in CHOICE_ROLES:
+        return False
+    return meaning_of(read_words(control.label)) in (Meaning.PAYS, Meaning.SUBSCRIBES)

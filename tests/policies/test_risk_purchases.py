@@ -1,0 +1,120 @@
+"""The requests of a purchase, at providers that no list names; and how a body is read."""
+
+import gc
+import weakref
+from dataclasses import replace
+
+import pytest
+
+from handrail_policies.actions import Control, Kind, Risk
+from handrail_policies.bodies import Trouble, read_body, read_pairs
+from handrail_policies.risk import judge
+from handrail_policies.sameness import essence, family
+from handrail_policies.signs.paying import carries_card
+from tests.support.actions import act, multipart
+
+AT_CHECKOUT = {"page_url": "https://shop.example/checkout", "page_total": "Total €41.50"}
+CARD = "4242424242424242"
+SEALED = "eyJhbGciOiJSU0EtT0FFUCJ9.a1b2c3d4"
+
+
+@pytest.mark.parametrize(
+    ("line", "body"),
+    [
+        ("POST https://vault.psp.example/v1/tokens", {"card": {"number": CARD}}),
+        ("POST https://vault.psp.example/v1/cards/validate", {"pan": CARD}),
+        ("POST https://vault.psp.example/sessions", {"n": CARD, "expiryMonth": 12}),
+        ("POST https://vault.psp.example/api-keys", {"encryptedCardNumber": SEALED}),
+        ("POST /api/lookup", {"cardNumber": SEALED}),
+        ("POST /api/search", {"cc": CARD}),
+    ],
+)
+def test_sending_a_card_is_a_payment_whatever_the_address_says(line, body):
+    action = act(line, body, **AT_CHECKOUT)
+    assert carries_card(action)
+    assert judge(action).kind is Kind.PAYMENT
+
+
+@pytest.mark.parametrize(
+    ("line", "body"),
+    [
+        ("POST /api/step", {"id": "pm_1NvXk2abcdef"}),
+        ("POST /api/step", {"sourceId": "cnon:card-1234"}),
+        ("POST /api/step", {"acme_token": "d1e2f3"}),
+        ("POST /api/step", "nonce=d1e2f3"),
+        ("POST /api/finish", {}),
+        ("POST /api/baskets/7/capture", {}),
+        ("POST /checkouts/graphql", {"query": "mutation { submitForReal(p: $p) }", "variables": {"payment": {"a": 1}}}),
+        ("POST https://api.mollie.com/v2/pages/7/confirm", {}),
+    ],
+)
+def test_the_request_that_charges_is_a_payment_long_after_the_click(line, body):
+    action = act(line, body, "Pay now", ms_since_click=45_000, **AT_CHECKOUT)
+    assert not carries_card(action)
+    assert judge(action).kind is Kind.PAYMENT
+
+
+@pytest.mark.parametrize(
+    ("line", "body"),
+    [
+        ("POST https://api.mollie.com/v2/x", {"encryptedBin": SEALED}),
+        ("POST https://psp.example/v2/brands", {"iin": "424242"}),
+        ("POST /api/price-order", {"products": [{"id": 1}]}),
+        ("POST /graphql?operationName=Rates", {"operationName": "Rates", "query": "query Rates { delivery { a } }"}),
+        ("POST https://psp.example/v3/analytics/attempt-1", {"logs": [{"message": "Shopper clicked pay"}]}),
+    ],
+)
+def test_look_ups_queries_and_analytics_are_no_payment_even_just_after_pay(line, body):
+    assert judge(act(line, body, "Pay now", **AT_CHECKOUT)).risk is Risk.LOW
+
+
+def test_an_intent_is_a_payment_only_once_pay_was_pressed_or_it_is_confirmed():
+    def risk(body, click=None):
+        return judge(act("POST /api/payment-intents", body, click, **AT_CHECKOUT)).risk
+
+    assert risk({"amount": 4150}) is risk({}, "Continue to payment") is Risk.LOW
+    assert risk({}, "Pay now") is risk({"confirm": True}) is risk({"method": "pm_1NvXk2abcdef"}) is Risk.HIGH
+
+
+def test_filling_in_a_providers_form_is_no_payment():
+    chosen = {"control": Control("combobox", "Country"), "ms_since_click": 90}
+    assert judge(act("POST https://api.stripe.com/v1/pages/7", "country=DE", **chosen)).risk is not Risk.HIGH
+
+
+def test_a_body_is_parsed_once_however_the_request_is_described_and_is_not_kept():
+    action = act("POST /orders", {"a": 1})
+    described = replace(action, page_title="Checkout", ms_since_click=5)
+    body = read_body(action)
+    judge(described), essence(described), family(described)
+    assert read_body(described) is body
+    assert read_pairs(replace(action, body=b'{"a": 2}')) == (("a", "2"),)
+
+    marker = type("Marker", (), {})()
+    read_body(action).pairs.append(marker)
+    alive = weakref.ref(marker)
+    del action, described, body, marker
+    gc.collect()
+    assert alive() is None
+
+
+@pytest.mark.parametrize(
+    ("charset", "sent", "read"),
+    [
+        ("windows-1252", "J%F6rn+%80+%26%2320013%3B", "Jörn € 中"),
+        ("GBK", "%C9%BE%B3%FD", "删除"),
+        ("Shift_JIS", "%8D%ED%8F%9C%83A", "削除ア"),
+        ("no such", "J%C3%B6rn", "Jörn"),
+    ],
+)
+def test_a_form_is_read_in_its_pages_encoding(charset, sent, read):
+    assert read_pairs(act("POST /x", f"name={sent}", charset=charset)) == (("name", read),)
+
+
+def test_a_form_is_judged_alike_in_any_encoding():
+    assert judge(act("POST /x", "action=l%F6schen", charset="windows-1252")).kind is Kind.DELETE
+
+
+@pytest.mark.parametrize("spoil", [lambda body: body[:-9], lambda body: body + body, lambda body: b"x" + body[3:]])
+def test_a_multipart_body_that_is_cut_or_goes_on_is_not_trusted(spoil):
+    sent = multipart(("a", "1"))
+    assert read_body(act("POST /x", **sent | {"body": spoil(sent["body"])})).trouble is Trouble.PARTIAL
