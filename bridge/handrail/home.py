@@ -1,6 +1,9 @@
 """Where Handrail keeps the person's data."""
 
 import os
+import shutil
+import tempfile
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,3 +51,19 @@ class Home:
     @property
     def manifests_folder(self) -> Path:
         return self.folder / "sites"
+
+
+def write_atomically(file: Path, data: bytes) -> None:
+    """A reader, or a crash, finds the old file or the new. Links and permissions stay; a new file is private."""
+    file = file.resolve()
+    handle, draft = tempfile.mkstemp(dir=file.parent, prefix=f".{file.name}.")
+    try:
+        with os.fdopen(handle, "wb") as stream:
+            stream.write(data)
+            stream.flush()
+            os.fsync(handle)
+        with suppress(FileNotFoundError):
+            shutil.copymode(file, draft)
+        os.replace(draft, file)
+    finally:
+        Path(draft).unlink(missing_ok=True)

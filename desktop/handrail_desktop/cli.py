@@ -15,10 +15,12 @@ from handrail_desktop.plain_text import printable
 _COMMANDS = {
     "demo": "demo",
     "serve": "serve",
+    "agents": "agents",
     "tasks": "journal",
     "show": "journal",
     "export": "journal",
     "delete": "journal",
+    "spending": "spending",
     "policy": "policy",
     "redact": "redact",
     "run": "run",

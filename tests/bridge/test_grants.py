@@ -26,14 +26,13 @@ def machine(journal, home):
     return Machine(journal, home)
 
 
-def test_a_token_works_after_a_restart_and_is_only_in_the_keyring(machine, home):
+def test_a_token_works_after_a_restart_and_is_nowhere_in_clear(machine, home):
     grants = machine.start()
     given = grants.give(" Shopper ", sites=["https://Shop.Test/basket", "shop.test"], waiting=Waiting.PAGE)
     token = grants.token(given.id)
     checked = machine.start().check(token)
     assert (checked.id, checked.agent, checked.sites, checked.waiting) == (given.id, "Shopper", ("shop.test",), "page")
     assert re.fullmatch(r"\w{40,}", token)
-    assert token in machine.keyring.entries.values()
     assert token.encode() not in stored_bytes(home)
 
 
@@ -65,7 +64,7 @@ def test_revoking_forgets_the_secret_tells_listeners_once_and_is_remembered(mach
     for id in (given.id, given.id, "none"):
         grants.revoke(id)
     assert heard == [(given.id, 1000.0, False)]
-    assert token not in machine.keyring.entries.values()
+    assert machine.start().token(given.id) is None
     assert token.encode() not in stored_bytes(home)
     for run in (grants, machine.start()):
         with pytest.raises(GrantRefused, match="revoked"):
@@ -130,3 +129,49 @@ def test_bad_terms_are_named_and_grant_nothing(machine, terms, message):
     with pytest.raises(ValueError, match=message):
         grants.give(**{"agent": "Shopper"} | terms)
     assert grants.all() == []
+
+
+def test_another_process_gives_and_revokes_while_the_app_runs(machine):
+    app, heard = machine.start(), []
+    app.on_revoke(lambda grant: heard.append(grant.id))
+    command = machine.start()
+    given = command.give("Shopper")
+    token = command.token(given.id)
+    assert app.check(token).id == given.id
+    assert (app.catch_up(), app.catch_up(), heard) == (True, False, [])
+    command.revoke(given.id)
+    with pytest.raises(GrantRefused, match="revoked"):
+        app.check(token)
+    assert (app.catch_up(), app.catch_up(), heard) == (True, False, [given.id])
+
+
+def test_without_a_keyring_an_agents_token_is_known_by_its_digest(machine, home):
+    machine.keyring.locked = True
+    first = machine.start()
+    given, api = first.give("Shopper"), first.give("Shop", kind=GrantKind.API, secret="guessable")
+    token, later = first.token(given.id), machine.start()
+    assert (later.is_live(given.id), later.token(given.id), later.is_live(api.id)) == (True, None, False)
+    assert (later.check(token).id, later.token(given.id)) == (given.id, token)
+    assert token.encode() not in stored_bytes(home)
+    machine.start().revoke(given.id)
+    with pytest.raises(GrantRefused, match="revoked"):
+        later.check(token)
+
+
+def test_an_issued_token_works_until_it_is_withdrawn(machine):
+    app = machine.start()
+    given = app.give("Shopper")
+    token = machine.start().issue_token(given.id)
+    assert app.check(token).id == given.id
+    machine.start().withdraw_token(token)
+    with pytest.raises(GrantRefused, match="unknown"):
+        app.check(token)
+
+
+def test_a_renewed_grant_keeps_its_token_and_lasts_as_long_again(machine):
+    grants = machine.start()
+    given = grants.give("Shopper", expires_at=1100.0)
+    token = grants.token(given.id)
+    for machine.now in (5000.0, 9000.0):
+        grants.extend(given.id)
+        assert grants.check(token).expires_at == machine.now + 100

@@ -1,3 +1,4 @@
+import hashlib
 import subprocess
 import sys
 from os import environ
@@ -5,6 +6,7 @@ from os import environ
 import pytest
 from keyring.backends import chainer, fail, null
 
+from handrail.faults import Fault
 from handrail.home import Home
 from handrail.vault import Vault
 from tests.support.keyrings import MemoryKeyring, file_keyring_env, run_with_gnome_keyring
@@ -20,13 +22,6 @@ print(vault.lasting, len(runs))
 """
 
 
-class WindowsSizedKeyring(MemoryKeyring):
-    def set_password(self, service, username, password):
-        if len(password.encode("utf-16-le")) > 2560:
-            raise OSError("The stub received bad data")
-        super().set_password(service, username, password)
-
-
 class PlaintextKeyring(MemoryKeyring):
     pass
 
@@ -36,7 +31,7 @@ def home(tmp_path):
     return Home(tmp_path)
 
 
-def test_keys_and_secrets_survive_a_restart_without_touching_the_home(home):
+def test_keys_and_secrets_survive_a_restart_and_nothing_is_in_clear(home):
     keyring = MemoryKeyring()
     first = Vault(home, keyring)
     sealed = first.seal(b"12 Harbour Row")
@@ -47,7 +42,7 @@ def test_keys_and_secrets_survive_a_restart_without_touching_the_home(home):
     assert second.unseal(sealed) == b"12 Harbour Row"
     assert second.get("key") == "a secret named like the vault's own entry"
     assert second.fingerprint(b"card") == first.fingerprint(b"card") != first.fingerprint(b"other")
-    assert not list(home.folder.iterdir())
+    assert not any(b"a secret" in file.read_bytes() for file in home.folder.iterdir())
 
 
 def test_two_homes_share_nothing(home):
@@ -68,7 +63,7 @@ def test_altered_or_shortened_bytes_do_not_unseal(home):
         assert vault.unseal(sealed[:at] + bytes([sealed[at] ^ 1]) + sealed[at + 1 :]) is None
 
 
-def test_forgetting_removes_a_secret_from_the_keyring_and_may_be_repeated(home):
+def test_forgetting_removes_a_secret_and_may_be_repeated(home):
     keyring = MemoryKeyring()
     vault = Vault(home, keyring)
     vault.put("token", "secret")
@@ -76,7 +71,7 @@ def test_forgetting_removes_a_secret_from_the_keyring_and_may_be_repeated(home):
     vault.forget("token")
     assert vault.get("token") is None
     assert vault.lasting
-    assert "secret" not in keyring.entries.values()
+    assert Vault(home, keyring).get("token") is None
 
 
 def locked():
@@ -109,13 +104,14 @@ def test_a_plain_text_keyring_in_a_chain_is_passed_over(home, monkeypatch):
     assert not plain.entries
 
 
-def test_a_keyring_that_locks_later_loses_nothing_in_this_run(home):
+def test_the_keyring_is_not_needed_after_the_start(home):
     keyring = MemoryKeyring()
     vault = Vault(home, keyring)
     keyring.locked = True
     vault.put("token", "secret")
-    assert vault.get("token") == "secret"
-    assert "locked" in vault.warning.en
+    assert (vault.get("token"), vault.get("other"), vault.lasting) == ("secret", None, True)
+    keyring.locked = False
+    assert Vault(home, keyring).get("token") == "secret"
 
 
 def test_a_damaged_key_is_reported_and_not_replaced(home):
@@ -138,12 +134,57 @@ def test_keys_survive_a_restart_of_a_real_keyring(tmp_path):
     assert runs == ["True 0\n", "True 1\n"]
 
 
-def test_a_token_longer_than_one_keyring_entry_is_kept_whole_and_leaves_nothing_behind(home):
-    keyring = WindowsSizedKeyring()
-    vault, empty = Vault(home, keyring), set(keyring.entries)
-    for secret in ("a" * 5000, "🔑" * 1280, "b" * 640, "short", ""):
-        vault.put("token", secret)
-        assert (Vault(home, keyring).get("token"), vault.lasting) == (secret, True)
-    vault.put("token", "c" * 5000)
-    vault.forget("token")
-    assert set(keyring.entries) == empty
+def test_secrets_that_the_first_release_left_in_the_keyring_are_taken_over(home):
+    keyring, prefix = MemoryKeyring(), f"Handrail/{hashlib.sha256(bytes(home.folder.resolve())).hexdigest()[:16]}"
+    keyring.entries = {
+        f"{prefix}/key": "ab" * 32,
+        f"{prefix}/secret/my-details": '["Harbour Row"]',
+        f"{prefix}/secret/grant/1": "a" * 640,
+        f"{prefix}/secret1/grant/1": "b",
+    }
+    Vault(home, keyring).adopt(["grant/1", "grant/2"])
+    later = Vault(home, keyring)
+    assert (later.get("my-details"), later.get("grant/1")) == ('["Harbour Row"]', "a" * 640 + "b")
+    assert list(keyring.entries) == [f"{prefix}/key"]
+
+
+def test_two_processes_see_and_keep_each_others_secrets(home):
+    keyring = MemoryKeyring()
+    app, command = Vault(home, keyring), Vault(home, keyring)
+    assert app.get("card") is None
+    command.put("card", "one")
+    app.put("phone", "two")
+    assert (app.get("card"), command.get("phone")) == ("one", "two")
+
+
+def test_a_damaged_vault_is_reported_and_not_replaced(home):
+    keyring = MemoryKeyring()
+    Vault(home, keyring).put("token", "secret")
+    (file,) = home.folder.glob("vault-*")
+    file.write_bytes(b"damaged")
+    vault = Vault(home, keyring)
+    vault.put("token", "new")
+    assert (vault.get("token"), file.read_bytes()) == ("new", b"damaged")
+    with pytest.raises(Fault, match="damaged"):
+        vault.require_lasting()
+
+
+def test_a_key_file_is_made_for_its_owner_and_makes_the_vault_last(home, monkeypatch):
+    with pytest.raises(Fault, match="HANDRAIL_KEY_FILE"):
+        Vault(home).require_lasting()
+    file = home.folder / "new" / "key"
+    monkeypatch.setenv("HANDRAIL_KEY_FILE", str(file))
+    Vault(home).put("token", "secret")
+    assert sys.platform == "win32" or file.stat().st_mode & 0o777 == 0o600
+    file.write_text(f"\ufeff {file.read_text().strip().upper()}\r\n", encoding="utf-8")
+    assert (Vault(home).get("token"), Vault(home).lasting) == ("secret", True)
+
+
+def test_a_key_file_that_holds_something_else_is_named_and_left_alone(home, monkeypatch):
+    file = home.folder / "notes"
+    file.write_text("my notes")
+    for named, cause in ((file, "holds no key"), (home.folder, "cannot be used")):
+        monkeypatch.setenv("HANDRAIL_KEY_FILE", str(named))
+        with pytest.raises(Fault, match=cause):
+            Vault(home)
+    assert file.read_text() == "my notes"

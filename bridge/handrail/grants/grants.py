@@ -1,5 +1,7 @@
 """Giving, checking and revoking grants. The journal has their terms, and only the vault has their secrets."""
 
+import asyncio
+import hashlib
 import hmac
 import math
 import secrets
@@ -17,9 +19,10 @@ from handrail_policies.sites import parse_site
 
 _LONGEST_NAME = 100
 _NOTE_USE_EVERY = 60.0
+_WATCH_SECONDS = 0.2
 
 _UNKNOWN = "This token is unknown to Handrail. Ask the person for the address under “Connect an agent”."
-_EXPIRED = "This token has expired. Ask the person for a new one under “Connect an agent”."
+_EXPIRED = "This token has expired. Ask the person to renew it on Handrail's Agents page."
 _REVOKED = "The person has revoked this token. Stop, and ask them before connecting again."
 
 
@@ -39,6 +42,9 @@ class Grants:
         self._revoked_at: dict[str, float] = {}  # holds even if the journal cannot be written
         self._revoked_tokens: set[str] = set()
         self._listeners: list[Callable[[GrantRecord], None]] = []
+        self._offered: dict[str, str] = {}  # by grant, the token that matched a digest in this run
+        self._known = {grant.id: grant.revoked_at for grant in journal.grants()}
+        vault.adopt(_vault_name(id) for id, revoked_at in self._known.items() if revoked_at is None)
 
     def give(
         self,
@@ -57,8 +63,29 @@ class Grants:
             raise ValueError("A grant's expiry must be a time.")
         grant = replace(self._draft(agent, sites, waiting), kind=kind, scopes=tuple(scopes), expires_at=expires_at)
         self._journal.add_grant(grant)
-        self._vault.put(_vault_name(grant.id), secret or _new_token())
+        self._keep(grant, secret or _new_token())
         return grant
+
+    def issue_token(self, grant_id: str) -> str:
+        """A further token for an agent's grant. Only its digest is kept, so it needs no keyring."""
+        self._keep_digest(grant_id, token := _new_token())
+        return token
+
+    def withdraw_token(self, token: str) -> None:
+        self._journal.put_setting(_digest_name(token), "")
+
+    def extend(self, grant_id: str) -> None:
+        """Renew an agent's grant: it lasts as long again from now, and gets a new token if its own is lost."""
+        grant = self._journal.grant(grant_id)
+        if grant is None or grant.kind is not GrantKind.AGENT or grant.revoked_at is not None:
+            raise Fault("Only an agent's access that has not been revoked can be renewed.")
+        if grant.expires_at is not None:
+            since = float(self._journal.setting(f"renewed/{grant_id}") or grant.created_at)
+            now = self._clock()
+            self._journal.update_grant(grant_id, expires_at=now + grant.expires_at - since)
+            self._journal.put_setting(f"renewed/{grant_id}", str(now))
+        if self.token(grant_id) is None:
+            self._keep(grant, _new_token())
 
     def give_for_run(
         self, agent: str, *, sites: Iterable[str] | None = None, waiting: Waiting = Waiting.HOLD
@@ -74,7 +101,7 @@ class Grants:
         """None once it is revoked, or if the keyring did not keep it."""
         if grant_id in self._for_run:
             return self._run_tokens.get(grant_id)
-        return self._vault.get(_vault_name(grant_id))
+        return self._vault.get(_vault_name(grant_id)) or self._offered.get(grant_id)
 
     def use(self, grant_id: str) -> str | None:
         """The secret of a grant that lives. Its use is noted."""
@@ -96,12 +123,16 @@ class Grants:
                 and (secret := self.token(grant.id)) is not None
                 and hmac.compare_digest(self._mark(secret), offered)
             ]
+            issued = self.get(self._journal.setting(_digest_name(token)) or "") if kind is GrantKind.AGENT else None
+            if issued and issued.revoked_at is None:
+                self._offered[issued.id] = token
+                matches.append(issued)
             live = next((grant for grant in matches if not self._has_expired(grant)), None)
             if live is not None:
                 return self._note_use(live)
         if matches:
             raise GrantRefused(_EXPIRED)
-        revoked = offered in self._revoked_tokens or self._journal.setting(_revoked_name(offered)) is not None
+        revoked = issued or offered in self._revoked_tokens or self._journal.setting(_revoked_name(offered))
         raise GrantRefused(_REVOKED if revoked else _UNKNOWN)
 
     def get(self, id: str) -> GrantRecord | None:
@@ -112,7 +143,7 @@ class Grants:
         grant = self.get(id)
         if grant is None or grant.revoked_at is not None or self._has_expired(grant):
             return False
-        return self.token(id) is not None
+        return self.token(id) is not None or self._journal.setting(f"has-digest/{id}") is not None
 
     def all(self) -> list[GrantRecord]:
         """Oldest first, revoked and expired ones too."""
@@ -131,6 +162,7 @@ class Grants:
             mark = None if secret is None else self._mark(secret)
             if mark is not None:
                 self._revoked_tokens.add(mark)
+            self._offered.pop(id, None)
             lasting = self._run_tokens.pop(id, None) is None
             if lasting:
                 self._vault.forget(_vault_name(id))
@@ -144,6 +176,36 @@ class Grants:
 
     def on_revoke(self, listener: Callable[[GrantRecord], None]) -> None:
         self._listeners.append(listener)
+
+    async def watch(self, changed: Callable[[], None]) -> None:
+        """Notice what another process gives or revokes, until cancelled."""
+        while True:
+            await asyncio.sleep(_WATCH_SECONDS)
+            with suppress(JournalFault):
+                if self.catch_up():
+                    changed()
+
+    def catch_up(self) -> bool:
+        """Tell the listeners of what another process has revoked. Returns whether any grant is new or revoked."""
+        stored = self._journal.grants()
+        before, self._known = self._known, {grant.id: grant.revoked_at for grant in stored}
+        with ExitStack() as afterwards:
+            for grant in stored:
+                if grant.revoked_at is not None and before.get(grant.id) is None and grant.id not in self._revoked_at:
+                    self._vault.forget(_vault_name(grant.id))
+                    self._offered.pop(grant.id, None)
+                    for listener in reversed(self._listeners):
+                        afterwards.callback(listener, grant)
+        return before != self._known
+
+    def _keep(self, grant: GrantRecord, secret: str) -> None:
+        self._vault.put(_vault_name(grant.id), secret)
+        if grant.kind is GrantKind.AGENT and not self._vault.lasting:
+            self._keep_digest(grant.id, secret)
+
+    def _keep_digest(self, grant_id: str, token: str) -> None:
+        self._journal.put_setting(_digest_name(token), grant_id)
+        self._journal.put_setting(f"has-digest/{grant_id}", "yes")
 
     def _draft(self, agent: str, sites: Iterable[str] | None, waiting: Waiting) -> GrantRecord:
         name = " ".join(agent.split())
@@ -183,6 +245,11 @@ def _new_token() -> str:
 
 def _vault_name(grant_id: str) -> str:
     return f"grant/{grant_id}"
+
+
+def _digest_name(token: str) -> str:
+    """An agent's token is 192 random bits, so its digest gives nothing away."""
+    return f"token-digest/{hashlib.sha256(token.encode(errors='surrogatepass')).hexdigest()}"
 
 
 def _revoked_name(mark: str) -> str:

@@ -1,0 +1,45 @@
+"""How another process learns where agents connect, whether or not the app is running."""
+
+import os
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from filelock import FileLock, Timeout
+
+from handrail.home import Home, write_atomically
+from handrail.journal import Journal
+
+
+@contextmanager
+def announce(home: Home, port: int) -> Iterator[None]:
+    """The system drops a lock when its process dies, so a crash leaves no false announcement."""
+    write_atomically(home.folder / "port", str(port).encode())
+    with FileLock(home.folder / "port.lock", mode=0o600, thread_local=False):
+        yield
+
+
+def running_port(home: Home) -> int | None:
+    with suppress(OSError, ValueError):
+        try:
+            # The wait tells the app from another process that is only looking.
+            with FileLock(home.folder / "port.lock", timeout=0.1, poll_interval=0.01, mode=0o600):
+                return None
+        except Timeout:
+            return int((home.folder / "port").read_bytes())
+    return None
+
+
+def expected_port(home: Home, journal: Journal) -> int:
+    """The running app's port, or the one that it will take. Before its first start, one is chosen for it."""
+    named = os.environ.get("HANDRAIL_PORT", "").strip()
+    if port := running_port(home) or (named.isdecimal() and int(named)) or int(journal.setting("gateway_port") or 0):
+        return port
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = int(free.getsockname()[1])
+    journal.put_setting("gateway_port", str(port))
+    return port
+
+
+def cdp_url(port: int, token: str) -> str:
+    return f"ws://127.0.0.1:{port}/{token}/cdp"
