@@ -1,19 +1,32 @@
 """The person's policy: its values, and reading it from TOML over the defaults."""
 
 import re
+import tomllib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from decimal import Decimal
 from enum import StrEnum
 from importlib.resources import files
+from pathlib import Path
 from types import MappingProxyType
-from typing import TypeVar
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field, GetPydanticSchema, TypeAdapter, WrapValidator
 
 from handrail_policies.actions import Kind, Risk
 from handrail_policies.amounts import parse_currency
 from handrail_policies.limits import Limits, Spent
-from handrail_policies.policy_table import MAX_POLICY_BYTES, PolicyError, Table, plain_name, suggest
-from handrail_policies.saved_text import decode_saved, tidy_saved
+from handrail_policies.policy_text import (
+    MAX_POLICY_BYTES,
+    Mistake,
+    PolicyError,
+    names_in,
+    one_of,
+    read_toml,
+    says,
+    table_of,
+)
+from handrail_policies.saved_text import decode_saved
 from handrail_policies.sites import covers, parse_site
 
 __all__ = [
@@ -30,6 +43,7 @@ __all__ = [
     "Rule",
     "Spent",
     "load_policy",
+    "read_policy_text",
 ]
 
 VERSION = 1
@@ -50,11 +64,45 @@ SETTINGS = {
     "keep_days": (1, 36_500),
     "keep_megabytes": (1, 10_000_000),
 }
-_PACING = ("web", "api", "customer_service", "backoff_seconds", "longest_backoff_seconds")
 _EFFECTS = ("risk", "forbid", "delay", "pace", "reverse")
-_DAY = 86_400
+_DEFAULTS = tomllib.loads(DEFAULT_TEXT)
 
-Choice = TypeVar("Choice", bound=str)
+
+def _whole(least: int, most: int) -> WrapValidator:
+    return says(f"must be a whole number from {least} to {most}", lambda number: least <= number <= most)
+
+
+def _words(value: object) -> str:
+    if not isinstance(value, str) or not value.strip():
+        raise ValueError("must be text in quotes, and not empty")
+    return value.strip()
+
+
+def _path(path: str) -> str:
+    if not path.startswith(("/", "*")) or "?" in path:
+        raise ValueError('must start with / and have no query, as in "/orders/*"')
+    return path
+
+
+def _page(page: str) -> str:
+    if not re.match(r"https?://[^/{}\s]+(?:/|$)|/(?![/\\])", page):
+        raise ValueError("must start with https://, http:// or /")
+    if re.search(r"[{}]", page.replace("{reference}", "")):
+        raise ValueError("the only name that it may hold in braces is {reference}")
+    return page
+
+
+Words = Annotated[str, BeforeValidator(_words)]
+Site = Annotated[Words, AfterValidator(parse_site)]
+Currency = Annotated[Words, AfterValidator(parse_currency)]
+Money = Annotated[
+    Decimal,
+    says("must be a number such as 50 or 49.99. The currency goes on its own line", lambda sum: 0 <= sum < 10**15),
+]
+Seconds = Annotated[float, says("must be a number of seconds from 0 to 86400", lambda number: 0 <= number <= 86_400)]
+Flag = Annotated[bool, says("must be true or false")]
+Level = Annotated[Risk, one_of(list(Risk))]
+_ONE_OR_MORE = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 
 
 class Handling(StrEnum):
@@ -68,224 +116,142 @@ class Handling(StrEnum):
 class Reverse:
     """How a site takes an action back: open `page`, press `button`, and find the text `shows`."""
 
-    label: str
-    page: str  # may hold {reference}
-    button: str
-    shows: str
+    label: Words
+    page: Annotated[Words, AfterValidator(_page)]  # may hold {reference}
+    button: Words
+    shows: Words
 
 
 @dataclass(frozen=True, slots=True)
 class Rule:
     """An empty `site`, `agent`, `kinds` or `path` matches all."""
 
-    site: str = ""
-    agent: str = ""
-    kinds: tuple[Kind, ...] = ()
-    path: str = ""
-    risk: Risk | None = None
-    allow_high: bool = False
-    forbid: bool = False
-    delay: float | None = None
-    pace: float | None = None
-    reverse: Reverse | None = None
+    site: Site = ""
+    agent: Words = ""
+    kinds: Annotated[tuple[Annotated[Kind, one_of(list(Kind))], ...], _ONE_OR_MORE, Field(alias="kind")] = ()
+    path: Annotated[Words, AfterValidator(_path)] = ""
+    risk: Level | None = None
+    allow_high: Flag = False
+    forbid: Flag = False
+    delay: Seconds | None = None
+    pace: Seconds | None = None
+    reverse: Annotated[Reverse, table_of(names_in(Reverse))] | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Pacing:
     """In seconds. The first three are named after their channels."""
 
-    web: float
-    api: float
-    customer_service: float
-    backoff_seconds: float
-    longest_backoff_seconds: float
+    web: Seconds
+    api: Seconds
+    customer_service: Seconds
+    backoff_seconds: Seconds
+    longest_backoff_seconds: Seconds
+
+
+@dataclass(frozen=True, slots=True)
+class _WrittenLimits:
+    sites: Annotated[tuple[Site, ...], _ONE_OR_MORE] | None = None
+    spend: Money | None = None
+    currency: Currency = ""
+    orders: Annotated[int, _whole(0, 1_000_000)] | None = None
+
+
+_LIMITS = GetPydanticSchema(lambda _, schema_of: schema_of(Annotated[_WrittenLimits, AfterValidator(_as_limits)]))
+_READ_ONLY = AfterValidator(MappingProxyType)
+
+
+def _as_limits(written: _WrittenLimits) -> Limits:
+    return Limits(**asdict(written))
+
+
+def _checked_rule(written: Any, read: Callable[[Any], Rule]) -> Rule:
+    rule = read(written)
+    if written.get("kind") == []:
+        raise Mistake("kind: must name at least one kind.", "kind")
+    if not any(effect in written for effect in _EFFECTS):
+        raise Mistake(f"this rule does nothing. Give it one of: {', '.join(_EFFECTS)}.")
+    if not (rule.site or rule.agent or rule.kinds or rule.path):
+        raise Mistake("this rule would match everything. Give it a site, agent, kind or path.")
+    if rule.reverse and not rule.site:
+        raise Mistake("a rule with reverse needs a site.", "reverse")
+    if rule.reverse and rule.reverse.page[0] != "/" and not covers([rule.site], rule.reverse.page):
+        raise Mistake(f"page must be on the rule's site, {rule.site}.", "reverse", "page")
+    if rule.pace is not None and (rule.agent or rule.path):
+        raise Mistake("pace is counted by site and kind, so its rule cannot have an agent or a path.", "pace")
+    return rule
 
 
 @dataclass(frozen=True, slots=True)
 class Policy:
-    preset: str
-    question_seconds: int
-    task_idle_seconds: int
-    medium_per_minute: int
-    undo_days: int
-    keep_days: int
-    keep_megabytes: int
-    handling: Mapping[Risk, Handling]
-    risks: Mapping[Kind, Risk]
-    pacing: Pacing
-    limits: Limits
-    rules: tuple[Rule, ...]
+    preset: Annotated[str, one_of(["standard", "strict"])]
+    question_seconds: Annotated[int, _whole(*SETTINGS["question_seconds"])]
+    task_idle_seconds: Annotated[int, _whole(*SETTINGS["task_idle_seconds"])]
+    medium_per_minute: Annotated[int, _whole(*SETTINGS["medium_per_minute"])]
+    undo_days: Annotated[int, _whole(*SETTINGS["undo_days"])]
+    keep_days: Annotated[int, _whole(*SETTINGS["keep_days"])]
+    keep_megabytes: Annotated[int, _whole(*SETTINGS["keep_megabytes"])]
+    handling: Annotated[Mapping[Risk, Annotated[Handling, one_of(list(Handling))]], table_of(list(Risk)), _READ_ONLY]
+    risks: Annotated[Mapping[Kind, Level], table_of(list(Kind)), _READ_ONLY, Field(alias="risk")]
+    pacing: Annotated[Pacing, table_of(names_in(Pacing))]
+    limits: Annotated[Limits, _LIMITS, table_of(names_in(_WrittenLimits))]
+    rules: Annotated[
+        tuple[Annotated[Rule, WrapValidator(_checked_rule), table_of(names_in(Rule, kinds="kind"))], ...],
+        Field(alias="rule"),
+    ] = ()
+
+
+_POLICY: TypeAdapter[Policy] = TypeAdapter(
+    Annotated[Policy, table_of(["version", *names_in(Policy, risks="risk", rules="rule")])]
+)
+
+
+def read_policy_text(path: Path) -> str:
+    """Enough of the file, in any encoding, to see that it is too large. Raises OSError."""
+    with path.open("rb") as file:
+        return decode_saved(file.read(READ_BYTES))
 
 
 def load_policy(data: bytes | str) -> Policy:
     """The defaults, changed by what the file says. Raises PolicyError."""
-    text = decode_saved(data[:READ_BYTES]) if isinstance(data, bytes) else tidy_saved(data)
-    return _read_policy(Table.parse(text))
+    return read_toml(decode_saved(data[:READ_BYTES]) if isinstance(data, bytes) else data, _over_defaults)
 
 
-def _read_policy(top: Table) -> Policy:
-    version = top.get("version", _whole(1, 1_000_000), VERSION)
-    if version > VERSION:
-        top.fail("version", f"this file is for a newer Handrail (format {version}). Please update Handrail.")
-    top.allow(["version", "preset", *SETTINGS, "handling", "risk", "pacing", "limits", "rule"])
-    preset = _choice(["standard", "strict"])
-    pacing = top.table("pacing")
-    pacing.allow(_PACING)
-    usual_pacing = _DEFAULTS.table("pacing")
-    risks = _read_risks(top.table("risk"))
-    return Policy(
-        preset=top.get("preset", preset, _DEFAULTS.get("preset", preset, "")),
-        **{name: top.get(name, _whole(*span), _DEFAULTS.get(name, int, 0)) for name, span in SETTINGS.items()},
-        handling=_read_handling(top.table("handling")),
-        risks=risks,
-        pacing=Pacing(*(pacing.get(name, _seconds, usual_pacing.get(name, float, 0.0)) for name in _PACING)),
-        limits=_read_limits(top.table("limits")),
-        rules=tuple(_read_rule(table, risks) for table in top.tables("rule")),
-    )
+def _over_defaults(written: dict[str, Any]) -> Policy:
+    version = str(written.get("version", VERSION)).strip().removesuffix(".0")
+    if version != str(VERSION):
+        newer = f"this file is for a newer Handrail (format {version[:20]}). Please update Handrail."
+        raise Mistake(newer if version.isdecimal() and int(version) else f"version: must be {VERSION}.", "version")
+    values, allows_high = _DEFAULTS | written, set()
+    for name, table in values.items():
+        if isinstance(table, dict) and isinstance(_DEFAULTS.get(name), dict):
+            values[name] = table = _DEFAULTS[name] | table
+            if name in ("handling", "risk") and _allows_high(table.pop("allow_high", False), name):
+                allows_high.add(name)
+    policy = _POLICY.validate_python(values)
+    _refuse_lowering(policy, allows_high)
+    return policy
 
 
-def _read_handling(table: Table) -> Mapping[Risk, Handling]:
-    table.allow([*Risk, "allow_high"])
-    read, usual = _choice(list(Handling)), _DEFAULTS.table("handling")
-    handling = {risk: table.get(risk, read, usual.get(risk, read, Handling.ASK)) for risk in Risk}
-    if not table.get("allow_high", _flag, False) and handling[Risk.HIGH] in (Handling.RUN, Handling.KEEP):
-        table.fail("high", "this lets payments and deletions run unasked. If you mean it, add allow_high = true below.")
-    return MappingProxyType(handling)
+def _allows_high(flag: object, table: str) -> bool:
+    if (said := str(flag).strip().lower()) not in ("true", "false"):
+        raise Mistake("allow_high: must be true or false.", table, "allow_high")
+    return said == "true"
 
 
-def _read_risks(table: Table) -> Mapping[Kind, Risk]:
-    table.allow([*Kind, "allow_high"])
-    read, allow_high = _choice(list(Risk)), table.get("allow_high", _flag, False)
-    risks = {}
-    for kind in Kind:
-        usual = _DEFAULTS.table("risk").get(kind, read, Risk.HIGH)
-        risks[kind] = table.get(kind, read, usual)
-        if usual is Risk.HIGH and risks[kind] is not Risk.HIGH and not allow_high:
-            table.fail(kind, f"{kind} is a high action. If you mean to lower it, add allow_high = true below.")
-    return MappingProxyType(risks)
+def _refuse_lowering(policy: Policy, allows_high: set[str]) -> None:
+    """Nothing high runs unasked, unless its table or rule says allow_high."""
+    lowered = "{} is a high action. If you mean to lower it, add allow_high = true {}."
+    if "handling" not in allows_high and policy.handling[Risk.HIGH] in (Handling.RUN, Handling.KEEP):
+        cause = "this lets payments and deletions run unasked. If you mean it, add allow_high = true below."
+        raise Mistake(cause, "handling", "high")
+    for kind, risk in policy.risks.items():
+        if "risk" not in allows_high and _DEFAULTS["risk"][kind] == Risk.HIGH and risk is not Risk.HIGH:
+            raise Mistake(lowered.format(kind, "below"), "risk", kind)
+    for index, rule in enumerate(policy.rules):
+        high = [kind for kind in rule.kinds if policy.risks[kind] is Risk.HIGH]
+        if high and rule.risk in (Risk.LOW, Risk.MEDIUM) and not rule.allow_high:
+            raise Mistake(lowered.format(high[0], "to this rule"), "rule", index, "risk")
 
 
-def _read_limits(table: Table) -> Limits:
-    table.allow(["sites", "spend", "currency", "orders"])
-    return Limits(
-        sites=table.get("sites", lambda value: tuple(parse_site(_words(site)) for site in _several(value)), None),
-        spend=table.get("spend", _money, None),
-        currency=table.get("currency", lambda value: parse_currency(_words(value)), ""),
-        orders=table.get("orders", _whole(0, 1_000_000), None),
-    )
-
-
-def _read_rule(table: Table, risks: Mapping[Kind, Risk]) -> Rule:
-    table.allow(["site", "agent", "kind", "path", *_EFFECTS, "allow_high"])
-    rule = Rule(
-        site=table.get("site", lambda value: parse_site(_words(value)), ""),
-        agent=table.get("agent", _words, ""),
-        kinds=table.get("kind", _kinds, ()),
-        path=table.get("path", _path, ""),
-        risk=table.get("risk", _choice(list(Risk)), None),
-        allow_high=table.get("allow_high", _flag, False),
-        forbid=table.get("forbid", _flag, False),
-        delay=table.get("delay", _seconds, None),
-        pace=table.get("pace", _seconds, None),
-        reverse=_read_reverse(table.table("reverse")) if "reverse" in table else None,
-    )
-    if not any(effect in table for effect in _EFFECTS):
-        table.fail("", f"this rule does nothing. Give it one of: {', '.join(_EFFECTS)}.")
-    if not (rule.site or rule.agent or rule.kinds or rule.path):
-        table.fail("", "this rule would match everything. Give it a site, agent, kind or path.")
-    high = [kind for kind in rule.kinds if risks[kind] is Risk.HIGH]
-    if high and rule.risk in (Risk.LOW, Risk.MEDIUM) and not rule.allow_high:
-        table.fail("risk", f"{high[0]} is a high action. If you mean to lower it, add allow_high = true to this rule.")
-    if rule.reverse and not rule.site:
-        table.fail("reverse", "a rule with reverse needs a site.")
-    if rule.reverse and rule.reverse.page[0] != "/" and not covers([rule.site], rule.reverse.page):
-        table.table("reverse").fail("page", f"page must be on the rule's site, {rule.site}.")
-    if rule.pace is not None and (rule.agent or rule.path):
-        table.fail("pace", "pace is counted by site and kind, so its rule cannot have an agent or a path.")
-    return rule
-
-
-def _read_reverse(table: Table) -> Reverse:
-    names = ("label", "page", "button", "shows")
-    table.allow(names)
-    for name in names:
-        if name not in table:
-            table.fail("", f"reverse needs {name}. It has four parts: {', '.join(names)}.")
-    reverse = Reverse(*(table.get(name, _words, "") for name in names))
-    if not re.match(r"https?://[^/{}\s]+(?:/|$)|/(?![/\\])", reverse.page):
-        table.fail("page", "page must start with https://, http:// or /.")
-    if re.search(r"[{}]", reverse.page.replace("{reference}", "")):
-        table.fail("page", "the only name that page may hold in braces is {reference}.")
-    return reverse
-
-
-def _choice(choices: list[Choice]) -> Callable[[object], Choice]:
-    def read(value: object) -> Choice:
-        name = plain_name(_words(value))
-        if name not in choices:
-            raise ValueError(f'unknown value "{name[:80]}". {suggest(name, choices)}')
-        return choices[choices.index(name)]
-
-    return read
-
-
-def _whole(least: int, most: int) -> Callable[[object], int]:
-    def read(value: object) -> int:
-        number = _number(value)
-        if number is None or not least <= number <= most or number != int(number):
-            raise ValueError(f"must be a whole number from {least} to {most}")
-        return int(number)
-
-    return read
-
-
-def _number(value: object) -> Decimal | None:
-    text = str(value).strip()
-    return Decimal(text) if re.fullmatch(r"[0-9]{1,15}(?:\.[0-9]{1,15})?", text) else None
-
-
-def _seconds(value: object) -> float:
-    number = _number(value)
-    if number is None or number > _DAY:
-        raise ValueError(f"must be a number of seconds from 0 to {_DAY}")
-    return float(number)
-
-
-def _money(value: object) -> Decimal:
-    number = _number(value)
-    if number is None:
-        raise ValueError("must be a number such as 50 or 49.99. The currency goes on its own line")
-    return number
-
-
-def _flag(value: object) -> bool:
-    if str(value).strip().lower() not in ("true", "false"):
-        raise ValueError("must be true or false")
-    return str(value).strip().lower() == "true"
-
-
-def _words(value: object) -> str:
-    if not isinstance(value, str) or not value.strip():
-        raise ValueError("must be text in quotes, and not empty")
-    return value.strip()
-
-
-def _several(value: object) -> list[object]:
-    return value if isinstance(value, list) else [value]
-
-
-def _kinds(value: object) -> tuple[Kind, ...]:
-    if value == []:
-        raise ValueError("must name at least one kind")
-    return tuple(_choice(list(Kind))(kind) for kind in _several(value))
-
-
-def _path(value: object) -> str:
-    path = _words(value)
-    if not path.startswith(("/", "*")) or "?" in path:
-        raise ValueError('must start with / and have no query, as in "/orders/*"')
-    return path
-
-
-_DEFAULTS = Table.parse(DEFAULT_TEXT)
-DEFAULT_POLICY = _read_policy(_DEFAULTS)
+DEFAULT_POLICY = load_policy("")

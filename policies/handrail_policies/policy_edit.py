@@ -9,8 +9,7 @@ import tomlkit
 
 from handrail_policies.actions import Risk
 from handrail_policies.policy import Handling, Limits, Rule, load_policy
-from handrail_policies.policy_table import Table, plain_name
-from handrail_policies.saved_text import tidy_saved
+from handrail_policies.policy_text import plain_name, read_toml, tidy_toml
 
 _RULE_HEADER = re.compile(r"""\s*\[\[\s*["']?rule["']?\s*\]\]""", re.IGNORECASE)
 _OTHER_HEADER = re.compile(r"""\s*\[(?!\s*["']?rule["']?\s*\.)""", re.IGNORECASE)
@@ -74,7 +73,7 @@ def add_rule(text: str, rule: Rule) -> str:
         inline.update(row)
         document[key].append(inline)
         return _checked(tomlkit.dumps(document))
-    return _checked(f"{tidy_saved(text).rstrip()}\n\n[[{key}]]\n{tomlkit.dumps(row)}".lstrip("\n"))
+    return _checked(f"{tidy_toml(text).rstrip()}\n\n[[{key}]]\n{tomlkit.dumps(row)}".lstrip("\n"))
 
 
 def remove_rule(text: str, index: int) -> str:
@@ -83,7 +82,7 @@ def remove_rule(text: str, index: int) -> str:
     if not 0 <= index < len(rules):
         raise IndexError(f"The policy has no rule number {index + 1}.")
     # tomlkit would drop the comments after the rule too, and they belong to whatever comes next.
-    edited = _without_rule_lines(tidy_saved(text), index)
+    edited = _without_rule_lines(tidy_toml(text), index)
     try:
         if list_rules(edited) == rules[:index] + rules[index + 1 :]:
             return edited
@@ -116,7 +115,7 @@ def _change(text: str, table_name: str, changes: dict[str, Any]) -> str:
         key = _written(table, name)
         if value is None and key not in table:
             continue
-        if key not in table and (revived := _revive(tidy_saved(text), table_name, name, value)):
+        if key not in table and (revived := _revive(tidy_toml(text), table_name, name, value)):
             text = revived
             continue
         if table_name:
@@ -141,8 +140,8 @@ def _revive(text: str, table_name: str, name: str, value: object) -> str | None:
 
 
 def _parse(text: str) -> Any:
-    Table.parse(tidy_saved(text))  # its mistakes name their line
-    return tomlkit.parse(tidy_saved(text))
+    read_toml(text, dict)  # its mistakes name their line
+    return tomlkit.parse(tidy_toml(text))
 
 
 def _written(table: MutableMapping[str, Any], name: str) -> str:

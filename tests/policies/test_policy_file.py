@@ -20,6 +20,7 @@ from handrail_policies.policy import (
     load_policy,
 )
 from handrail_policies.saved_text import decode_saved
+from handrail_policies.typed_limits import Unreadable, typed_count, typed_sites, typed_sum
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "policy.md").read_text(encoding="utf-8")
 SAMPLE = (
@@ -75,6 +76,9 @@ def test_letter_case_and_stray_spaces_do_not_matter():
         ('preset = "strict"\nPreset = "standard"', 2, "twice"),
         ("[limits]\nspend = 49,99", 2, "decimal point"),
         ("[limits]\nspend = nan", 2, "must be a number"),
+        ('[limits]\nspend = "100 a month"', 2, "must be a number"),
+        ('[limits]\nspend = 100\nper = "month"', 3, 'unknown name "per"'),
+        ("limits = 100", 1, "must be a table"),
         ('[limits]\norders = 1\nsites = [\n"a.example",\n"not a site",\n]\nspend = 1', 3, "'not a site' is not a site"),
         ('[limits]\nsites = [\n"a.example",\n]\nspend = -1\n\n', 5, "must be a number"),
         ('[handling]\nlow = "run"\nhigh = "run"', 3, "allow_high"),
@@ -141,3 +145,41 @@ def test_an_edit_cannot_let_high_actions_run_by_accident():
     assert load_policy(text).handling[Risk.HIGH] is Handling.RUN
     with pytest.raises(PolicyError, match="allow_high"):
         policy_edit.set_handling(policy_edit.set_handling(text, Risk.HIGH, Handling.ASK), Risk.HIGH, Handling.RUN)
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("小王", "gbk"), ("朱镕基", "gbk"), ("Größe", "cp1252"), ("déjà été", "utf-8")]
+)
+def test_one_name_in_a_long_english_file_is_read_rightly(name, encoding):
+    text = f'{STARTER_TEXT}\n[[rule]]\nagent = "{name}"\nforbid = true\n'
+    assert load_policy(text.encode(encoding)).rules[0].agent == name
+
+
+def test_a_pasted_policy_loads_and_can_be_edited_with_its_fence_and_no_break_spaces():
+    text = '```toml\nquestion_seconds =\xa05\n[[rule]]\n\u3000agent = "a\xa0b"\xa0# mine\nforbid = true\n```\n'
+    policy = load_policy(policy_edit.set_preset(text, "strict"))
+    assert (policy.question_seconds, policy.rules[0].agent, policy.preset) == (5, "a\xa0b", "strict")
+
+
+@pytest.mark.parametrize(
+    ("typed", "value", "currency"),
+    [("50", "50", ""), ("€ 49,99", "49.99", "EUR"), ("1,200.50 usd", "1200.50", "USD"), ("２万元", "20000", "元")],
+)
+def test_a_typed_cap_is_read_as_people_write_sums(typed, value, currency):
+    assert typed_sum(typed) == (Decimal(value), currency)
+
+
+@pytest.mark.parametrize(
+    ("read", "typed"),
+    [
+        *(
+            (typed_sum, text)
+            for text in ("100 a month", "100/week", "100 day", "每月100元", "-5", "5k", "10 or 20", "€5$")
+        ),
+        (typed_count, "2 a day"),
+        (typed_sites, "all but shop.example"),
+    ],
+)
+def test_a_typed_limit_with_a_word_that_is_not_understood_is_refused(read, typed):
+    with pytest.raises(Unreadable, match="Write it like"):
+        read(typed)

@@ -16,7 +16,6 @@ from handrail_policies.amounts import format_amount
 from handrail_policies.deciding import decide
 from handrail_policies.policy import (
     DEFAULT_POLICY,
-    READ_BYTES,
     SETTINGS,
     Limits,
     Policy,
@@ -24,6 +23,7 @@ from handrail_policies.policy import (
     Rule,
     Spent,
     load_policy,
+    read_policy_text,
 )
 from handrail_policies.risk import judge
 from handrail_policies.saved_text import decode_saved
@@ -87,8 +87,7 @@ def check(file: Path | None) -> None:
 def _load(file: Path | None) -> Policy:
     path = file or Home.find().policy_file
     try:
-        with path.open("rb") as stream:
-            return load_policy(stream.read(READ_BYTES))
+        return load_policy(read_policy_text(path))
     except OSError as error:
         if file is None and isinstance(error, FileNotFoundError):
             return DEFAULT_POLICY

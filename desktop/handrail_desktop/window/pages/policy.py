@@ -1,7 +1,7 @@
 """Edits the policy file. Every control writes to the file at once, and its comments stay."""
 
 from collections.abc import Callable
-from decimal import Decimal
+from dataclasses import replace
 from functools import partial
 
 from handrail.journal import names
@@ -11,14 +11,13 @@ from handrail_desktop.window.feed import News
 from handrail_desktop.window.kit import marks
 from handrail_desktop.window.kit.controls import Button, Chip, Choice, Editor, Entry, Number, Text, Tick
 from handrail_desktop.window.kit.language import Words
-from handrail_desktop.window.kit.panels import STRETCH, Banner, Fold, Part, card, column, facts, row, split_list
+from handrail_desktop.window.kit.panels import STRETCH, Banner, Fold, Part, card, column, facts, row
 from handrail_desktop.window.pages.page import Page
 from handrail_desktop.window.pages.rules import Rules
 from handrail_policies import policy_edit
 from handrail_policies.actions import Risk
-from handrail_policies.amounts import read_amount
 from handrail_policies.policy import SETTINGS, Handling, Limits
-from handrail_policies.sites import parse_site
+from handrail_policies.typed_limits import Unreadable, typed_count, typed_sites, typed_sum
 from handrail_policies.wording import Wording
 
 _HANDLINGS = {
@@ -87,9 +86,7 @@ class PolicyPage(Page):
             choice.pick(policy.handling[risk])
         self._wait.show_value(policy.question_seconds)
         self._strict.setChecked(policy.preset == "strict")
-        spend = "" if limits.spend is None else f"{limits.spend} {limits.currency}".strip()
-        orders = "" if limits.orders is None else str(limits.orders)
-        for entry, text in ((self._sites, ", ".join(limits.sites or ())), (self._spend, spend), (self._orders, orders)):
+        for entry, text in zip((self._sites, self._spend, self._orders), _shown(limits), strict=True):
             if not entry.isModified():
                 entry.setText(text)
         self._rules.show_rules(policy.rules)
@@ -109,7 +106,11 @@ class PolicyPage(Page):
         self._edit(partial(policy_edit.set_handling, risk=risk, handling=self._levels[risk].value))
 
     def _save_limits(self) -> None:
-        typed = self._sites.text(), self._spend.text().strip(), self._orders.text().strip()
+        try:
+            limits = self._typed_limits()
+        except Unreadable as mistake:
+            self._limit_mistake.set(mistake.why)
+            return
 
         def saved() -> None:
             self._limit_mistake.set(Wording("Saved."), "good")
@@ -117,9 +118,18 @@ class PolicyPage(Page):
                 entry.setModified(False)
             self.refresh()
 
-        self.context.edit_policy(
-            lambda text: policy_edit.set_limits(text, _limits(*typed)), saved, self._limit_mistake.set
-        )
+        self.context.edit_policy(lambda text: policy_edit.set_limits(text, limits), saved, self._limit_mistake.set)
+
+    def _typed_limits(self) -> Limits:
+        """A field that is as it was shown keeps the file's value, which may be one that cannot be typed here."""
+        limits = self.context.service.policy_file.policy.limits
+        sites, spend, orders = _shown(limits)
+        if self._sites.text() != sites:
+            limits = replace(limits, sites=typed_sites(self._sites.text()))
+        if self._spend.text() != spend:
+            cap, currency = typed_sum(self._spend.text())
+            limits = replace(limits, spend=cap, currency=currency)
+        return limits if self._orders.text() == orders else replace(limits, orders=typed_count(self._orders.text()))
 
     def _file(self) -> Part:
         file, note, editor = self.context.service.policy_file, Banner(), Editor(_FILE, code=True, lines=24)
@@ -129,7 +139,7 @@ class PolicyPage(Page):
         def save() -> None:
             typed = editor.toPlainText()
 
-            def replace(now: str) -> str:
+            def rewrite(now: str) -> str:
                 if now != opened[0]:
                     raise ValueError(
                         "The file has changed since you opened it here. Copy your edit, and open it again."
@@ -140,19 +150,12 @@ class PolicyPage(Page):
                 opened[0] = typed
                 note.set(Wording("Saved."), "good")
 
-            self.context.edit_policy(replace, saved, note.set)
+            self.context.edit_policy(rewrite, saved, note.set)
 
         folder = Button(Wording("Open its folder"), lambda: open_folder(file.path.parent))
         return column(editor, note, row(Button(Wording("Save the file"), save, "primary"), folder, STRETCH))
 
 
-def _limits(sites: str, spend: str, orders: str) -> Limits:
-    cap: tuple[Decimal | None, str] = (None, "")
-    if spend:
-        amount = read_amount(spend, "page") or read_amount(f"{spend} EUR", "page")
-        if amount is None:
-            raise ValueError(f"“{spend[:40]}” is not an amount. Write it like 50 EUR.")
-        cap = (amount.value, "" if spend.replace(",", "").replace(".", "").isdecimal() else amount.currency)
-    if orders and not orders.isdecimal():
-        raise ValueError(f"“{orders[:40]}” is not a number of orders. Write it like 1.")
-    return Limits(tuple(map(parse_site, split_list(sites))) or None, *cap, int(orders) if orders else None)
+def _shown(limits: Limits) -> tuple[str, str, str]:
+    spend = "" if limits.spend is None else f"{limits.spend} {limits.currency}".strip()
+    return ", ".join(limits.sites or ()), spend, "" if limits.orders is None else str(limits.orders)

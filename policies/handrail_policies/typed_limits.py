@@ -1,0 +1,60 @@
+"""Limits as a person types them into a field. A word that is not understood is refused, never skipped."""
+
+import re
+import unicodedata
+from decimal import Decimal
+
+from babel.numbers import is_currency
+
+from handrail_policies.amounts import parse_currency, read_amount
+from handrail_policies.sites import parse_site
+from handrail_policies.wording import Wording
+
+_SUM = re.compile(r"([^\d\s.,-]*) ?(\d+(?:[.,]\d+|[ '’]\d{3})*万?) ?([^\d\s.,]*)")
+_NO_SUM = Wording("“{typed}” is not an amount. Write it like 50 EUR, with no other words.")
+_NO_COUNT = Wording("“{typed}” is not a number of orders. Write it like 1.")
+_NO_SITE = Wording("“{typed}” is not a site. Write it like shop.example.")
+
+
+class Unreadable(ValueError):
+    def __init__(self, why: Wording, typed: str) -> None:
+        self.why = why.format(typed=typed[:40])
+        super().__init__(self.why.en)
+
+
+def typed_sum(text: str) -> tuple[Decimal | None, str]:
+    """The amount and its currency, which may be ""."""
+    if not (typed := _plain(text)):
+        return None, ""
+    if (parts := _SUM.fullmatch(typed)) and not (parts[1] and parts[3]):
+        try:
+            currency = parse_currency(parts[1] or parts[3])
+        except ValueError:
+            raise Unreadable(_NO_SUM, typed) from None
+        amount = read_amount(f"{parts[2]} {currency}", "page")
+        if amount and (len(currency) < 3 or is_currency(currency)):
+            return amount.value, currency
+    raise Unreadable(_NO_SUM, typed)
+
+
+def typed_count(text: str) -> int | None:
+    if (typed := _plain(text)) and not re.fullmatch(r"[0-9]{1,6}", typed):
+        raise Unreadable(_NO_COUNT, typed)
+    return int(typed) if typed else None
+
+
+def typed_sites(text: str) -> tuple[str, ...] | None:
+    return tuple(map(_site, re.findall(r"[^\s,;、]+", _plain(text)))) or None
+
+
+def _site(word: str) -> str:
+    try:
+        if re.search(r"[.:]|^localhost$", site := parse_site(word)):
+            return site
+    except ValueError:
+        pass
+    raise Unreadable(_NO_SITE, word)
+
+
+def _plain(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).split())
