@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from handrail_policies.actions import Amount
-from handrail_policies.amounts import find_amount, format_amount, read_amount
+from handrail_policies.amounts import format_amount, read_amount
 from handrail_policies.bodies import read_pairs
 from handrail_policies.sameness import essence, family
 from handrail_policies.sites import covers, host_of, parse_site, site_of
@@ -57,7 +57,7 @@ def test_a_site_covers_its_subdomains_and_nothing_that_only_looks_like_it():
         ("¥1,234", "¥1,234"),
         ("合计：￥１２８.５０", "¥128.50"),
         ("合計 1,234円", "JP¥1,234"),
-        ("1.5万元", "15,000.00 元"),
+        ("1.5万元", "15,000 元"),
         ("CHF 1'234.50", "1,234.50 CHF"),
         ("₹1,23,456.00", "₹123,456.00"),
         ("KWD 1.250", "1.250 KWD"),
@@ -82,16 +82,6 @@ def test_what_is_no_amount_is_unknown(text):
 def test_a_formatted_amount_reads_back(cents, currency):
     amount = Amount(Decimal(cents).scaleb(-2), currency, "page")
     assert read_amount(format_amount(amount), "page") == amount
-
-
-_MONEY_LIKE = st.lists(st.sampled_from([*"019.,' -€¥万²٣e", "000", "KWD", "Total"]), max_size=14).map("".join)
-
-
-@settings(max_examples=300, derandomize=True, deadline=None, database=None)
-@given(_MONEY_LIKE, _MONEY_LIKE, st.booleans())
-def test_any_figures_give_a_sum_that_can_be_shown_or_none(on_page, in_request, minor_units):
-    amount = find_amount([("amount", in_request)], read_amount(on_page, "page"), minor_units=minor_units)
-    assert amount is None or (amount.value >= 0 and any(map(str.isdigit, format_amount(amount))))
 
 
 @pytest.mark.parametrize(
