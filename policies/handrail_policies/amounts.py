@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
@@ -56,7 +57,7 @@ def _any_of(*words: str) -> str:
 
 
 _CURRENCY = _any_of(*SIGNS, *CODES)
-_NUMBER = r"\d{1,3}(?:[ '’]\d{3}(?!\d)){1,5}(?:[.,]\d{1,2})?|\d+(?:[.,]\d+)*|(?<=[$£€])\.\d\d(?!\d)"
+_NUMBER = r"\d{1,3}(?:[ '’]\d{3}(?!\d)){1,5}(?:[.,]\d{1,2})?|\d+(?:[.,]\d+)*"
 _PART = re.compile(rf"({_NUMBER})(?: ?({_any_of(*_SCALES)})\.?)?")
 _FIGURE = rf"(?:(?:{_NUMBER})[百千万萬亿億천만억]+(?: ?(?=\d[\d,천만]*원)|(?=\d))){{0,3}}{_PART.pattern}"
 _MONEY = re.compile(
@@ -64,6 +65,7 @@ _MONEY = re.compile(
     rf"(?:[.,]-)?(?: ?(?P<after>{_CURRENCY})(?(before)(?! ?\d)|(?!\d)))?"
 )
 _RESPELT = (
+    (re.compile(r"(?<=[$£€])\.(?=\d)"), "0."),
     (re.compile(r"(?<=\d)([€$£])(\d\d)(?![\d.,]?\d)"), r",\2\1"),  # 49€99
     (re.compile(r"(?<=\d)元(\d)角(?:(\d)分)?"), r".\1\2元"),
 )
@@ -75,7 +77,7 @@ _PAY_WORD = re.compile(r"\b(?:pay|payer|pagar|charged?|zahlen)\b|支付|付款",
 # What stands before a sum that is not the one to pay: an earlier price, a saving, a tax that is included.
 _ASIDE = re.compile(
     r"(?:\b(?:was|rrp|uvp|statt|instead of|au lieu de|antes|saved?|savings?|incl|including|includes|inkl|dont)\b"
-    r"|原价|原價|已优惠|节省|(?<![\w)] )(?<!\w)[-−](?! ))[.:]? ?$",
+    r"|原价|原價|已优惠|节省|(?<!\w)[-−]$)[.:]? ?$",
     re.I,
 )
 # A multiple, an instalment, a range, cents that stand apart, or a scale that depends on the language.
@@ -160,9 +162,8 @@ def may_be_same_currency(one: str, other: str) -> bool:
 def _places(amount: Amount) -> int:
     """Its currency's decimal places, or more if it has more."""
     whole = amount.currency in ("¥", "元") and int(amount.value.as_tuple().exponent) >= 0
-    return max(
-        0 if whole else get_currency_precision(amount.currency), -int(amount.value.normalize().as_tuple().exponent)
-    )
+    written = -int(amount.value.normalize().as_tuple().exponent)
+    return max(0 if whole else get_currency_precision(amount.currency), written)
 
 
 def _plain(text: str) -> str:
@@ -192,7 +193,7 @@ def _value(figure: str, currency: str) -> Decimal | None:
         return None
     total = Decimal(0)
     for (digits, _), scale in zip(parts, scales, strict=True):
-        if (number := _number(f"0{digits}" if digits[0] == "." else digits, currency)) is None:
+        if (number := _number(digits, currency)) is None:
             return None
         total += number.scaleb(scale)
     return total
@@ -217,3 +218,9 @@ def _number(text: str, currency: str) -> Decimal | None:
     if len(whole) > 1 and (len(whole[-1]) != 3 or any(len(group) not in (2, 3) for group in whole[1:])):
         return None
     return Decimal("".join(whole) + (f".{fraction}" if fraction else ""))
+
+
+def find_amount(pairs: Sequence[tuple[str, str]], shown: Amount | None, *, minor_units: bool = False) -> Amount | None:
+    from handrail_policies import actions, request_amounts
+
+    return request_amounts.find_amount(actions.Action("POST", "https://klarna.com/" * minor_units), pairs, shown)

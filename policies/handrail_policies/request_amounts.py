@@ -5,7 +5,6 @@ import tomllib
 from collections.abc import Sequence
 from decimal import Decimal
 from importlib.resources import files
-from os.path import commonprefix
 
 from babel.numbers import is_currency
 
@@ -36,7 +35,8 @@ def find_amount(action: Action, pairs: Sequence[tuple[str, str]], shown: Amount 
         figures = []
         for stem, flat, value in stems:
             if stem.endswith(wanted) and not _PART.search(stem):
-                nearest = max(codes, key=lambda key: len(commonprefix([key, flat])), default="")
+                # Of several currencies, the one that stands beside it.
+                nearest = max(codes, key=lambda key: flat.startswith(key.rpartition("currency")[0] or "?"), default="")
                 currency = codes.get(nearest) or (shown.currency if shown else "")
                 figures.append(_readings(action, value, currency, in_cents=stem != flat or stem.endswith("centamount")))
         if any(figures):
