@@ -8,8 +8,10 @@ from urllib.parse import unquote
 from handrail_policies.actions import State
 from handrail_policies.outcomes import reasons
 from handrail_policies.outcomes.challenge_headers import intercepted_by
-from handrail_policies.outcomes.evidence import MAX_TEXT, Evidence, Finding, Reply, shorten
-from handrail_policies.outcomes.markup import Line, Page, Place, decode, read_html
+from handrail_policies.outcomes.echo import Echo, read_echo
+from handrail_policies.outcomes.evidence import MAX_TEXT, Evidence, Finding, Line, Place, Reply, shorten
+from handrail_policies.outcomes.markup import Page, decode, read_html
+from handrail_policies.outcomes.payments import weigh_payment
 from handrail_policies.outcomes.prose import MAX_SENTENCES, Known, conclude, statements
 from handrail_policies.outcomes.references import may_be_reference
 from handrail_policies.outcomes.structured import complaint_in, leads_on, parse, read_json, record_about, reference_of
@@ -25,6 +27,7 @@ _SIGN_IN = re.compile(
 _COME_BACK = re.compile(
     r"[?&][\w.]{0,20}(?:next|return|redirect|continue|back|dest|goto|from|service)[\w.]{0,20}=", re.I
 )
+_TONES = {"success": Place.SUCCESS, "error": Place.ERROR}
 _REDIRECTS = (301, 302, 303, 307, 308)
 
 
@@ -36,7 +39,7 @@ def assess(evidence: Evidence) -> Finding:
     last = evidence.replies[-1] if evidence.replies else Reply(0, "", {})
     # A 307 or 308 repeats the write elsewhere. After any other redirect, a reply answers a mere read.
     answer = next((reply for reply in evidence.replies if reply.status not in (307, 308)), last)
-    known = Known(evidence.before_text, evidence.typed)
+    known = Known(evidence.before_text, evidence.typed, payment=evidence.payment)
     data, page = _read_body(last)
     said = _read_words(evidence, page, known)
 
@@ -53,8 +56,13 @@ def assess(evidence: Evidence) -> Finding:
     if detour := _sign_in_detour(answer, last, said):
         return detour
 
-    stated = _read_answer(answer, last, data, known)
+    if evidence.payment:
+        stated = weigh_payment(_read_answer(answer, last, data, known, Echo()), data, answer.url, evidence.request)
+    else:
+        stated = _read_answer(answer, last, data, known, read_echo(evidence.request, last, data))
     finding = _reconcile(stated, said) if stated and said else stated or said
+    if finding and evidence.payment and finding.state is State.UNCERTAIN and finding.reason == reasons.NOTHING:
+        finding = replace(finding, reference=None)  # it may be a token's id
     # A form that was cleared after sending marks its empty fields too, so this never outweighs a success.
     undecided = finding is None or finding.reason in (reasons.NOTHING, reasons.FURTHER_STEP)
     if undecided and (evidence.invalid_fields > 0 or page.invalid_fields):
@@ -64,14 +72,14 @@ def assess(evidence: Evidence) -> Finding:
     )
 
 
-def follow_up(reference: str, reply: Reply) -> Finding | None:
+def follow_up(reference: str, reply: Reply, *, payment: bool = False) -> Finding | None:
     """The end of a `processing` action, if this later reply is about its reference and tells of one."""
     if not reference or not 200 <= reply.status < 300 or reply.status == 202:
         return None  # a poll that fails says nothing of the action
     mention = re.compile(rf"(?<![A-Za-z0-9_.:-]){re.escape(reference)}(?![A-Za-z0-9_-])")
     addressed = mention.search(unquote(reply.url[:_MAX_URL]))
     data, page = _read_body(reply)
-    known = Known()
+    known = Known(payment=payment)
     if data is None:
         lines = page.lines if addressed else [line for line in page.lines if mention.search(line.text)]
         finding = conclude(list(statements(lines, known)), known)
@@ -84,6 +92,8 @@ def follow_up(reference: str, reply: Reply) -> Finding | None:
         if record is None and not (its_own and isinstance(data, dict)):
             return None
         finding = read_json(record or data, "", known, poll=True)
+        if payment:
+            finding = weigh_payment(finding, record or data, "", None)
     if finding and finding.reason == reasons.CANCELLED:
         finding = replace(finding, state=State.FAILED)
     if finding and finding.state in (State.CONFIRMED, State.FAILED):
@@ -122,8 +132,11 @@ def _read_words(evidence: Evidence, page: Page, known: Known) -> Finding | None:
         place = Place.HEADING if len(new) <= _FEW_LINES and not lines else Place.BODY
         kept = set(new)
         lines += [Line(line, place if line in kept else Place.BODY) for line in shown if key(line) not in marked]
-    announced = "\n".join(text[:MAX_TEXT] for text in evidence.messages[:_MAX_MESSAGES])[:MAX_TEXT]
-    messages = [Line(line, Place.MESSAGE) for line in announced.splitlines() if line]
+    messages = (
+        Line(line, _TONES.get(evidence.tones.get(text, ""), Place.MESSAGE))
+        for text in evidence.messages[:_MAX_MESSAGES]
+        for line in text[:MAX_TEXT].splitlines()
+    )
     return conclude([*statements(messages, known, fresh=True), *statements(lines, known)], known)
 
 
@@ -143,12 +156,16 @@ def _is_sign_in(url: str) -> bool:
     return bool(_SIGN_IN.search(url[:_MAX_URL].partition("?")[0]))
 
 
-def _read_answer(answer: Reply, last: Reply, data: Any, known: Known) -> Finding | None:
+def _read_answer(answer: Reply, last: Reply, data: Any, known: Known, echo: Echo) -> Finding | None:
     """What the status and a JSON body state."""
-    stated = read_json(data, answer.url[:_MAX_URL], known) if data is not None else None
+    stated = read_json(data, answer.url[:_MAX_URL], known, edit=echo.saved and echo.edit) if data is not None else None
     reference = reference_of(data) or _located(last)
     if last.status == 202 and (stated is None or stated.state is State.CONFIRMED):
         return Finding(State.PROCESSING, reasons.IN_PROGRESS, reference, stated.quote if stated else "")
+    if echo.stale and (stated is None or stated.state is State.CONFIRMED):
+        return Finding(State.UNCERTAIN, reasons.STALE)
+    if echo.saved and echo.edit and stated is None:
+        return Finding(State.CONFIRMED, reasons.ECHOED)  # the id of what existed already is no receipt
     if stated:
         return replace(stated, reference=stated.reference or reference) if stated.state is State.PROCESSING else stated
     if answer.status in (201, 204):
@@ -157,7 +174,7 @@ def _read_answer(answer: Reply, last: Reply, data: Any, known: Known) -> Finding
         if leads_on(data):
             return Finding(State.UNCERTAIN, reasons.FURTHER_STEP, reference)
         return Finding(State.CONFIRMED, reasons.GAVE_REFERENCE, reference, reference)
-    return None
+    return Finding(State.CONFIRMED, reasons.ECHOED) if echo.saved else None
 
 
 def _located(reply: Reply) -> str | None:
@@ -180,7 +197,7 @@ def _reconcile(stated: Finding, said: Finding) -> Finding:
         if stated.state is State.UNCERTAIN and stated.reason != reasons.MIXED:
             return said
         return Finding(State.UNCERTAIN, reasons.MIXED, stated.reference, said.quote)
-    if stated.reason == reasons.CANCELLED and said.state is State.CONFIRMED:
+    if stated.reason == reasons.NOTHING or (stated.reason == reasons.CANCELLED and said.state is State.CONFIRMED):
         return replace(said, reference=said.reference or stated.reference)
     if stated.reason == reasons.GAVE_REFERENCE and said.state is not State.CONFIRMED:
         return replace(said, reference=stated.reference)

@@ -1,18 +1,34 @@
 """What is known after an action was sent, and what it amounts to."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import Enum, auto
 
-from handrail_policies.actions import State
+from handrail_policies.actions import Action, State
 from handrail_policies.wording import Wording
 
 MAX_BODY_BYTES = 1_000_000
 """Only this much of a body is read. Longer JSON cannot be parsed, so it proves nothing."""
-MAX_TAGS = 40_000
+MAX_TAGS = 20_000
 """And of a page, only this many tags."""
 MAX_TEXT = 100_000
 """Characters read of each text: the page before, the page after, and the messages."""
 MAX_QUOTE = 200
+
+
+class Place(Enum):
+    FURNITURE = auto()  # navigation, links and controls, which name things and report nothing
+    BODY = auto()
+    HEADING = auto()
+    MESSAGE = auto()
+    SUCCESS = auto()  # a message that is styled as one
+    ERROR = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    text: str
+    place: Place
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +48,8 @@ class Evidence:
     before_text: str = ""  # and before: what stood there already is no evidence
     typed: tuple[str, ...] = ()  # what the agent typed: an echo of it is no evidence
     invalid_fields: int = 0
+    tones: Mapping[str, str] = field(default_factory=dict)  # "success" or "error", for messages that are styled so
+    request: Action | None = None  # what was sent
     payment: bool = False  # part of a purchase: confirmed only if money moved or the order stands
 
 

@@ -7,8 +7,7 @@ from enum import Enum, auto
 
 from handrail_policies.actions import State
 from handrail_policies.outcomes import reasons
-from handrail_policies.outcomes.evidence import MAX_TEXT, Finding, shorten
-from handrail_policies.outcomes.markup import Line, Place
+from handrail_policies.outcomes.evidence import MAX_TEXT, Finding, Line, Place, shorten
 from handrail_policies.outcomes.references import reference_in
 from handrail_policies.outcomes.words import key, lower, phrases, plain
 
@@ -32,6 +31,7 @@ class Says(Enum):
     UNPAID = auto()
     FURTHER_STEP = auto()
     UNSURE = auto()
+    LOOKS_DONE = auto()  # by its style alone
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +45,8 @@ class Statement:
 class Known:
     """Text that is no evidence, because it stood on the page before or the agent typed it."""
 
-    def __init__(self, before: str = "", typed: tuple[str, ...] = ()) -> None:
+    def __init__(self, before: str = "", typed: tuple[str, ...] = (), *, payment: bool = False) -> None:
+        self.payment = payment  # then neither is what only leads up to paying
         before = before[:MAX_TEXT]
         values = [value[:_MAX_TYPED_LENGTH] for value in typed[:_MAX_TYPED]]
         self._before = _Corpus([before])
@@ -98,15 +99,16 @@ def _asserted(kind: str, sentence: str) -> bool:
     return False
 
 
-def _says(sentence: str, place: Place) -> Says | None:
+def _says(sentence: str, place: Place, payment: bool) -> Says | None:
     # A name in quotes is the object's: "The product “Payment failed” was changed".
     sentence = _QUOTED.sub("…", lower(sentence))
     if place is not Place.ERROR and _asserted("further_step", sentence):
         return Says.FURTHER_STEP
     if sentence.endswith("?"):
         return None
-    if phrases("beside").search(sentence):
-        sentence = ", ".join(part for part in _CLAUSE_END.split(sentence) if not phrases("beside").search(part))
+    for kind in ("beside", "before_paying") if payment else ("beside",):
+        if phrases(kind).search(sentence):
+            sentence = ", ".join(part for part in _CLAUSE_END.split(sentence) if not phrases(kind).search(part))
     if _asserted("unsure", sentence):
         return Says.UNSURE
     prominent = place is not Place.BODY
@@ -123,7 +125,14 @@ def _says(sentence: str, place: Place) -> Says | None:
         return Says.FAILED
     if prominent and place is not Place.ERROR and _asserted("done_brief", sentence):
         return Says.DONE
+    if place is Place.SUCCESS and not payment and _is_plain_report(sentence):
+        return Says.LOOKS_DONE
     return Says.FAILED if place is Place.ERROR and len(key(sentence)) > 2 else None
+
+
+def _is_plain_report(sentence: str) -> bool:
+    doubts = ("negation", "hedge_before", "failed_brief", "courtesy")
+    return len(key(sentence)) > 2 and not any(phrases(kind).search(sentence) for kind in doubts)
 
 
 def statements(lines: Iterable[Line], known: Known, *, fresh: bool = False) -> Iterator[Statement]:
@@ -146,7 +155,7 @@ def statements(lines: Iterable[Line], known: Known, *, fresh: bool = False) -> I
             reference = reference_in(labelled)
             if reference and (known.has_code(reference) or reference not in sentence):
                 reference = None
-            yield Statement(sentence, line.place, _says(sentence, line.place), reference)
+            yield Statement(sentence, line.place, _says(sentence, line.place, known.payment), reference)
         room -= len(line.text)
         if room <= 0:
             return
@@ -154,7 +163,7 @@ def statements(lines: Iterable[Line], known: Known, *, fresh: bool = False) -> I
 
 def conclude(said: list[Statement], known: Known) -> Finding | None:
     """Messages and headings speak first; the rest of the page counts when they are silent."""
-    speaking = [statement for statement in said if statement.says]
+    speaking = [statement for statement in said if statement.says not in (None, Says.LOOKS_DONE)]
     voices = [statement for statement in speaking if statement.place is not Place.BODY] or speaking
     first = {statement.says: statement for statement in reversed(voices)}
     anywhere = {statement.says: statement for statement in reversed(speaking)}
@@ -183,6 +192,8 @@ def conclude(said: list[Statement], known: Known) -> Finding | None:
     if len(references) == 1:  # several are a list of earlier ones
         quote = next(statement.text for statement in said if statement.reference)
         return Finding(State.CONFIRMED, reasons.GAVE_REFERENCE, references[0], shorten(quote))
+    if styled := next((statement for statement in said if statement.says is Says.LOOKS_DONE), None):
+        return Finding(State.CONFIRMED, reasons.LOOKS_DONE, quote=shorten(styled.text))
     return None
 
 

@@ -11,14 +11,13 @@ from typing import Any
 
 from handrail_policies.actions import State
 from handrail_policies.outcomes import reasons
-from handrail_policies.outcomes.evidence import Finding, shorten
-from handrail_policies.outcomes.markup import Line, Place
+from handrail_policies.outcomes.evidence import Finding, Line, Place, shorten
 from handrail_policies.outcomes.prose import Known, conclude, statements
 from handrail_policies.outcomes.references import may_be_reference
 
-_WORDS = tomllib.loads(files(__package__).joinpath("structured.toml").read_text("utf-8"))
-_MEANING = {word: meaning for meaning, words in _WORDS["status"].items() for word in words}
-_TELLING_KEYS = (*_WORDS["message_keys"], *_WORDS["error_text_keys"])
+WORDS = tomllib.loads(files(__package__).joinpath("structured.toml").read_text("utf-8"))
+MEANING = {status: meaning for meaning, statuses in WORDS["status"].items() for status in statuses}
+_TELLING_KEYS = (*WORDS["message_keys"], *WORDS["error_text_keys"])
 _MAX_DEPTH = 5
 _MAX_OBJECTS = 50
 _CODE = re.compile(r"#?[A-Za-z0-9][\w:/=.-]{0,127}", re.ASCII)
@@ -39,12 +38,16 @@ def parse(text: str) -> Any:
         return None
 
 
-def _word(text: str) -> str:
+def word(text: str) -> str:
     return re.sub(r"[-_ ]", "", text[:60]).lower()
 
 
-def _record(value: dict[str, Any]) -> Record:
-    return {_word(name): item for name, item in value.items()}
+def as_record(value: dict[str, Any]) -> Record:
+    return {word(name): item for name, item in value.items()}
+
+
+def records_in(data: Any) -> list[Record]:
+    return list(islice(_records(data), _MAX_OBJECTS))
 
 
 def _records(value: Any, depth: int = 0, any_key: int = 0) -> Iterator[Record]:
@@ -53,20 +56,20 @@ def _records(value: Any, depth: int = 0, any_key: int = 0) -> Iterator[Record]:
         for item in value:
             yield from _records(item, 1)
     elif isinstance(value, dict) and depth <= _MAX_DEPTH:
-        yield (record := _record(value))
+        yield (record := as_record(value))
         # GraphQL names its results freely: data.orderCreate.order.
         graphql = depth <= 1 and "data" in record and record.keys() <= {"data", "errors", "extensions"}
         children = [name for name, item in record.items() if isinstance(item, dict)]
         for name in children:
             sole = len(children) == 1 and (len(record) == 1 or (any_key and "id" not in record))
-            if name not in _WORDS["error_keys"] and (
-                name in _WORDS["wrapper_keys"] or sole or _is_payload(record[name], any_key)
+            if name not in WORDS["error_keys"] and (
+                name in WORDS["wrapper_keys"] or sole or _is_payload(record[name], any_key)
             ):
                 yield from _records(record[name], depth + 1, 2 if graphql else max(any_key - 1, 0))
 
 
 def _is_payload(value: dict[str, Any], any_key: int) -> bool:
-    return any_key == 2 and any(_word(name).endswith("errors") for name in value)
+    return any_key == 2 and any(word(name).endswith("errors") for name in value)
 
 
 def _text(value: Any, depth: int = 0) -> str:
@@ -74,19 +77,19 @@ def _text(value: Any, depth: int = 0) -> str:
     if isinstance(value, str) or depth > _MAX_DEPTH:
         return value if isinstance(value, str) else ""
     if isinstance(value, dict):
-        record = _record(value)
+        record = as_record(value)
         value = [record[name] for name in _TELLING_KEYS if record.get(name)][:1] or list(value.values())
     return " ".join(filter(None, (_text(item, depth + 1) for item in value[:3]))) if isinstance(value, list) else ""
 
 
 def _message(record: Record) -> str:
-    return next((record[name] for name in _WORDS["message_keys"] if isinstance(record.get(name), str)), "")
+    return next((record[name] for name in WORDS["message_keys"] if isinstance(record.get(name), str)), "")
 
 
 def _errors(record: Record) -> str | None:
     for name, value in record.items():
-        if (name in _WORDS["error_keys"] or name.endswith("usererrors")) and value:
-            if isinstance(value, str) and _word(value) in ("0", "ok", "none", "false", "null", "success"):
+        if (name in WORDS["error_keys"] or name.endswith("usererrors")) and value:
+            if isinstance(value, str) and word(value) in ("0", "ok", "none", "false", "null", "success"):
                 continue
             if isinstance(value, dict) and not any(value.values()):
                 continue
@@ -97,10 +100,10 @@ def _errors(record: Record) -> str | None:
 def _failure(record: Record) -> str | None:
     if (errors := _errors(record)) is not None:
         return errors
-    for name in _WORDS["verdict_keys"]:
+    for name in WORDS["verdict_keys"]:
         if record.get(name) in (False, "false") and (record[name] is False or name == "success"):
             return _message(record) or f"{name}: false"
-    for name in _WORDS["code_keys"]:
+    for name in WORDS["code_keys"]:
         code = record.get(name)
         if type(code) is int and (code not in (0, 200) if name.startswith("err") else code < 0 or 400 <= code < 500):
             return _text(record) or f"{name}: {code}"
@@ -108,15 +111,15 @@ def _failure(record: Record) -> str | None:
 
 
 def _identified(record: Record) -> bool:
-    return any(name in record for name in _WORDS["reference_keys"])
+    return any(name in record for name in WORDS["reference_keys"])
 
 
 def reference_of(data: Any) -> str | None:
-    records = list(islice(_records(data), _MAX_OBJECTS))
+    records = records_in(data)
     # A finished checkout has an id of its own, but the receipt is its order's.
-    orders = [_record(record["order"]) for record in records if isinstance(record.get("order"), dict)]
+    orders = [as_record(record["order"]) for record in records if isinstance(record.get("order"), dict)]
     places = [(order, "number") for order in orders]
-    places += [(record, name) for name in _WORDS["reference_keys"] for record in (*orders, *records)]
+    places += [(record, name) for name in WORDS["reference_keys"] for record in (*orders, *records)]
     for record, name in places:
         value = record.get(name)
         if type(value) in (str, int) and value and _CODE.fullmatch(code := str(value)):
@@ -128,21 +131,22 @@ def reference_of(data: Any) -> str | None:
 
 def leads_on(data: Any) -> bool:
     """Whether the reply points to a next step, as a payment session that has only been opened does."""
-    return any(record.get(name) for record in islice(_records(data), _MAX_OBJECTS) for name in _WORDS["onward_keys"])
+    return any(record.get(name) for record in records_in(data) for name in WORDS["onward_keys"])
 
 
 def complaint_in(data: Any) -> str:
     """The reason in an error reply, RFC 9457's `detail` and `title` included."""
-    errors = _errors(_record(data)) if isinstance(data, dict) else None
-    return shorten((isinstance(data, dict) and _message(_record(data))) or errors or _text(data))
+    errors = _errors(as_record(data)) if isinstance(data, dict) else None
+    return shorten((isinstance(data, dict) and _message(as_record(data))) or errors or _text(data))
 
 
-def read_json(data: Any, url: str, known: Known, *, poll: bool = False) -> Finding | None:
+def read_json(data: Any, url: str, known: Known, *, poll: bool = False, edit: bool = False) -> Finding | None:
     """What the reply states outright. A bare id is left to the caller.
 
     In a `poll`, "ok" and its errors are about the asking, so only a status counts.
+    After an `edit`, the status of the stored record is its content: a draft or a failed job can be renamed too.
     """
-    records = list(islice(_records(data), _MAX_OBJECTS))
+    records = records_in(data)
     reference = reference_of(data)
     failures = [failure for record in records if (failure := _failure(record)) is not None]
     if failures and not poll:
@@ -157,9 +161,11 @@ def read_json(data: Any, url: str, known: Known, *, poll: bool = False) -> Findi
 
     stated: dict[str, str] = {}
     for record in records:
-        for name in _WORDS["status_keys"]:
-            if isinstance(value := record.get(name), str) and (meaning := _MEANING.get(_word(value))):
-                if poll and _word(value) in ("ok", "success", "error", "created") and not _identified(record):
+        for name in WORDS["status_keys"]:
+            if isinstance(value := record.get(name), str) and (meaning := MEANING.get(word(value))):
+                if poll and word(value) in ("ok", "success", "error", "created") and not _identified(record):
+                    continue
+                if _identified(record) and (edit or (word(value) == "draft" and not known.payment)):
                     continue
                 if meaning == "cancelled" and _CANCELLING.search(url):
                     meaning = "confirmed"
@@ -188,10 +194,10 @@ def read_json(data: Any, url: str, known: Known, *, poll: bool = False) -> Findi
     if said := conclude(list(statements(lines, known, fresh=True)), known):
         return said if said.state is State.FAILED else replace(said, reference=reference or said.reference)
     for record in records:
-        for name in (*_WORDS["verdict_keys"], *_WORDS["change_keys"]):
+        for name in (*WORDS["verdict_keys"], *WORDS["change_keys"]):
             if record.get(name) is True or (name == "success" and record.get(name) in (1, "true")):
                 return Finding(State.CONFIRMED, reasons.SAID_DONE, reference, f"{name}: true")
-        if record.get("errcode") == 0 or _word(_message(record)) == "ok":
+        if record.get("errcode") == 0 or word(_message(record)) == "ok":
             return Finding(State.CONFIRMED, reasons.SAID_DONE, reference, shorten(_message(record)))
         if record.get("usererrors") == [] and any(value for name, value in record.items() if name != "typename"):
             return Finding(State.CONFIRMED, reasons.SAID_DONE, reference, "userErrors: []")
@@ -207,7 +213,7 @@ def record_about(data: Any, reference: str, depth: int = 0) -> dict[str, Any] | 
             if (
                 type(value) in (str, int)
                 and str(value) == reference
-                and _word(name) in (*_WORDS["reference_keys"], "number")
+                and word(name) in (*WORDS["reference_keys"], "number")
             ):
                 return data
     for item in data.values() if isinstance(data, dict) else data:

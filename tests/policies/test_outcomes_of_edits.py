@@ -1,0 +1,71 @@
+"""The notices and replies here are model-written and model-labelled."""
+
+import json
+
+import pytest
+
+from handrail_policies.actions import Action, Field
+from handrail_policies.outcomes import Reply
+from tests.policies.test_outcomes import CONFIRMED, FAILED, PROCESSING, UNCERTAIN, data, judged, page
+
+
+def answered(method, path, sent, reply, fields=()):
+    url = f"https://app.example{path}"
+    request = Action(method, url, "application/json", json.dumps(sent).encode(), fields=fields)
+    return judged(data(reply, url=url), request=request)
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "reply", "expected"),
+    [
+        ("POST", "/posts/7?x=1", {"id": 7, "status": "draft", "title": {"raw": "Beans"}}, (CONFIRMED, None)),
+        ("POST", "/posts", {"id": 7, "status": "draft", "title": "Beans"}, (CONFIRMED, "7")),
+        ("PATCH", "/jobs/7", {"data": {"id": 7, "status": "failed", "title": "Beans"}}, (CONFIRMED, None)),
+        ("PUT", "/settings", {"title": "Beans"}, (CONFIRMED, None)),
+        ("POST", "/jobs", {"id": 7, "status": "queued", "title": "Beans"}, (PROCESSING, "7")),
+        ("POST", "/jobs/7/retry", {"id": 7, "status": "failed", "title": "Beans"}, (FAILED, None)),
+        ("POST", "/preview", {"title": "Beans"}, (UNCERTAIN, None)),
+        ("PUT", "/settings", {"title": "Beans", "errors": ["Too short"]}, (FAILED, None)),
+        ("PUT", "/settings", {"title": "Beans", "status": "error"}, (FAILED, None)),
+    ],
+)
+def test_a_stored_record_that_shows_what_was_sent_confirms_it(method, path, reply, expected):
+    assert answered(method, path, {"title": "Beans"}, reply) == expected
+
+
+def test_a_record_that_still_shows_the_earlier_value_confirms_nothing():
+    fields = (Field("title", value="Beans", initial="Peas"),)
+    sent, reply = {"title": "Beans", "plot": "North"}, {"id": 7, "title": "Peas", "plot": "North"}
+    assert answered("PATCH", "/posts/7", sent, reply, fields) == (UNCERTAIN, None)
+
+
+@pytest.mark.parametrize(
+    "text", ["Draft saved.", "3 pages moved to the bin. Undo", "12 contacts updated", "1 file restored from the archive."]
+)  # fmt: skip
+def test_a_notice_of_a_draft_or_of_several_things_confirms_it(text):
+    assert judged(data({}), messages=(text,))[0] is CONFIRMED
+
+
+@pytest.mark.parametrize(
+    ("text", "tone", "state"),
+    [
+        ("Zmiany zostały zapisane", "success", CONFIRMED),
+        ("Ta nazwa jest zajęta", "error", FAILED),
+        ("Thanks!", "success", UNCERTAIN),
+        ("0 posts updated", "success", UNCERTAIN),
+        ("Your changes will be saved", "success", UNCERTAIN),
+    ],
+)
+def test_a_notice_in_unknown_words_is_read_by_its_style(text, tone, state):
+    assert judged(data({}), messages=(text,), tones={text: tone})[0] is state
+    assert judged(page(f"<div class='notice notice-{tone}'>{text}</div>"))[0] is state
+
+
+def test_an_error_in_xml_is_a_failure():
+    body = b"<?xml version='1.0'?><reply><form_error code='9'><![CDATA[Pick another name.]]></form_error></reply>"
+    assert judged(Reply(200, "https://app.example/", {"content-type": "text/xml"}, body))[0] is FAILED
+
+
+def test_unclosed_formatting_does_not_multiply():
+    markup = "".join(f"<p><b class=n{number}>x" for number in range(9000))
+    assert judged(page(f"<p role=alert>Saved</p>{markup}"))[0] is CONFIRMED
