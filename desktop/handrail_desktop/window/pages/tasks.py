@@ -10,7 +10,7 @@ from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.feed import News
 from handrail_desktop.window.kit import marks
 from handrail_desktop.window.kit.controls import Button, Choice, Entry, Text
-from handrail_desktop.window.kit.language import clock, day
+from handrail_desktop.window.kit.language import Words, clock, day
 from handrail_desktop.window.kit.lists import RecordList, Row
 from handrail_desktop.window.kit.panels import column, empty_state, frame, row
 from handrail_desktop.window.pages.page import MARGINS, Page
@@ -34,6 +34,7 @@ class TasksPage(Page):
     def __init__(self, context: WindowContext) -> None:
         super().__init__(context)
         self._unsure: set[str] = set()
+        self._titles: dict[str, Words] = {}  # a row is described at each repaint
         self._complete = True  # no older task is left to fetch
         self.search = Entry(_SEARCH, _SEARCH)
         self.search.setClearButtonEnabled(True)
@@ -134,6 +135,7 @@ class TasksPage(Page):
         self.filters["site"].offer([(None, _ANY_SITE), *((site, site) for site in journal.sites())])
         self.filters["agent"].offer([(None, _ANY_AGENT), *((agent, agent) for agent in journal.agents())])
         self._unsure = {step.task_id for step in journal.needing_check()}
+        self._titles.clear()
         tasks = self._fetch(limit)
         self.list.show_records(tasks, lambda task: task.id)
         self.list.viewport().update()
@@ -151,7 +153,15 @@ class TasksPage(Page):
         verdict = None if task.accepted is None else VERDICTS[task.accepted].words
         detail = joined(clock(task.started_at), task.agent, state.words, verdict, ", ".join(task.sites))
         sign = alert or state
-        return Row(title(task), detail, sign.icon, sign.tone, (*([alert] if alert else []), *marks.risk_counts(task)))
+        return Row(
+            self._title(task), detail, sign.icon, sign.tone, (*([alert] if alert else []), *marks.risk_counts(task))
+        )
+
+    def _title(self, task: TaskRecord) -> Words:
+        if task.id not in self._titles:
+            is_told = task.goal or not (task.medium or task.high)
+            self._titles[task.id] = title(task, [] if is_told else self.context.journal.actions(task.id))
+        return self._titles[task.id]
 
     def _clear(self) -> None:
         self.search.clear()

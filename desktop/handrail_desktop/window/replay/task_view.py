@@ -67,9 +67,8 @@ class TaskView(QWidget):
                 self.left.emit()
                 return
             self.player.refresh()
-            if self.task != was:
-                self._show_head()
             if self.task != was or news.has(OutcomeFound):
+                self._show_head()
                 self._show_summary()
             if news.has(OutcomeFound, TaskChanged, TaskEnded):
                 self._show_alerts()
@@ -90,7 +89,7 @@ class TaskView(QWidget):
         assert self.task is not None
         task = self.task
         took = None if task.ended_at is None else duration(task.ended_at - task.started_at)
-        self._title.set(title(task))
+        self._title.set(title(task, [] if task.goal else self._context.journal.actions(task.id)))
         self._about.set(joined(task.agent, when(task.started_at), took, ", ".join(task.sites)))
         self._state.put(Chip(marks.task_state(task)))
         self._delete.setEnabled(task.state is not TaskState.RUNNING)
