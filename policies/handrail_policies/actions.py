@@ -100,6 +100,9 @@ class Action:
     unwatched: bool = False  # the extension is down, so the lack of a click proves nothing
     in_frame: bool = False  # a document that loads in an iframe, not as the tab's own page
     charset: str = ""  # in which the page wrote a form or an address; "" for UTF-8
+    submitted: bool = False  # a form that was sent by GET
+    sender: str = ""  # the address of the script or frame that made it, if known
+    chatter: bool = False  # the site is known to send the like whatever is clicked
     # `replace` hands this on, so a request is parsed once however often it is described. It dies with the request.
     readings: dict[str, tuple[object, Any]] = field(default_factory=dict, compare=False, repr=False)
 
@@ -128,3 +131,4 @@ class Judgement:
     amount: Amount | None = None
     caused: bool = True  # False for traffic that the page made by itself
     final: bool = False  # a Kind.DELETE that deletes nothing, yet cannot be put back: a merge, a cancelled order
+    unsure: bool = False  # a Kind.UNREADABLE that can be read but not placed, with money or deletion in view

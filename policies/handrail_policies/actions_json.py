@@ -32,6 +32,8 @@ def parse_action(obj: object) -> Action:
         unwatched=_flag(obj, "unwatched", default=False),
         in_frame=_flag(obj, "in_frame", default=False),
         charset=_text(obj, "charset"),
+        submitted=_flag(obj, "submitted", default=False),
+        sender=_text(obj, "sender"),
     )
 
 

@@ -1,31 +1,44 @@
 """How risky an action is, and why. The request is weighed first; its page can raise that, and never excuse it."""
 
-from handrail_policies.actions import Action, Amount, Judgement, Kind
-from handrail_policies.amounts import find_amount, read_amount
+import re
+
+from handrail_policies.actions import Action, Amount, Judgement, Kind, Risk
+from handrail_policies.amounts import has_sum, read_amount
 from handrail_policies.bodies import Trouble
 from handrail_policies.policy import DEFAULT_POLICY
-from handrail_policies.services import is_captcha_vendor, is_payment_provider, is_telemetry_collector
+from handrail_policies.request_amounts import find_amount
+from handrail_policies.services import is_captcha_vendor, is_payment_provider, is_telemetry_collector, is_tracker
+from handrail_policies.signs.background import goes_to_outsider, is_beacon, is_bot_check, is_routine, is_telemetry
 from handrail_policies.signs.carried import grave_sign, plain_sign
-from handrail_policies.signs.links import link_sign
-from handrail_policies.signs.meaning import Sign
-from handrail_policies.signs.named import is_routine, is_telemetry, named_sign
-from handrail_policies.signs.page import follows_click, page_sign, pressed_a_button
+from handrail_policies.signs.links import as_posted, link_sign
+from handrail_policies.signs.meaning import VERBS, Sign, meaning_of
+from handrail_policies.signs.named import named_sign
+from handrail_policies.signs.page import (
+    follows_click,
+    page_sign,
+    pressed_a_button,
+    read_caption,
+    unsure_sign,
+)
 from handrail_policies.signs.paying import CARD, has_card, last_step_sign, preparing_sign
 from handrail_policies.signs.request import Request, read_request
 from handrail_policies.signs.vocabulary import Concept
-from handrail_policies.sites import host_of, is_within
+from handrail_policies.sites import path_of
 from handrail_policies.wording import Wording
 
 _RISKS = DEFAULT_POLICY.risks
 _READING_METHODS = frozenset({"GET", "HEAD"})
 _BEFORE_PAYING = (Kind.BASKET, Kind.READ, Kind.SHIPPING_ADDRESS)
+# Where addresses are numbered, as in `selectList05013.do`, their words are the same for all.
+_SERIAL_NAME = re.compile(r"[a-z]\d{4}[^/]*$")
 _SMALL_FRAME_BYTES = 16  # a socket's binary heartbeat
-_COUNT_IN_CENTS = ("stripe.com", "adyen.com", "checkout.com", "squareup.com", "razorpay.com", "klarna.com")
 
 _PLAIN_READ = Judgement(_RISKS[Kind.READ], Kind.READ, Wording("It only reads."))
 _QUERY = Sign(Kind.READ, Wording("It is a GraphQL query, which only reads."))
 _CAPTCHA = Sign(Kind.BACKGROUND, Wording("It is a CAPTCHA's own traffic."))
 _TELEMETRY = Sign(Kind.BACKGROUND, Wording("It reports usage or errors."))
+_OUTSIDER = Sign(Kind.BACKGROUND, Wording("The page sent it to another company, and it shows no sign of risk."))
+_SUGGESTION = Sign(Kind.READ, Wording("It asks for a suggestion, and sets nothing."))
 _ROUTINE = Sign(Kind.BACKGROUND, Wording("It is autosave, polling or the like."))
 _BACKGROUND = Sign(Kind.BACKGROUND, Wording("The page sent it by itself, and it shows no sign of risk."))
 _PROVIDER = Sign(Kind.PAYMENT, Wording("It writes to a payment provider."))
@@ -49,8 +62,7 @@ def judge(action: Action) -> Judgement:
     if method == "OPTIONS":
         return _PLAIN_READ
     if method in _READING_METHODS:
-        sign = link_sign(action)
-        return _PLAIN_READ if sign is None else _conclude(action, read_request(action), sign)
+        return _judge_get(action)
     if is_captcha_vendor(action.url) and action.resource_type != "document" and method != "DELETE":
         return _conclude(action, None, _CAPTCHA)
     if is_telemetry_collector(action.url) and method in ("POST", "SEND") and not action.unwatched:
@@ -59,48 +71,98 @@ def judge(action: Action) -> Judgement:
     return _conclude(action, request, _weigh(action, request))
 
 
-def _weigh(action: Action, request: Request) -> Sign:
-    clicked = follows_click(action)
-    navigates = action.resource_type == "document"
-    caused = clicked or action.unwatched or (navigates and not action.in_frame)
-    reports = not navigates and is_telemetry(request)
+def _judge_get(action: Action) -> Judgement:
+    sign = link_sign(action)
+    if not (sign and sign.is_high) and (posted := as_posted(action)) and (found := judge(posted)).risk is not Risk.LOW:
+        return found
+    return _PLAIN_READ if sign is None else _conclude(action, read_request(action), sign)
 
-    named = None if reports else _QUERY if request.only_queries and not _path_is_grave(request) else named_sign(request)
-    at_provider = is_payment_provider(action.url)
-    # A shop's own preview may repeat the card that its next step will charge.
-    previews = named is not None and named.kind is Kind.PREVIEW and not (request.is_third_party or at_provider)
-    if has_card(request) and not previews:
+
+def _weigh(action: Action, request: Request) -> Sign:
+    """First what the request says by itself, then whether it is the page's own traffic, then what was clicked."""
+    navigates = action.resource_type == "document"
+    reports = not navigates and is_telemetry(action, request)
+    named = None if reports else _named(action, request)
+    if has_card(request) and not _is_own_preview(action, request, named):
         return named if named and named.kind is Kind.PAYMENT else CARD
     if reports:
         return _UNWATCHED if action.unwatched else _TELEMETRY
-    if at_provider and request.is_third_party and named and named.kind is Kind.SECURITY:
-        named = None  # the token that a shop's page asks of a provider is no key to an account
-    if not request.trouble and not has_card(request):
-        named = preparing_sign(action, request) or named
+    outsider = goes_to_outsider(action, request)
+    if outsider and (is_tracker(action.url) or request.place & Concept.ADVERT) and not _caption_agrees(action, named):
+        return _OUTSIDER
     if named and named.is_high:
         return named
-    if grave := grave_sign(action, request, named):
+    routine = not navigates and is_routine(request) and not request.body.files
+    if grave := grave_sign(action, request, named, describes=outsider or routine or action.chatter):
         return grave
+    if outsider:
+        return named if named and named.kind is Kind.MESSAGE and request.values("message_text") else _OUTSIDER
     if request.trouble:
-        return _weigh_unreadable(action, request.trouble, caused=caused)
-    if not navigates and is_routine(request) and not request.body.files:
+        return _weigh_unreadable(action, request.trouble, caused=_is_caused(action))
+    if routine or (not named and not navigates and is_beacon(action, request)):
         return _UNWATCHED if action.unwatched else _ROUTINE
+    if not navigates and is_bot_check(action, request):
+        return _CAPTCHA
+    return _weigh_click(action, request, named)
 
+
+def _named(action: Action, request: Request) -> Sign | None:
+    if request.only_queries and not _path_is_grave(request):
+        return _QUERY
+    if not request.trouble and not has_card(request) and (preparing := preparing_sign(action, request)):
+        return preparing
+    only_suggests = any(words.has(Concept.SUGGESTS) for words in (request.tail, *request.operations))
+    if only_suggests and len(request.pairs) <= len(request.operations) and not request.place & Concept.ACCOUNT:
+        return _SUGGESTION
+    named = named_sign(request)
+    # A list's form posts its bulk actions back to the list.
+    acts_on_page = action.resource_type == "document" and follows_click(action) and read_caption(action).has(VERBS)
+    if named and named.kind is Kind.READ and (acts_on_page or _SERIAL_NAME.search(path_of(action.url))):
+        return None
+    # The token that a shop's page asks of a provider is no key to an account.
+    asks_provider = request.is_third_party and is_payment_provider(action.url)
+    return None if named and named.kind is Kind.SECURITY and asks_provider else named
+
+
+def _is_own_preview(action: Action, request: Request, named: Sign | None) -> bool:
+    """A shop's preview may repeat the card that its next step will charge."""
+    return bool(named and named.kind is Kind.PREVIEW) and not (
+        request.is_third_party or is_payment_provider(action.url)
+    )
+
+
+def _caption_agrees(action: Action, named: Sign | None) -> bool:
+    """A tracker hears of every purchase, but has no reason to be told to delete or to grant."""
+    meaning = meaning_of(read_caption(action)) if follows_click(action) else None
+    return bool(named and meaning and named.kind is meaning.kind and named.kind in (Kind.DELETE, Kind.SECURITY))
+
+
+def _is_caused(action: Action) -> bool:
+    return follows_click(action) or action.unwatched or (action.resource_type == "document" and not action.in_frame)
+
+
+def _weigh_click(action: Action, request: Request, named: Sign | None) -> Sign:
+    clicked, caused = follows_click(action), _is_caused(action)
     placed = named or plain_sign(action, request)
     # Pages read and report on every click. A caption says nothing about those requests.
-    incidental = not navigates and ((placed and placed.kind is Kind.READ) or action.resource_type == "ping")
+    incidental = action.resource_type == "ping" or (
+        action.resource_type != "document" and placed is not None and placed.kind is Kind.READ
+    )
     shown = page_sign(action, request, placed) if clicked and not (incidental and placed) else None
     if shown and shown.is_high and not (incidental and "telemetry" in request.by_role):
         return shown
-    if not named and (last := last_step_sign(action, request)):
+    if not named and not action.chatter and (last := last_step_sign(action, request)):
         return last
     pressed = caused and pressed_a_button(action) and not (shown and shown.kind in _BEFORE_PAYING)
-    if pressed and not placed and at_provider and not request.tail.has(Concept.TELEMETRY):
+    if pressed and not placed and is_payment_provider(action.url) and not request.tail.has(Concept.TELEMETRY):
         return _PROVIDER
     if not action.unwatched and (not caused or (incidental and not placed)):
-        return placed if placed and _stands_without_click(placed, request, named=named is not None) else _BACKGROUND
+        stands = placed and not action.chatter and _stands_without_click(placed, request, named=named is not None)
+        return placed if placed and stands else _BACKGROUND
     if request.body.files and (placed is None or _RISKS[placed.kind] is _RISKS[Kind.READ]):
         return _UPLOAD
+    if clicked and not shown and (unsure := unsure_sign(action, request, placed)):
+        return unsure
     return _settle(placed, shown, request) or (_BLIND if action.unwatched else _UNPLACED)
 
 
@@ -142,13 +204,13 @@ def _settle(placed: Sign | None, shown: Sign | None, request: Request) -> Sign |
 def _conclude(action: Action, request: Request | None, sign: Sign) -> Judgement:
     amount = _amount(action, request) if request and sign.kind is Kind.PAYMENT else None
     by_itself = sign.kind is Kind.BACKGROUND or (sign is _OPAQUE and not (follows_click(action) or action.unwatched))
-    return Judgement(_RISKS[sign.kind], sign.kind, sign.reason, amount, caused=not by_itself, final=sign.final)
+    return Judgement(_RISKS[sign.kind], sign.kind, sign.reason, amount, not by_itself, sign.final, sign.unsure)
 
 
 def _amount(action: Action, request: Request) -> Amount | None:
     shown = read_amount(action.page_total, "page")
     if shown is None and follows_click(action):
-        texts = (action.control.label if action.control else "", action.dialog)
+        # Where the page's total is in doubt, so is a dialog that repeats it.
+        texts = (action.control.label if action.control else "", "" if has_sum(action.page_total) else action.dialog)
         shown = next((amount for text in texts if (amount := read_amount(text, "page")) and amount.currency), None)
-    in_cents = any(is_within(host_of(action.url), provider) for provider in _COUNT_IN_CENTS)
-    return find_amount(request.pairs, shown, minor_units=in_cents)
+    return find_amount(action, request.pairs, shown)

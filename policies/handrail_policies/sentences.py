@@ -46,6 +46,7 @@ _PAY = Wording("Pay {amount} to {host}?")
 _PAYMENT = Wording("Payment of {amount} to {host}")
 _FINAL_QUESTION = Wording("Do something on {host} that cannot be undone?")
 _FINAL_LINE = Wording("Irreversible action on {host}")
+_UNSURE_QUESTION = Wording("Send {host} a request that may pay or delete?")
 _CAPTIONED = Wording("{sentence} (“{caption}”)")
 _NO_HOST = Wording("this page")
 _SELF_EXPLAINING = frozenset({Kind.READ, Kind.BACKGROUND, Kind.SIGN_IN, Kind.SHIPPING_ADDRESS})
@@ -53,12 +54,14 @@ _SELF_EXPLAINING = frozenset({Kind.READ, Kind.BACKGROUND, Kind.SIGN_IN, Kind.SHI
 
 def headline(action: Action, judgement: Judgement) -> Wording:
     """The question. It may quote the control's caption, which is the page's text: redact it before storing it."""
-    return _fill(_FINAL_QUESTION if judgement.final else _QUESTIONS[judgement.kind], _PAY, action, judgement)
+    usual = _UNSURE_QUESTION if judgement.unsure else _QUESTIONS[judgement.kind]
+    return _fill(_FINAL_QUESTION if judgement.final else usual, _PAY, action, judgement)
 
 
 def summary(action: Action, judgement: Judgement) -> Wording:
     """A timeline line that is true whether or not the action was sent."""
-    return _fill(_FINAL_LINE if judgement.final else _LINES[judgement.kind], _PAYMENT, action, judgement)
+    usual = _LINES[Kind.OTHER if judgement.unsure else judgement.kind]
+    return _fill(_FINAL_LINE if judgement.final else usual, _PAYMENT, action, judgement)
 
 
 def _fill(sentence: Wording, priced: Wording, action: Action, judgement: Judgement) -> Wording:

@@ -72,7 +72,7 @@ def test_a_caption_places_a_request_that_says_nothing(expected):
         ("Save", {"headings": ("Profile", "Change password", "Delete account")}, Kind.EDIT),
         ("Save", {"dialog": "Edit card\nTitle\nSave\nDelete"}, Kind.EDIT),
         ("Comment", {"headings": ("Delete account",)}, Kind.MESSAGE),
-        ("Continue", {"page_total": "Total £41.50"}, Kind.OTHER),
+        ("Continue", {"page_total": "Total £41.50"}, Kind.UNREADABLE),
     ],
 )
 def test_a_vague_caption_takes_its_meaning_from_the_dialog_or_the_page(caption, evidence, kind):

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 
 from handrail_policies.actions import Action, Field, Kind
-from handrail_policies.signs.keys import is_in_list, is_set, last_name, roles_of
+from handrail_policies.signs.keys import is_in_list, is_set, last_name, names_in, roles_of
 from handrail_policies.signs.meaning import Sign
 from handrail_policies.signs.paying import CARD, has_token
 from handrail_policies.signs.request import Request
@@ -17,6 +17,7 @@ _TRANSFER = Sign(Kind.PAYMENT, Wording("It carries an amount and a payee."))
 _PASSWORD = Sign(Kind.SECURITY, Wording("It sets a password."))
 _EMAIL = Sign(Kind.SECURITY, Wording("It changes the account's email address."))
 _ACCESS = Sign(Kind.SECURITY, Wording("It sets a role, a permission or a key."))
+_SECRET = Sign(Kind.SECURITY, Wording("It sets a token, or a phone number that can recover the account."))
 _SIGN_IN = Sign(Kind.SIGN_IN, Wording("It sends a name and a password, as signing in does."))
 _SIGN_UP = Sign(Kind.OTHER, Wording("It opens an account."))
 _SEARCH = Sign(Kind.READ, Wording("It carries only a search, a filter or a page number."))
@@ -26,13 +27,18 @@ _MANY = Wording("It names {count} things to change at once.")
 
 _ID = re.compile(r"\d{1,20}|[0-9a-fA-F-]{16,40}|[A-Za-z]{1,10}[-_:]?(?=[\w-]*\d)[\w-]{1,40}")
 _HARMLESS_TO_LISTS = (Kind.READ, Kind.BASKET, Kind.PREVIEW, Kind.SIGN_IN, Kind.SHIPPING_ADDRESS)
+# The role of an element on a page, or of a speaker in a chat.
+_NO_RANK = frozenset({"button", "link", "tab", "dialog", "menuitem", "textbox", "presentation", "assistant", "system"})
 _MOST_FIELDS = 2000
 _PUBLIC_KEYS = ("ssh-rsa ", "ssh-ed25519 ", "ecdsa-sha2-", "sk-ssh-", "-----BEGIN PGP PUBLIC KEY")
 _USERS = re.compile(r"(?<!admin)/(?:users|accounts|customers)(?:\.json|/)?$")
 
 
-def grave_sign(action: Action, request: Request, named: Sign | None) -> Sign | None:
-    """`named` is what the request's names say: a preview may carry a token, and signing in a password."""
+def grave_sign(action: Action, request: Request, named: Sign | None, *, describes: bool) -> Sign | None:
+    """`named` is what the request's names say: a preview may carry a token, and signing in a password.
+
+    A request that only `describes` the person or the page may list roles and things without changing them.
+    """
     kind = named.kind if named else None
     if kind not in (Kind.PREVIEW, Kind.READ):
         if has_token(request):
@@ -41,13 +47,15 @@ def grave_sign(action: Action, request: Request, named: Sign | None) -> Sign | N
             return _TRANSFER
         if _sets_password(action, request, kind):
             return _PASSWORD
-    if kind in _HARMLESS_TO_LISTS:
+    if kind in _HARMLESS_TO_LISTS or describes:
         return None
     if not _signs_up(action, request):
         if _changes_email(action, request, kind):
             return _EMAIL
         if _changes_access(action, request, kind):
             return _ACCESS
+        if _sets_secret(action, request, kind):
+            return _SECRET
     return bulk_sign(request)
 
 
@@ -132,6 +140,23 @@ def _changes_email(action: Action, request: Request, kind: Kind | None) -> bool:
     )
 
 
+def _sets_secret(action: Action, request: Request, kind: Kind | None) -> bool:
+    typed = {field.value for field in action.fields[:_MOST_FIELDS] if field.initial not in (None, field.value)}
+    unchanged = {field.value for field in action.fields[:_MOST_FIELDS] if field.value == field.initial}
+    if any(value not in unchanged for value in request.values("new_secret")):
+        return True
+    secrets = [value for key, value in request.body.pairs if "secret" in roles_of(key) and value not in unchanged]
+    updates = request.method in ("PUT", "PATCH") or kind is Kind.EDIT or request.place & (C.ACCOUNT | C.SETTINGS)
+    if any(value in typed for value in secrets if value) or (
+        secrets and updates and not _other_keys(request, "secret")
+    ):
+        return True
+    # The account's own phone receives its sign-in codes.
+    names = (*request.segments[-2:], *request.operations)
+    alters = request.method != "POST" or any(words.has(C.CREATE | C.CHANGE | C.REMOVE) for words in names)
+    return alters and any(words.has(C.PHONE) for words in names) and _is_about_account(action, request)
+
+
 def _other_keys(request: Request, *roles: str) -> list[str]:
     """The body's keys, apart from those with these roles and those that any request has."""
     usual = {"proof", "identifier", "operation", "plumbing", *roles}
@@ -167,7 +192,7 @@ def _changes_access(action: Action, request: Request, kind: Kind | None) -> bool
         last_name(field.name or field.id) for field in action.fields[:_MOST_FIELDS] if field.value == field.initial
     }
     sent = [(key, value) for key, value in request.by_role.get("access", ()) if not is_in_list(key)]
-    sent = [(key, value) for key, value in sent if last_name(key) not in unchanged]
+    sent = [(key, value) for key, value in sent if last_name(key) not in unchanged and value not in _NO_RANK]
     if kind is Kind.MESSAGE or not sent:
         return False
     # A page that sends the whole record back sends its role too. The form shows whether that was touched.
@@ -179,7 +204,7 @@ def _changes_access(action: Action, request: Request, kind: Kind | None) -> bool
 def _count_things(request: Request) -> int:
     """How many things a list of identifiers names; 0 unless there are several."""
     names = (request.tail, *request.operations)
-    if any(words.has(C.LIGHT | C.ROUTINE | C.ARRANGE) for words in names):
+    if any(words.has(C.LIGHT | C.ROUTINE | C.ARRANGE | C.STATE) for words in names):
         return 0
     things: dict[str, set[str]] = defaultdict(set)
     for key, value in request.pairs:
@@ -196,8 +221,16 @@ def _count_things(request: Request) -> int:
         len(found)
         for key, found in things.items()
         if len(found) >= (2 if "selection" in roles_of(key) else 3) and not roles_of(key) & {"proof", "search"}
+        if not _is_saved_state(key)
     )
     return max(counts, default=0)
+
+
+def _is_saved_state(key: str) -> bool:
+    """What is changed at once is listed near the top. A list deep in a document is a part of that document."""
+    names = [name for name in names_in(key) if name not in ("variables", "input", "params", "json")]
+    is_deep = len(names) > (3 if "selection" in roles_of(key) else 2)
+    return is_deep or any(read_name(name).has(C.STATE | C.ROUTINE) for name in names)
 
 
 def _is_named_for(key: str, request: Request) -> bool:

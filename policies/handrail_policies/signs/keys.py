@@ -15,7 +15,7 @@ _UNSET = frozenset({"", "0", "false", "null", "none", "no", "off", "-1", "undefi
 
 def last_name(key: str) -> str:
     """`user[emails][0]` gives `emails`."""
-    names = [name for name in _NAME_BREAK.split(key) if name and not name.isdigit()]
+    names = names_in(key)
     return names[-1][-60:] if names else ""
 
 
@@ -30,6 +30,10 @@ def is_set(value: str) -> bool:
 def is_in_list(key: str) -> bool:
     """Whether the key is a member of an object in a list, as in `messages[0].role`."""
     return bool(re.search(r"\w\]?\[\d+\][.\[]", key))
+
+
+def names_in(key: str) -> list[str]:
+    return [name for name in _NAME_BREAK.split(key) if name and not name.isdigit()]
 
 
 def is_text_edit(key: str) -> bool:

@@ -1,15 +1,19 @@
 """GET requests. Nearly all only read, but a link or an image can have an effect."""
 
 import re
+from dataclasses import replace
 from functools import cache
 from urllib.parse import unquote
 
 from handrail_policies.actions import Action, Kind
-from handrail_policies.services import is_captcha_vendor, is_payment_provider, is_telemetry_collector
+from handrail_policies.services import is_captcha_vendor, is_payment_provider, is_telemetry_collector, is_tracker
+from handrail_policies.signs.background import goes_to_outsider, is_telemetry
 from handrail_policies.signs.carried import bulk_sign
+from handrail_policies.signs.keys import roles_of
 from handrail_policies.signs.meaning import Meaning, Sign, meaning_of
-from handrail_policies.signs.named import ADDRESS, is_telemetry, named_sign, with_object
+from handrail_policies.signs.named import ADDRESS, named_sign, with_object
 from handrail_policies.signs.page import CONTROL, dialog_meaning, follows_click, read_caption
+from handrail_policies.signs.paying import CARD, has_card
 from handrail_policies.signs.request import Request, read_request
 from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.signs.vocabulary import Words, leading_words
@@ -41,25 +45,45 @@ def link_sign(action: Action) -> Sign | None:
     if is_captcha_vendor(action.url) or is_telemetry_collector(action.url) or is_payment_provider(action.url):
         return None
     request = read_request(action)
-    if is_telemetry(request) or request.only_queries or any(key in _PREFETCH_KEYS for key, _ in request.pairs):
+    if has_card(request):
+        return CARD
+    if goes_to_outsider(action, request) and (
+        is_tracker(action.url) or (request.tail.has(C.PAY_THING) and not request.values("payee"))
+    ):
+        return None  # a pixel that counts a purchase
+    if is_telemetry(action, request) or request.only_queries or any(key in _PREFETCH_KEYS for key, _ in request.pairs):
         return None
     if request.method != action.method.upper() or (query and "mutation" in query and request.operations):
         return named_sign(request) or _MAY_ACT
     return _from_names(action, request)
 
 
+def as_posted(action: Action) -> Action | None:
+    """A form that was sent by GET, as the POST that it stands for. None for a link, a search or a filter."""
+    address, _, query = action.url.partition("#")[0].partition("?")
+    if not query or not _is_page(action) or not (action.submitted or (action.fields and follows_click(action))):
+        return None
+    request = read_request(action)
+    if not action.submitted and {key for key, _ in request.pairs}.isdisjoint(field.name for field in action.fields):
+        return None
+    meaning = meaning_of(read_caption(action)) if follows_click(action) else None
+    if meaning is Meaning.READS or all(roles_of(key) & {"search", "proof"} for key, value in request.pairs if value):
+        acts = False
+    elif meaning is Meaning.EDITS:  # "Apply" filters too
+        acts = any(request.values(role) for role in ("proof", "identifier", "selection", "password", "new_password"))
+    else:
+        acts = _has_proof(request) or meaning is Meaning.SENDS or (meaning is not None and meaning.is_high)
+    if not acts:
+        return None
+    form = "application/x-www-form-urlencoded"
+    return replace(
+        action, method="POST", url=address, content_type=form, body=query.encode(errors="replace"), readings={}
+    )
+
+
 @cache
 def _trigger_words() -> frozenset[str]:
-    words = leading_words(_ACTS) | {
-        "method",
-        "mutation",
-        "password",
-        "email",
-        "transfer",
-        "purchase",
-        "charge",
-        "order",
-    }
+    words = leading_words(_ACTS | C.PAY_THING) | {"method", "mutation", "password", "email", "card", "cc", "pan"}
     return frozenset(form for word in words for form in (word, word.capitalize(), word.upper()))
 
 
@@ -74,7 +98,8 @@ def _from_names(action: Action, request: Request) -> Sign | None:
         if bare.has(C.LOOK | C.OPENS | C.PREVIEW) or bare.unknown > 1:
             continue
         meaning = meaning_of(words)
-        if bare.has(C.PAY_THING) and bare.length == 1 and request.values("amount") and request.values("payee"):
+        pays = request.values("payee") or (follows_click(action) and _caption_pays(action))
+        if bare.has(C.PAY_THING) and not bare.has(C.CHECKOUT) and request.values("amount") and pays:
             return Meaning.PAYS.told_by(ADDRESS)
         if meaning and meaning.is_high:
             if sign := _weigh_grave(action, request, meaning, bare):

@@ -58,6 +58,7 @@ class Sign:
     kind: Kind
     reason: Wording
     final: bool = False
+    unsure: bool = False
 
     @property
     def is_high(self) -> bool:

@@ -14,7 +14,7 @@ _DELETE_METHOD = Sign(Kind.DELETE, Wording("The request's method is DELETE."))
 _SLIGHT = C.BASKET | C.LIGHT
 _OBJECTS = (
     _SLIGHT | C.ACCOUNT | C.HEAVY | C.CREDENTIAL | C.ACCESS | C.EMAIL | C.PAY_THING | C.SUBSCRIPTION | C.PLAN
-    | C.CHECKOUT | C.PAYMENT_METHOD | C.MESSAGE | C.SHIPPING | C.SIGN_IN | C.MANY | C.LASTING | C.WISH_LIST
+    | C.CHECKOUT | C.PAYMENT_METHOD | C.MESSAGE | C.SHIPPING | C.SIGN_IN | C.MANY | C.LASTING | C.WISH_LIST | C.PHONE
 )  # fmt: skip
 _ORDER = (
     Kind.MESSAGE,
@@ -52,35 +52,6 @@ def named_sign(request: Request) -> Sign | None:
     return by_path.told_by(ADDRESS) if by_path else None
 
 
-def is_routine(request: Request) -> bool:
-    """Autosave, polling and the like."""
-    if request.method == "SEND" and all(not key and value.isdigit() for key, value in request.body.pairs):
-        return True  # a bare number keeps a socket alive
-    names = [words for words in request.operations if words.concepts] or [request.tail]
-    return all(words.has(C.ROUTINE) and not words.has(C.MESSAGE | C.COMMIT) for words in names)
-
-
-def is_telemetry(request: Request) -> bool:
-    """A report about what happened, whose body may well speak of a purchase."""
-    if request.method not in ("POST", "SEND", "GET"):
-        return False
-    tail = request.tail
-    if tail.has(C.DELETE | C.REMOVE | C.PAY | C.BUY | C.PAY_THING | C.CHANGE | C.CREDENTIAL | C.ACCESS | C.MESSAGE):
-        return False
-    # A project may be called "analytics" too, so what follows that name must say nothing of its own.
-    says_no_more = not tail.concepts & ~(C.TELEMETRY | C.EVENT | C.OPENS | C.LOOK | C.ROUTINE | C.MANY | C.PREVIEW)
-    if any(
-        segment.has(C.TELEMETRY) and not segment.unknown for segment in request.segments[-3 if says_no_more else -1 :]
-    ):
-        names_a_record = request.ends_in_identifier and request.pairs and not request.is_third_party
-        return not names_a_record or "telemetry" in request.by_role
-    if request.operations and all(words.has(C.TELEMETRY) and not words.has(VERBS) for words in request.operations):
-        return True
-    return tail.has(C.EVENT) and any(
-        key.lower().startswith(("event", "[")) or "id" in key.lower() for key, _ in request.by_role.get("telemetry", ())
-    )
-
-
 def with_object(words: Words, segments: tuple[Words, ...]) -> Words:
     """A bare verb takes its object from the path before it: /orders/7/cancel."""
     if words.has(C.PAY_FIRST) and not words.has(C.PAY_THING) and any(each.has(C.MESSAGE) for each in segments[-2:]):
@@ -104,7 +75,7 @@ def with_object(words: Words, segments: tuple[Words, ...]) -> Words:
 def meaning_of_name(words: Words, request: Request, before: tuple[Words, ...]) -> Meaning | None:
     if before and _orders_the_basket(words, before):
         return Meaning.PAYS
-    words = with_object(words, before)
+    words = with_object(words, (request.host, *before) if request.host.has(C.BASKET) else before)
     meaning = meaning_of(words)
     if meaning is Meaning.CHANGES_CREDENTIAL and request.names_only_an_account:
         return Meaning.RECOVERS
@@ -119,6 +90,8 @@ def meaning_of_name(words: Words, request: Request, before: tuple[Words, ...]) -
         return Meaning.PAYS
     if words.has(C.ARRANGE) and words.has(C.PAY_THING) and words.has(C.CHANGE):
         return Meaning.FILLS_BASKET  # to "reorder" an order is to buy it again
+    if meaning is Meaning.PREVIEWS and words.first & C.OPENS and not words.has(C.PREVIEW):
+        meaning = Meaning.READS  # `getBookingResults`
     if meaning is Meaning.READS and request.method in ("PUT", "PATCH"):
         return None
     return meaning

@@ -3,7 +3,8 @@
 import re
 
 from handrail_policies.actions import Action, Kind
-from handrail_policies.amounts import read_amount
+from handrail_policies.amounts import has_sum, read_amount
+from handrail_policies.signs.keys import is_in_list, roles_of
 from handrail_policies.signs.meaning import VERBS, Meaning, Sign, meaning_of
 from handrail_policies.signs.paying import CHOICE_ROLES, is_card_number
 from handrail_policies.signs.request import Request
@@ -17,18 +18,28 @@ _DIALOG = Wording("The dialog around the click")
 _HEADING = Wording("The page's heading")
 _PRICED = Sign(Kind.PAYMENT, Wording("The control that was clicked names a price."))
 _TOTAL = Sign(Kind.PAYMENT, Wording("It confirms a page that shows a total or holds a card."))
+_UNSURE_OF_MONEY = Sign(
+    Kind.UNREADABLE, Wording("Handrail is unsure what this does, and the page shows a total or a card."), unsure=True
+)
+_UNSURE_OF_LOSS = Sign(
+    Kind.UNREADABLE, Wording("Handrail is unsure what this does, and the dialog warns of a loss."), unsure=True
+)
+_UNSURE_OF_PRICE = Sign(
+    Kind.UNREADABLE, Wording("Handrail is unsure what this does, and it carries a price."), unsure=True
+)
 
 # A click's own requests follow at once. A form's may wait for a confirm() or a check.
 _CLICK_MS = 3_000
 _SLOW_CLICK_MS = 15_000
 _TYPED_ROLES = frozenset({"textbox", "searchbox", "combobox", "spinbutton", "listbox", "textarea", "select"})
 _SENTENCE = re.compile(r"[^\n?？!！。]+?(?:[?？!！。\n]|\.(?=\s)|$)")
+_QUOTED = re.compile(r"“[^”]*”|„[^“]*“|«[^»]*»|「[^」]*」|\"[^\"]*\"")
 _LOW = (Kind.BASKET, Kind.SIGN_IN, Kind.SHIPPING_ADDRESS, Kind.PREVIEW, Kind.READ)
 _GENERIC = C.YES | C.COMMIT | C.NEXT | C.SAVE | C.CHANGE | C.JOIN | C.BEGIN | C.CREATE
 
 
 def follows_click(action: Action) -> bool:
-    if action.unwatched or action.ms_since_click is None:
+    if action.unwatched or action.chatter or action.ms_since_click is None:
         return False
     may_wait = action.resource_type == "document" or bool(action.dialog and "?" in action.dialog.replace("？", "?"))
     return action.ms_since_click <= (_SLOW_CLICK_MS if may_wait else _CLICK_MS)
@@ -43,7 +54,9 @@ def read_caption(action: Action) -> Words:
     control = action.control
     if control is None or control.role in _TYPED_ROLES:
         return Words()
-    return read_words(_without_typed(control.label, action))
+    # A caption may quote the title of what it acts on: Edit “How to pay less”.
+    label = _without_typed(control.label, action)
+    return read_words(_QUOTED.sub(" ", label).strip() or label)
 
 
 def page_sign(action: Action, request: Request, placed: Sign | None) -> Sign | None:
@@ -58,8 +71,16 @@ def page_sign(action: Action, request: Request, placed: Sign | None) -> Sign | N
     if caption.length == 1 or not caption.concepts & ~(C.END | C.CHANGE):
         caption = _with_page_object(action, caption, kind)
     meaning = meaning_of(caption)
+    if (
+        meaning is None
+        and caption.has(C.CHECKOUT)
+        and request.place & C.CHECKOUT
+        and kind is None
+        and not action.page_total
+    ):
+        return (Meaning.PAYS if request.tail.has(C.COMMIT) else Meaning.PREVIEWS).told_by(CONTROL)
     chooses = action.control is not None and action.control.role in CHOICE_ROLES
-    if chooses and meaning and meaning.kind is Kind.PAYMENT:
+    if meaning and meaning.kind is Kind.PAYMENT and (chooses or _only_accompanies_paying(action, request, kind)):
         return None
     if request.names_only_an_account and meaning in (Meaning.CHANGES_CREDENTIAL, Meaning.RECOVERS):
         return Meaning.RECOVERS.told_by(CONTROL)
@@ -70,6 +91,51 @@ def page_sign(action: Action, request: Request, placed: Sign | None) -> Sign | N
     if not chooses and (sign := _from_surroundings(action, caption, meaning, kind)):
         return sign
     return meaning.told_by(CONTROL) if meaning else None
+
+
+def unsure_sign(action: Action, request: Request, placed: Sign | None) -> Sign | None:
+    """For a click's write that the caption does not place."""
+    if placed:  # `sendGift` is placed only by its "send"
+        return _price_sign(request) if placed.kind is Kind.MESSAGE else None
+    if not pressed_a_button(action) or read_caption(action).has(C.DISMISS):
+        return None
+    asks_for_card = any(
+        field.autocomplete == "cc-number" or "sealed_card" in roles_of(field.name) for field in action.fields[:2000]
+    )
+    if _names_price(action.page_total) or asks_for_card or _holds_card(action):
+        return _UNSURE_OF_MONEY
+    if (
+        read_words(_without_typed(action.dialog[:300], action)).has(C.DELETE | C.WARNING | C.FINAL)
+        and not action.fields
+    ):
+        return _UNSURE_OF_LOSS
+    return _price_sign(request)
+
+
+def _price_sign(request: Request) -> Sign | None:
+    """A price beside a number of things, sent with no text: an order, a sale or a paid gift."""
+    priced = any(
+        not is_in_list(key) and re.fullmatch(r"[\d.,]*[1-9][\d.,]*", value)
+        for key, value in request.by_role.get("price", ())
+    )
+    edits = request.method != "POST" or request.values("title") or request.values("message_text")
+    return _UNSURE_OF_PRICE if priced and request.values("count") and not edits else None
+
+
+def _only_accompanies_paying(action: Action, request: Request, kind: Kind | None) -> bool:
+    """On "Order now", a script may first add to the basket or open a session."""
+    names = (request.tail, *request.operations)
+    if action.resource_type == "document" or any(words.has(C.COMMIT | C.PAY_THING) for words in names):
+        return False
+    if kind is Kind.BASKET:
+        return any(words.has(C.CREATE | C.CHANGE | C.REMOVE) for words in names)
+    return (
+        kind is Kind.SIGN_IN and not request.place & (C.PAY | C.PAY_THING | C.CHECKOUT) and not request.values("amount")
+    )
+
+
+def _holds_card(action: Action) -> bool:
+    return any(field.type != "textarea" and is_card_number(field.value) for field in action.fields[:2000])
 
 
 def _slight_object(request: Request, kind: Kind | None) -> C:
@@ -122,10 +188,9 @@ def _from_surroundings(action: Action, caption: Words, meaning: Meaning | None, 
     if kind in (Kind.MESSAGE, Kind.SIGN_IN, Kind.BASKET, Kind.SHIPPING_ADDRESS, Kind.READ):
         return None
     headings = [read_words(_without_typed(text, action)) for text in (*action.headings[:3], _title(action))]
-    has_sum = read_amount(action.page_total, "page") is not None
-    has_card = any(field.type != "textarea" and is_card_number(field.value) for field in action.fields[:2000])
+    shows_sum, has_card = has_sum(action.page_total), _holds_card(action)
     sells = any(words.has(C.PLAN | C.CHECKOUT) for words in (*headings, read_name(path_of(action.page_url))))
-    if caption.has(C.SUBSCRIBE) and not caption.has(C.LIGHT | C.EMAIL) and (has_sum or has_card or sells):
+    if caption.has(C.SUBSCRIBE) and not caption.has(C.LIGHT | C.EMAIL) and (shows_sum or has_card or sells):
         return Meaning.SUBSCRIBES.told_by(_HEADING)
     if caption.has(C.CHECKOUT) and not caption.has(C.BEGIN | C.NEXT) and kind is None:
         return Meaning.PAYS.told_by(CONTROL)
@@ -133,7 +198,7 @@ def _from_surroundings(action: Action, caption: Words, meaning: Meaning | None, 
         caption.has(C.YES | C.COMMIT) and not caption.has(C.NEXT) and not caption.concepts & ~(_GENERIC | C.MESSAGE)
     )
     writes_text = any(field.type == "textarea" and field.value for field in action.fields[:2000])
-    if confirms and (has_card or (has_sum and not writes_text and kind is None)) and caption.unknown < 2:
+    if confirms and (has_card or (shows_sum and not writes_text and kind is None)) and caption.unknown < 2:
         return _TOTAL
     is_bare = not caption.concepts & ~_GENERIC and not caption.unknown
     if kind is Kind.PREVIEW or writes_text or not (confirms or is_bare):
@@ -162,7 +227,7 @@ def _title(action: Action) -> str:
 
 def _names_price(text: str) -> bool:
     amount = read_amount(text, "page")
-    return amount is not None and bool(amount.currency) and amount.value > 0
+    return has_sum(text) if amount is None else bool(amount.currency) and amount.value > 0
 
 
 def _without_typed(text: str, action: Action) -> str:

@@ -4,6 +4,7 @@ import re
 
 from handrail_policies.actions import Action, Kind
 from handrail_policies.services import is_payment_provider
+from handrail_policies.signs.keys import roles_of
 from handrail_policies.signs.meaning import Meaning, Sign, meaning_of
 from handrail_policies.signs.request import Request, read_request
 from handrail_policies.signs.vocabulary import Concept as C
@@ -15,6 +16,8 @@ _LAST_STEP = Sign(Kind.PAYMENT, Wording("It completes a payment."))
 _PREPARES = Sign(Kind.PREVIEW, Wording("It prepares a payment, and carries no means to pay."))
 _LOOKS_UP = Sign(Kind.READ, Wording("It looks up a card's first digits."))
 
+_ISSUED = re.compile(r"(?:4\d|5[1-5]|2[2-7]|35|6[025])\d{14}|3[47]\d{13}")
+_NUMBERS = frozenset({"identifier", "selection", "ambient", "proof", "token"})
 _CIPHERTEXT = re.compile(r"[\w+/=.$%:|-]{24,}")
 # Providers begin a token with its sort.
 _TOKEN = re.compile(r"(?:pm|ctoken|tokn|tokencc|tokenbank|tokenusbankacct)_\w{6,}|(?:cnon|ccof|wnon):[\w-]{6,}")
@@ -32,8 +35,13 @@ def has_card(request: Request) -> bool:
         return True
     if any(_CIPHERTEXT.fullmatch(value) for value in request.values("sealed_card")):
         return True
-    # Under a key of any name, a number is a card's when its expiry or its code travels with it.
-    return "card_detail" in request.by_role and any(is_card_number(value) for _, value in request.pairs)
+    # Under a key of any other name, one long number in forty passes for a card's. Reports are full of those.
+    is_report = request.is_third_party or "occurrence" in request.by_role or len(request.by_role.get("ambient", ())) > 2
+    return ("card_detail" in request.by_role or not is_report) and any(
+        _ISSUED.fullmatch(value.replace(" ", "")) and is_card_number(value) and not roles_of(key) & _NUMBERS
+        for key, value in request.pairs
+        if len(value) < 20
+    )
 
 
 def is_card_number(value: str) -> bool:

@@ -27,6 +27,7 @@ _MOST_SEGMENTS = 40
 class Request:
     method: str  # after any `_method` override
     segments: tuple[Words, ...]  # of the path, without identifiers and titles
+    host: Words  # the first name of a host that is not the page's: `metrics`, `cart`
     ends_in_identifier: bool
     operations: tuple[Words, ...]  # `action=place_order`, a mutation, a socket event
     flags: tuple[Words, ...]  # keys that are verbs: `delete=1`
@@ -93,7 +94,10 @@ def _read_request(action: Action) -> Request:
     if "," in (procedures := parts[-1] if parts else ""):  # tRPC joins a batch's procedures with commas
         names += procedures.split(",")[:100]
     operations = tuple(words for name in dict.fromkeys(names) if (words := read_name(name)).length)
+    host = host_of(action.url)
+    has_own_name = host not in (host_of(action.page_url), site_of(action.url)) and action.page_url
     return Request(
+        host=read_name(host.partition(".")[0]) if has_own_name else Words(),
         method=overrides[0] if overrides and method != "DELETE" else method,
         segments=tuple(words for part in parts if _is_name(part) and (words := read_name(part)).length),
         ends_in_identifier=bool(parts) and not _is_name(parts[-1]),

@@ -73,11 +73,21 @@ class Concept(Flag):
     SHIPPING = auto()
     MESSAGE = auto()
     TELEMETRY = auto()
+    ADVERT = auto()  # only on another company's host: elsewhere a bid is a bid
+    STATE = auto()  # how the page was left: open panels, recent pages
+    SUGGESTS = auto()  # makes something up, and keeps nothing
+    PHONE = auto()
     ROUTINE = auto()  # autosave, polling
     EVENT = auto()  # a report, or an entry in a calendar
     SETTINGS = auto()
     ARRANGE = auto()  # puts a list in order
     ACTS_AT_ONCE = auto()  # what sites do from a plain link, with no page that asks
+
+
+_GLUED_VERBS = (
+    Concept.BUY | Concept.PAY_FIRST | Concept.COMMIT | Concept.CREATE | Concept.CHANGE | Concept.DELETE | Concept.REMOVE
+    | Concept.END | Concept.SECURE | Concept.OPENS
+)  # fmt: skip
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,8 +111,10 @@ class Words:
 
 @dataclass(slots=True)
 class _Lexicon:
+    unglues: bool
     filler: set[str] = field(default_factory=set)
     not_plural: set[str] = field(default_factory=set)
+    possessive: set[str] = field(default_factory=set)
     phrases: dict[tuple[str, ...], Concept] = field(default_factory=dict)
     compounds: dict[str, Concept] = field(default_factory=dict)  # keyed with their star
     longest: dict[str, int] = field(default_factory=dict)  # by first word
@@ -117,11 +129,12 @@ class _Lexicon:
     def learn(self, lists: Iterable[dict[str, str]]) -> None:
         """What these lists say of a phrase replaces what was known of it."""
         lists = list(lists)
-        for name, known in (("filler", self.filler), ("not_plural", self.not_plural)):
+        plain = {"filler": self.filler, "not_plural": self.not_plural, "possessive": self.possessive}
+        for name, known in plain.items():
             known.update(_fold(word) for rows in lists for word in _phrases(rows.get(name, "")))
         phrases: dict[tuple[str, ...], Concept] = {}
         for rows in lists:
-            for name in rows.keys() - {"filler", "not_plural"}:
+            for name in rows.keys() - plain.keys():
                 for phrase in _phrases(rows[name]):
                     if "*" in phrase:
                         stem = _fold(phrase)
@@ -133,12 +146,30 @@ class _Lexicon:
 
     def read(self, text: str) -> Words:
         words = self.split(text)
+        if self.unglues:
+            words = [part for word in words for part in self._unglued(word)]
         found = [concept for concept in self._scan(words) if concept is not Concept.PARTICLE]
         concepts = Concept.NOTHING
         for concept in found:
             concepts |= concept or Concept.NOTHING
-        first, last = (found[0], found[-1]) if found else (None, None)
-        return Words(concepts, first or Concept.NOTHING, last or Concept.NOTHING, len(words), found.count(None))
+        first, last = (found[at] or Concept.NOTHING if found else Concept.NOTHING for at in (0, -1))
+        if first & Concept.PAY_FIRST:
+            opening = _TOKEN.findall(_fold(text[:40]))[:1]
+            if opening and (opening[0] in self.possessive or opening[0] == f"{words[0]}s"):
+                first &= ~Concept.PAY_FIRST  # "My order" and "Transfers" are nouns
+        return Words(concepts, first, last, len(words), found.count(None))
+
+    def _unglued(self, word: str) -> list[str]:
+        """`createbuyorder`: a verb, and then only known words."""
+        if word in self.longest or not 6 < len(word) < 32:
+            return [word]
+        ways: dict[int, list[str]] = {0: []}
+        for start in range(len(word)):
+            for end in range(start + 3, len(word) + 1) if start in ways else ():
+                concept = self.phrases.get((word[start:end],))
+                if concept is not None and (start or concept & _GLUED_VERBS) and end not in ways:
+                    ways[end] = [*ways[start], word[start:end]]
+        return ways.get(len(word), [word])
 
     def _scan(self, words: list[str]) -> Iterator[Concept | None]:
         at = 0
@@ -188,7 +219,7 @@ def _lexicon(*, for_requests: bool) -> _Lexicon:
         if file.name.endswith(".toml")
     }
     requests = lists.pop("requests.toml")
-    lexicon = _Lexicon()
+    lexicon = _Lexicon(unglues=for_requests)
     lexicon.learn(lists.values())
     if for_requests:
         lexicon.learn([requests])
