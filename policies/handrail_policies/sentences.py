@@ -1,13 +1,15 @@
 """An action in plain words: the question that the person is asked, and its line in the timeline."""
 
+import re
 import unicodedata
 
-from handrail_policies.actions import Action, Judgement, Kind
+from handrail_policies.actions import Action, Judgement, Kind, Risk
 from handrail_policies.amounts import format_amount
-from handrail_policies.sites import host_of
-from handrail_policies.wording import Wording
+from handrail_policies.sites import host_of, site_of
+from handrail_policies.wording import Wording, counted
 
 _LONGEST_CAPTION = 60
+_LONGEST_NAME = 30
 _CAPTION_AGE_MS = 10_000
 
 _QUESTIONS = {
@@ -47,6 +49,8 @@ _PAYMENT = Wording("Payment of {amount} to {host}")
 _FINAL_QUESTION = Wording("Do something on {host} that cannot be undone?")
 _FINAL_LINE = Wording("Irreversible action on {host}")
 _UNSURE_QUESTION = Wording("Send {host} a request that may pay or delete?")
+_CHANGE = Wording("Change of {fields} on {host}")
+_CHANGED = Wording("Changed {fields} on {host}")
 _CAPTIONED = Wording("{sentence} (“{caption}”)")
 _NO_HOST = Wording("this page")
 _SELF_EXPLAINING = frozenset({Kind.READ, Kind.BACKGROUND, Kind.SIGN_IN, Kind.SHIPPING_ADDRESS})
@@ -55,17 +59,51 @@ _SELF_EXPLAINING = frozenset({Kind.READ, Kind.BACKGROUND, Kind.SIGN_IN, Kind.SHI
 def headline(action: Action, judgement: Judgement) -> Wording:
     """The question. It may quote the control's caption, which is the page's text: redact it before storing it."""
     usual = _UNSURE_QUESTION if judgement.unsure else _QUESTIONS[judgement.kind]
-    return _fill(_FINAL_QUESTION if judgement.final else usual, _PAY, action, judgement)
+    return _fill(_FINAL_QUESTION if judgement.final else usual, _PAY, action, judgement, host_of(action.url))
 
 
 def summary(action: Action, judgement: Judgement) -> Wording:
     """A timeline line that is true whether or not the action was sent."""
+    site = host_of(action.url) if judgement.risk is Risk.HIGH else _site_name(action)
+    if fields := _changed_fields(action, judgement):
+        return _CHANGE.format(fields=fields, host=site or _NO_HOST)
     usual = _LINES[Kind.OTHER if judgement.unsure else judgement.kind]
-    return _fill(_FINAL_LINE if judgement.final else usual, _PAYMENT, action, judgement)
+    return _fill(_FINAL_LINE if judgement.final else usual, _PAYMENT, action, judgement, site)
 
 
-def _fill(sentence: Wording, priced: Wording, action: Action, judgement: Judgement) -> Wording:
-    host = host_of(action.url) or _NO_HOST
+def confirmed_summary(action: Action, judgement: Judgement) -> Wording | None:
+    """What the line becomes once the action is confirmed, where there is more to say."""
+    fields = _changed_fields(action, judgement)
+    return _CHANGED.format(fields=fields, host=_site_name(action) or _NO_HOST) if fields else None
+
+
+def _site_name(action: Action) -> str:
+    """The part of the page's title that spells the host's own name, so that no site can pass for another."""
+    host, parts = host_of(action.url), re.split(r" [-–—·•|‹»/] |[|｜]|: ", action.page_title[:300])
+    if site_of(action.url) != site_of(action.page_url):
+        return host
+    if host in ("localhost", "127.0.0.1", "::1"):  # it has no name to compare with
+        return (_plain(parts[-1], _LONGEST_NAME) if len(parts) > 1 else "") or host
+    own = site_of(action.url).partition(".")[0].replace("-", "")
+    names = (_plain(part, _LONGEST_NAME) for part in parts)
+    return next((name for name in names if re.sub(r"[ '’-]", "", name).lower() == own), host)
+
+
+def _changed_fields(action: Action, judgement: Judgement) -> Wording | None:
+    if judgement.kind is not Kind.EDIT or judgement.risk is Risk.HIGH or not judgement.caused:
+        return None
+    changed = [each for each in action.fields if each.type != "hidden" and each.initial not in (None, each.value)]
+    names = list(dict.fromkeys(_plain(each.label.strip(" *:："), _LONGEST_NAME) for each in changed))
+    if len(names) > 2:
+        return counted("{n} field", "{n} fields", len(names))
+    if not names or not all(names) or any(each.type in ("checkbox", "radio") for each in changed):
+        return None
+    names = [name.lower() if name.isascii() and name[1:].islower() else name for name in names]
+    return Wording("{one} and {other}").format(one=names[0], other=names[1]) if names[1:] else Wording.verbatim(*names)
+
+
+def _fill(sentence: Wording, priced: Wording, action: Action, judgement: Judgement, site: str) -> Wording:
+    host = site or _NO_HOST
     if judgement.kind is Kind.PAYMENT and judgement.amount:
         return priced.format(amount=format_amount(judgement.amount), host=host)
     sentence = sentence.format(host=host)
@@ -76,8 +114,12 @@ def _fill(sentence: Wording, priced: Wording, action: Action, judgement: Judgeme
 def _caption(action: Action) -> str:
     if action.control is None or action.unwatched or (action.ms_since_click or 0) > _CAPTION_AGE_MS:
         return ""
+    return _plain(action.control.label, _LONGEST_CAPTION)
+
+
+def _plain(text: str, longest: int) -> str:
     # Direction marks and quotes would let a page rewrite the sentence around its caption.
-    words = " ".join(action.control.label[:1000].split())
+    words = " ".join(text[:1000].split())
     caption = "".join(char for char in words if unicodedata.category(char)[0] != "C" and char not in "“”").strip()
     # Cutting a long caption could leave half a secret, which redaction would no longer recognise.
-    return caption if len(caption) <= _LONGEST_CAPTION else ""
+    return caption if len(caption) <= longest else ""

@@ -1,0 +1,43 @@
+"""A timeline line says what was changed, and where."""
+
+import pytest
+
+from handrail_policies.actions import Action, Control, Field, Judgement, Kind, Risk
+from handrail_policies.sentences import confirmed_summary, headline, summary
+from handrail_policies.wording import Wording
+
+EDIT = Judgement(Risk.MEDIUM, Kind.EDIT, Wording.verbatim("It edits."))
+
+
+def saving(*labels, host="www.lantern-books.example", title="Profile · Lantern Books"):
+    fields = (
+        Field("same", "Same", value="a", initial="a"),
+        *(Field(label=each, value="b", initial="a") for each in labels),
+    )
+    url = f"https://{host}/profile"
+    return Action("POST", url, page_url=url, page_title=title, control=Control("button", "Save"), fields=fields)
+
+
+def test_an_edit_is_said_to_have_happened_only_once_it_is_confirmed():
+    assert summary(saving("Last name *"), EDIT).en == "Change of last name on Lantern Books"
+    assert confirmed_summary(saving("Last name *"), EDIT).en == "Changed last name on Lantern Books"
+    assert confirmed_summary(saving("City", "VAT number"), EDIT).en == "Changed city and VAT number on Lantern Books"
+    assert confirmed_summary(saving("A", "B", "C"), EDIT).en == "Changed 3 fields on Lantern Books"
+    assert (summary(saving(), EDIT).en, confirmed_summary(saving(), EDIT)) == ("Change on Lantern Books (“Save”)", None)
+
+
+@pytest.mark.parametrize(
+    ("host", "title", "called"),
+    [
+        ("other.example", "Profile · Lantern Books", "other.example"),
+        ("lanternbooks.other.example", "Lantern Books", "lanternbooks.other.example"),
+        ("127.0.0.1", "Profile | Lantern Books", "Lantern Books"),
+        ("127.0.0.1", "Profile", "127.0.0.1"),
+    ],
+)
+def test_a_page_cannot_give_itself_another_sites_name(host, title, called):
+    assert summary(saving("City", host=host, title=title), EDIT).en == f"Change of city on {called}"
+
+
+def test_a_question_always_names_the_host():
+    assert "www.lantern-books.example" in headline(saving("City"), EDIT).en
