@@ -1,6 +1,7 @@
 """What the person's policy does with a judged action."""
 
 import posixpath
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fnmatch import fnmatchcase
@@ -13,7 +14,7 @@ from handrail_policies.services import is_payment_provider
 from handrail_policies.sites import covers, host_of, is_within, path_of
 from handrail_policies.wording import Wording, paragraph
 
-__all__ = ["Decision", "Handling", "Reverse", "decide"]
+__all__ = ["Decision", "Handling", "Reverse", "decide", "forbids"]
 
 _RANK = {Risk.LOW: 0, Risk.MEDIUM: 1, Risk.HIGH: 2}
 _LEVELS = {Risk.LOW: Wording("low"), Risk.MEDIUM: Wording("medium"), Risk.HIGH: Wording("high")}
@@ -40,9 +41,16 @@ class Decision:
 
 
 def decide(
-    policy: Policy, action: Action, judgement: Judgement, *, agent: str, limits: Limits, spent: Spent
+    policy: Policy,
+    action: Action,
+    judgement: Judgement,
+    *,
+    agent: str,
+    limits: Limits,
+    spent: Spent,
+    spent_in_task: Spent | None = None,
 ) -> Decision:
-    """Both the policy's limits and the task's `limits` apply."""
+    """The policy's limits count all that the agent has `spent`. The task's own `limits` count only the task's."""
     rules = [rule for rule in policy.rules if _matches(rule, action, judgement, agent)]
     if any(rule.forbid for rule in rules):
         return Decision(replace(judgement, reason=_FORBIDDEN), Handling.FORBID)
@@ -57,8 +65,8 @@ def decide(
     if handling is Handling.FORBID:
         return Decision(_adding(judgement, _LEVEL_FORBIDDEN.format(level=_LEVELS[judgement.risk])), handling)
     doubt = None
-    for limit in (limits, policy.limits):
-        verdict, why = _check_limits(limit, action, judgement, spent)
+    for limit, counted in ((limits, spent_in_task or spent), (policy.limits, spent)):
+        verdict, why = _check_limits(limit, action, judgement, counted)
         if why and verdict is Handling.FORBID:
             return Decision(replace(judgement, reason=why), verdict)
         doubt = doubt or why
@@ -70,6 +78,23 @@ def decide(
         delay_seconds=max((rule.delay or 0.0 for rule in rules), default=0.0),
         reverse=next((rule.reverse for rule in reversed(rules) if rule.reverse), None),
     )
+
+
+def forbids(
+    policy: Policy, action: Action, judgement: Judgement, agent: str, limits: Iterable[Limits]
+) -> Wording | None:
+    """Only where a request goes: for one whose action has been decided and counted already."""
+    if any(rule.forbid and _matches(rule, action, judgement, agent) for rule in policy.rules):
+        return _FORBIDDEN
+    if _is_incidental(action, judgement):
+        return None
+    return next(filter(None, (_off_site(each, action, judgement) for each in limits)), None)
+
+
+def _off_site(limits: Limits, action: Action, judgement: Judgement) -> Wording | None:
+    if limits.sites is None or _may_visit(limits.sites, action, judgement):
+        return None
+    return _OFF_SITE.format(host=host_of(action.url) or action.url.partition(":")[0][:20] + ":")
 
 
 def _is_incidental(action: Action, judgement: Judgement) -> bool:
@@ -126,8 +151,8 @@ def _adding(judgement: Judgement, more: Wording) -> Judgement:
 def _check_limits(
     limits: Limits, action: Action, judgement: Judgement, spent: Spent
 ) -> tuple[Handling, Wording | None]:
-    if limits.sites is not None and not _may_visit(limits.sites, action, judgement):
-        return Handling.FORBID, _OFF_SITE.format(host=host_of(action.url) or action.url.partition(":")[0][:20] + ":")
+    if why := _off_site(limits, action, judgement):
+        return Handling.FORBID, why
     if judgement.kind is not Kind.PAYMENT:
         return Handling.RUN, None
     if limits.orders is not None and len(spent.amounts) >= limits.orders:

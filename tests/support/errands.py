@@ -46,7 +46,7 @@ class World:
     def __init__(self, rig, shop, clock):
         self.rig, self.shop, self.clock = rig, shop, clock
         give_manifest(rig.home, shop.manifest())
-        shop.office.customer_key = public_key(rig.service.vault)
+        shop.office.customer_key = public_key(rig.rooms.vault)
 
     def edit_manifest(self, start, end=None, new=""):
         """Replace what stands from one text up to another."""

@@ -8,12 +8,14 @@ import time
 from playwright.sync_api import sync_playwright
 
 from handrail.home import Home
+from handrail.protocol.commands import Answer, Steer
 from handrail.service import Service
 from handrail.service_thread import ServiceThread
 from handrail.supervisor.events import Ending, OutcomeFound, QuestionAsked, QuestionEnded
 from tests.support.keyrings import MemoryKeyring
 
 PATIENCE = float(os.environ.get("HANDRAIL_TEST_PATIENCE", "40"))
+_ANSWERS = {Ending.APPROVED: "approve", Ending.DENIED: "deny", Ending.RESUMED: "resume"}
 
 
 def until(condition, what="the condition", page=None, seconds=PATIENCE):
@@ -37,6 +39,8 @@ class Rig:
             self.home.create()
             self.home.policy_file.write_text(policy, encoding="utf-8")
         self.service = Service(self.home, headless=headless, keyring=keyring or MemoryKeyring(), **options)
+        self.rooms = self.service._rooms
+        self.core = self.rooms.core
         self.journal = self.service.journal
         self.events = []
         self.service.events.subscribe(self.events.append)
@@ -73,11 +77,11 @@ class Rig:
         """Stop every task, close the agents' tabs and forget the events."""
 
         async def clean():
-            self.service.controls.stop()
-            self.service.controls.resume()
+            for command in ("stop", "resume"):
+                await self.service.do(Steer(command=command), "test")
             for prompt in self.service.questions:
-                self.service.answer(prompt.id, Ending.DENIED)
-            browser = await self.service.browser()
+                await self.service.do(Answer(id=prompt.id, revision=0, answer="deny"), "test")
+            browser = await self.rooms.browser()
             await asyncio.wait_for(browser.tabs.close(browser.tabs.supervised()), PATIENCE)
 
         self.call(clean)
@@ -93,7 +97,7 @@ class Rig:
 
     def copies_waiting(self):
         """How many requests have joined the actions that wait."""
-        return self.call(lambda: sum(len(case.holds) for case in self.service.supervisor._waiting))
+        return self.call(lambda: sum(len(case.holds) for case in self.core.supervisor._waiting))
 
     def of(self, kind):
         return [event for event in list(self.events) if isinstance(event, kind)]
@@ -109,7 +113,19 @@ class Rig:
         return prompt
 
     def answer(self, prompt, ending):
-        return self.call(lambda: self.service.answer(prompt.id, ending))
+        """To the question as it stands now. False if that did nothing."""
+
+        async def give():
+            revision = next((each.revision for each in self.service.questions if each.id == prompt.id), 0)
+            return await self.service.do(Answer(id=prompt.id, revision=revision, answer=_ANSWERS[ending]), "test")
+
+        return self.call(give) is None
+
+    def do(self, command):
+        return self.call(lambda: self.service.do(command, "test"))
+
+    def steer(self, command, task=None):
+        self.do(Steer(command=command, task=task))
 
     def approve(self, prompt):
         return self.answer(prompt, Ending.APPROVED)

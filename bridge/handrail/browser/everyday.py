@@ -14,11 +14,11 @@ from handrail.browser.devtools.cdp import Cdp
 from handrail.browser.supervised import Supervision
 from handrail.browser.watch.tabs import Owner, Tab, Tabs
 from handrail.grants import Grants
+from handrail.jobs import first_of
 from handrail.journal.records import GrantKind, GrantRecord, TaskState
 from handrail.protocol.link import MAX_CARRIED_BYTES, PORTS, Greet, Pair, Press, Welcome
-from handrail.supervisor.asking import first_of
+from handrail.supervisor.core import Core
 from handrail.supervisor.events import Ending, Prompt, QuestionKind, StatusChanged, Trouble
-from handrail.supervisor.supervisor import Supervisor
 from handrail.supervisor.tasks import Task, new_id
 from handrail_policies.wording import Wording
 
@@ -36,7 +36,7 @@ class Everyday:
     def __init__(
         self,
         grants: Grants,
-        supervisor: Supervisor,
+        core: Core,
         stray_task: Callable[[], Task],
         on_press: Callable[[Press, Tabs], None],
     ) -> None:
@@ -44,7 +44,7 @@ class Everyday:
         self.problem = ""  # why an extension was last turned away
         self.browsers: dict[str, Supervision] = {}  # those connected, by their pairing's id
         self._grants = grants
-        self._supervisor = supervisor
+        self._core = core
         self._stray_task = stray_task
         self._on_press = on_press
         self._server: Server | None = None
@@ -83,13 +83,13 @@ class Everyday:
             self.problem = str(refusal)
         except (ConnectionClosed, ValueError, TimeoutError):
             pass  # it is not the extension, or has gone
-        self._supervisor.events.emit(StatusChanged())
+        self._core.events.emit(StatusChanged())
 
     async def _pair(self, socket: ServerConnection, pair: Pair) -> None:
         secret, code = await pairing.agree(socket, pair)
         if self._is_pairing:
             return
-        self._is_pairing, questions = True, self._supervisor.questions
+        self._is_pairing, questions = True, self._core.questions
         prompt = Prompt(new_id(), QuestionKind.APPROVAL, "", _NAME, "", _PAIR.format(code=code), _SAME_CODE)
         question = questions.ask(prompt, PAIRING_SECONDS)
         try:
@@ -102,35 +102,35 @@ class Everyday:
             await socket.send(Welcome().model_dump_json())
 
     async def _supervise(self, socket: ServerConnection, grant: GrantRecord) -> None:
-        supervisor, owners = self._supervisor, set[Owner]()
+        core, owners = self._core, set[Owner]()
         link = Link(
             lambda report: supervision.take_report(report), lambda press: self._on_press(press, tabs), lambda: None
         )
         cdp = Cdp(link.carry)
-        supervision: Supervision = Supervision(cdp, link, supervisor, self._stray_task, headless=False)
+        supervision: Supervision = Supervision(cdp, link, core, self._stray_task, headless=False)
         tabs: Tabs = supervision.tabs
 
         def newcomer() -> Owner:
-            owners.add(owner := Owner(supervisor.tasks.start(grant), handed_over=True))
+            owners.add(owner := Owner(core.tasks.start(grant), handed_over=True))
             return owner
 
         def end_tasks_without_tabs(_: Tab) -> None:
             for owner in owners - {tab.owner for tab in tabs.supervised()}:
                 owners.remove(owner)
-                supervisor.tasks.end(owner.task, TaskState.LEFT)
+                core.tasks.end(owner.task, TaskState.LEFT)
 
         tabs.newcomer = newcomer
         tabs.on_change(end_tasks_without_tabs)
         self.cut_off(grant.id)
         self._sockets[grant.id], self.browsers[grant.id], self.problem = socket, supervision, ""
-        supervisor.events.emit(StatusChanged())
+        core.events.emit(StatusChanged())
         try:
             await link.run(socket, cdp.receive)
         finally:
             if self._sockets.get(grant.id) is socket:
                 del self._sockets[grant.id], self.browsers[grant.id]
             if owners and self._server and self._grants.is_live(grant.id):
-                supervisor.events.emit(Trouble(_LINK_LOST))
+                core.events.emit(Trouble(_LINK_LOST))
             supervision.gate.shut()
             cdp.close()
             tabs.close_all()

@@ -18,47 +18,47 @@ from handrail.browser.watch.causes import Causes
 from handrail.browser.watch.challenges import Challenges
 from handrail.browser.watch.evidence import EvidenceCollector
 from handrail.browser.watch.recorder import Recorder
+from handrail.browser.watch.replies import Replies
 from handrail.browser.watch.tabs import Tab, Tabs
 from handrail.jobs import Jobs
 from handrail.protocol.link import Challenge, Private, Report
-from handrail.supervisor.events import Event, PausesChanged
-from handrail.supervisor.supervisor import Supervisor
+from handrail.supervisor.core import Core
+from handrail.supervisor.events import PausesChanged
 from handrail.supervisor.tasks import Task
 
 
 class Supervision:
     """Everything that watches and gates a browser's tabs, whatever carries its DevTools messages."""
 
-    def __init__(
-        self, cdp: Cdp, link: Link, supervisor: Supervisor, stray_task: Callable[[], Task], *, headless: bool
-    ) -> None:
+    def __init__(self, cdp: Cdp, link: Link, core: Core, stray_task: Callable[[], Task], *, headless: bool) -> None:
         self.cdp = cdp
         self.link = link
         self.jobs = jobs = Jobs()
         self.tabs = tabs = Tabs(cdp, jobs)
-        self.banners = banners = Banners(link, tabs, supervisor.pauses)
-        self._supervisor = supervisor
-        causes = Causes(cdp, tabs, supervisor.clock)
-        camera = Camera(cdp, link, supervisor, jobs)
-        collector = EvidenceCollector(cdp, link, supervisor.outcomes, jobs)
-        describer = Describer(supervisor, link, tabs, causes, camera, stray_task)
-        self.challenges = Challenges(cdp, link, supervisor, causes, jobs, headless)
-        self._recorder = Recorder(supervisor, causes, camera, collector)
-        self._sockets = SocketGate(cdp, supervisor, tabs, describer, banners, collector, jobs)
-        self.gate = Gate(cdp, supervisor, tabs, describer, banners, collector, self.challenges, jobs)
-        self._unsubscribe = supervisor.events.subscribe(self._on_event)
+        self.banners = banners = Banners(link, tabs, core.pauses)
+        self._core = core
+        causes = Causes(cdp, tabs, core.clock)
+        camera = Camera(cdp, link, core.pauses, core.timeline, core.redactor, jobs)
+        collector = EvidenceCollector(cdp, link, jobs)
+        describer = Describer(core.pauses, link, tabs, causes, camera, stray_task, core.clock)
+        self.challenges = Challenges(cdp, link, core.pauses, core.questions, causes, jobs, headless)
+        self._recorder = Recorder(core.timeline, core.redactor, causes, camera, collector)
+        replies = Replies(cdp, tabs, collector, core.pacing, self.challenges)
+        self._sockets = SocketGate(cdp, core.supervisor, tabs, describer, banners, collector, jobs)
+        self.gate = Gate(cdp, core.supervisor, core.timeline, tabs, describer, banners, collector, jobs, replies)
+        self._unsubscribe = core.events.on(PausesChanged, lambda _: banners.refresh())
 
     def take_report(self, report: Report) -> None:
         tab = self.tabs.get(report.tab)
         if tab is None or tab.owner is None:
             return
-        tab.owner.stir(self._supervisor.tasks)
+        tab.owner.stir(self._core.tasks)
         if isinstance(report.event, Challenge):
             self.challenges.seen_in_page(tab, report.event.vendor)
         elif isinstance(report.event, Private):
             self._recorder.keep_out(report.event.field)
-        elif not self._supervisor.pauses.is_paused(tab.owner.task):
-            self._recorder.take(tab, report.event, min(report.at / 1000, self._supervisor.clock()))
+        elif not self._core.pauses.is_paused(tab.owner.task):
+            self._recorder.take(tab, report.event, min(report.at / 1000, self._core.clock()))
 
     async def show(self, tab: Tab) -> None:
         with contextlib.suppress(CdpError):
@@ -67,10 +67,6 @@ class Supervision:
     async def end(self, grace: float) -> None:
         await self.jobs.cancel(grace)
         self._unsubscribe()
-
-    def _on_event(self, event: Event) -> None:
-        if isinstance(event, PausesChanged):
-            self.banners.refresh()
 
 
 class SupervisedBrowser:
@@ -86,12 +82,12 @@ class SupervisedBrowser:
 
     @classmethod
     async def launch(
-        cls, profile: Path, link: Link, supervisor: Supervisor, stray_task: Callable[[], Task], *, headless: bool
+        cls, profile: Path, link: Link, core: Core, stray_task: Callable[[], Task], *, headless: bool
     ) -> "SupervisedBrowser":
         made: list[Supervision] = []
 
         def prepare(cdp: Cdp) -> None:
-            made.append(Supervision(cdp, link, supervisor, stray_task, headless=headless))
+            made.append(Supervision(cdp, link, core, stray_task, headless=headless))
             made[0].gate.start()
             made[0].tabs.start()
 

@@ -1,4 +1,4 @@
-"""The person's controls for running tasks, from the window, the terminal or the extension's popup."""
+"""Pause, Take over, Resume and Stop, from a front end or the extension's popup."""
 
 from collections.abc import Callable, Iterable
 
@@ -6,11 +6,13 @@ from handrail.browser.supervised import Supervision
 from handrail.browser.watch.tabs import Owner, Tabs
 from handrail.grants import Grants
 from handrail.jobs import Jobs
-from handrail.journal.records import TaskState
+from handrail.journal.records import GrantKind
+from handrail.protocol.commands import Steer
 from handrail.protocol.link import Press
-from handrail.supervisor.events import TimelineWanted
-from handrail.supervisor.supervisor import Supervisor
-from handrail.supervisor.tasks import Task
+from handrail.supervisor.events import Events, TimelineWanted
+from handrail.supervisor.pauses import Pauses
+from handrail.supervisor.tasks import Task, Tasks
+from handrail.supervisor.timeline import Timeline
 from handrail_policies.wording import Wording
 
 _HANDED_OVER = Wording("A tab that you handed over")
@@ -20,29 +22,36 @@ class TaskControls:
     """Without a task's id, each acts on every running task."""
 
     def __init__(
-        self, supervisor: Supervisor, grants: Grants, browsers: Callable[[], Iterable[Supervision]], jobs: Jobs
+        self,
+        tasks: Tasks,
+        pauses: Pauses,
+        timeline: Timeline,
+        events: Events,
+        grants: Grants,
+        browsers: Callable[[], Iterable[Supervision]],
+        jobs: Jobs,
     ) -> None:
-        self._supervisor = supervisor
+        self._tasks = tasks
+        self._pauses = pauses
+        self._timeline = timeline
+        self._events = events
         self._grants = grants
         self._browsers = browsers
         self._jobs = jobs
 
-    def pause(self, task_id: str | None = None) -> None:
-        for task in self._tasks(task_id):
-            self._supervisor.pauses.pause(task)
-
-    async def take_over(self, task_id: str | None = None) -> None:
-        self.pause(task_id)
-        await self.show_tabs(task_id)
-
-    def resume(self, task_id: str | None = None) -> None:
-        grants = {task.grant.id for task in self._tasks(task_id)}
-        for grant_id in grants if task_id else grants | self._supervisor.pauses.paused_grants():
-            self._supervisor.pauses.resume(grant_id)
-
-    def stop(self, task_id: str | None = None) -> None:
-        for task in self._tasks(task_id):
-            self._supervisor.tasks.end(task, TaskState.STOPPED)
+    def steer(self, steer: Steer) -> None:
+        tasks = [task for task in self._tasks.running() if steer.task in (None, task.id)]
+        if steer.command == "resume":
+            everyone = () if steer.task else self._pauses.waiting_grants()
+            for grant_id in {*everyone, *(task.grant.id for task in tasks)}:
+                self._pauses.resume(grant_id)
+        for task in tasks:
+            if steer.command in ("pause", "take_over"):
+                self._pauses.pause(task)
+            elif steer.command == "stop":
+                self._stop(task)
+        if steer.command in ("show", "take_over"):
+            self._jobs.start(self.show_tabs(steer.task))
 
     async def show_tabs(self, task_id: str | None = None) -> None:
         for supervision in self._browsers():
@@ -50,26 +59,26 @@ class TaskControls:
                 if (its_task := tab.owner.task.id if tab.owner else tab.opened_for) and task_id in (None, its_task):
                     await supervision.show(tab)
 
-    def press(self, press: Press, tabs: Tabs) -> None:
+    def press(self, press: Press, tabs: Tabs, *, own_browser: bool = False) -> None:
         tab = tabs.get(press.tab)
         task_id = tab.owner.task.id if tab and tab.owner else None
         match press.button:
-            case "pause":
-                self.pause(task_id)
-            case "take_over":
-                self._jobs.start(self.take_over(task_id))
-            case "resume":
-                self.resume(task_id)
-            case "stop":
-                self.stop(task_id)
+            case "pause" | "take_over" | "resume" | "stop" as command:
+                # A task that has ended names no agent any more, yet its tab's Resume must lift a stop.
+                ended = command == "resume" and self._tasks.get(task_id or "") is None
+                self.steer(Steer(command=command, task=None if ended else task_id))
             case "open_timeline":
-                self._supervisor.events.emit(TimelineWanted(task_id))
+                self._events.emit(TimelineWanted(task_id))
             case "supervise" if tab and not tab.owner:
-                grant = self._grants.give_for_run(self._supervisor.timeline.say(_HANDED_OVER))
-                tabs.give(tab, Owner(self._supervisor.tasks.start(grant), handed_over=True))
+                grant = self._grants.give_for_run(self._timeline.say(_HANDED_OVER))
+                tabs.give(tab, Owner(self._tasks.start(grant), handed_over=True))
             # In the everyday browser, the extension lets go of a tab itself.
-            case "release" if tab and tab.owner and tab.owner.handed_over and not tabs.newcomer:
+            case "release" if tab and tab.owner and tab.owner.handed_over and own_browser:
                 tabs.give(tab, None)
 
-    def _tasks(self, task_id: str | None) -> list[Task]:
-        return [task for task in self._supervisor.tasks.running() if task_id in (None, task.id)]
+    def _stop(self, task: Task) -> None:
+        """Only an agent that has connected can come back, so only it is kept out."""
+        grant = self._grants.get(task.grant.id)
+        self._pauses.stop(task.grant.id)
+        if not (grant and grant.kind is GrantKind.AGENT and grant.last_used_at):
+            self._pauses.resume(task.grant.id)

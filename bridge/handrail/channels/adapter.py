@@ -13,11 +13,11 @@ from handrail.channels.mappings import Reading
 from handrail.channels.own_page import AddressFor
 from handrail.channels.sites import Site
 from handrail.grants import Grants
+from handrail.jobs import first_of
 from handrail.journal.records import StepKind
 from handrail.protocol.intent import Errand, Step
-from handrail.supervisor.asking import first_of
+from handrail.supervisor.core import Core
 from handrail.supervisor.events import Ending
-from handrail.supervisor.supervisor import Supervisor
 from handrail.supervisor.tasks import Task
 from handrail.vault import Vault
 from handrail_policies.actions import Channel, Judgement, State
@@ -57,7 +57,7 @@ class Halt(Exception):
 class Means:
     """The rooms that adapters work with."""
 
-    supervisor: Supervisor
+    core: Core
     grants: Grants
     vault: Vault
     address_for: AddressFor
@@ -92,20 +92,20 @@ class Run:
         return host_of(self.site.manifest.url)
 
     def note(self, channel: Channel, sentence: Wording, kind: StepKind = StepKind.ROUTE, result: str = "") -> None:
-        timeline = self.means.supervisor.timeline
+        timeline = self.means.core.timeline
         timeline.note(self.task, kind, sentence, channel=channel, url=self.site.manifest.url, result=result)
 
     async def go_on(self) -> None:
         """Waits out a pause. Raises Halt once the task has ended."""
-        supervisor = self.means.supervisor
-        await supervisor.pauses.wait(self.task)
+        core = self.means.core
+        await core.pauses.wait(self.task)
         if not self.task.running:
             raise Halt(State.REFUSED, STOPPED)
-        supervisor.tasks.touch(self.task)
+        core.tasks.touch(self.task)
 
     async def sleep(self, seconds: float, wake: asyncio.Event | None = None) -> None:
         """By the supervisor's clock, which goes on while the computer sleeps."""
-        clock = self.means.supervisor.clock
+        clock = self.means.core.clock
         until = clock() + seconds
         while clock() < until and not (wake and wake.is_set()):
             await asyncio.sleep(TICK_SECONDS)
@@ -123,13 +123,13 @@ class Run:
         self, headline: Wording, reason: Wording, *, to_copy: str = "", until: Awaitable[object] | None = None
     ) -> bool:
         """True once the person resumes, or `until` has happened."""
-        supervisor = self.means.supervisor
-        question = supervisor.pauses.hand_over(self.task, headline, reason, host=self.host, to_copy=to_copy)
+        core = self.means.core
+        question = core.pauses.hand_over(self.task, headline, reason, host=self.host, to_copy=to_copy)
         try:
             await first_of(question.wait(), *([until] if until else []))
-            supervisor.questions.end(question, Ending.RESUMED)
+            core.questions.end(question, Ending.RESUMED)
         finally:
-            supervisor.questions.end(question, Ending.WITHDRAWN)
+            core.questions.end(question, Ending.WITHDRAWN)
         return question.ending is Ending.RESUMED
 
 
@@ -141,7 +141,7 @@ class Adapter(ABC):
     def __init__(self, run: Run) -> None:
         self.run = run
         self.manifest = run.site.manifest
-        self.supervisor = run.means.supervisor
+        self.core = run.means.core
 
     @abstractmethod
     def cannot(self, capability: Capability) -> Wording | None:

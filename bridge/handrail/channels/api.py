@@ -115,15 +115,15 @@ class ApiAdapter(Adapter):
         run, client, bell = self.run, await self.client(capability), self._bell
         job = capability.api.job if capability else Job()
         poll, pause = self._poll(client, job), FIRST_POLL_SECONDS
-        deadline = self.supervisor.clock() + self.manifest.api.wait_seconds
+        deadline = self.core.clock() + self.manifest.api.wait_seconds
         run.note(Channel.API, _WAITING)
         while poll or bell:
-            await run.sleep(min(pause, deadline - self.supervisor.clock()), bell.rung if bell else None)
+            await run.sleep(min(pause, deadline - self.core.clock()), bell.rung if bell else None)
             told = parsed(bell.body) if bell and bell.rung.is_set() else None
             if bell:
                 bell.rung.clear()
             finding = job_finding(job, await client.read(poll) if poll else told, sent.finding.reference)
-            if finding or self.supervisor.clock() >= deadline:
+            if finding or self.core.clock() >= deadline:
                 return finding or sent.finding
             pause = min(pause * 2, LONGEST_POLL_SECONDS)
         return sent.finding

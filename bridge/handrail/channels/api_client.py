@@ -59,11 +59,11 @@ class ApiClient:
         self.server = server
         self._run = run
         self._api = api
-        self._supervisor = run.means.supervisor
+        self._core = run.means.core
         self._tokens = Tokens(run, api, server)
         self._planned: Scopes = frozenset()
         if api.quota:
-            self._supervisor.pacer.set_quota(site_of(server), api.quota.calls, api.quota.per_seconds)
+            self._core.pacer.set_quota(site_of(server), api.quota.calls, api.quota.per_seconds)
 
     @classmethod
     async def open(cls, run: Run, api: Api) -> Self:
@@ -190,24 +190,24 @@ class ApiClient:
         while True:
             await self._await_quota(request)
             headers = {**request.headers, **await self.credentials(request)}
-            clearance = await self._supervisor.clear(run.task, proposal)
+            clearance = await self._core.supervisor.clear(run.task, proposal)
             if not clearance.send:
                 raise Halt(clearance.state or State.REFUSED, clearance.why or STOPPED)
             action_id = clearance.action_id or ""
             if not action_id:
-                self._supervisor.pacer.note_sent(site_of(request.url), Channel.API, Kind.READ, self._supervisor.clock())
+                self._core.pacer.note_sent(site_of(request.url), Channel.API, Kind.READ, self._core.clock())
             try:
                 reply = await exchange(request.operation.method, request.url, headers, request.body)
             except NotSent:
-                self._supervisor.outcomes.found(action_id, Finding(State.WITHDRAWN, _UNREACHABLE))
+                self._core.outcomes.found(action_id, Finding(State.WITHDRAWN, _UNREACHABLE))
                 await run.back_off(Channel.API, _UNREACHABLE, next(tries))
                 continue
             except ReplyLost as lost:
                 return action_id, str(lost)
-            self._supervisor.note_reply(request.url, Channel.API, reply.status, reply.headers.get("retry-after"))
+            self._core.pacing.note_reply(request.url, Channel.API, reply.status, reply.headers.get("retry-after"))
             if reply.status not in (*_NOT_LET_IN, 405, 429, 501):
                 return action_id, reply
-            self._supervisor.outcomes.found(action_id, replace(assess(Evidence((reply,))), state=State.FAILED))
+            self._core.outcomes.found(action_id, replace(assess(Evidence((reply,))), state=State.FAILED))
             if reply.status in (405, 501):
                 raise Unavailable(_READ_ONLY.format(status=reply.status))
             if reply.status == 429:
@@ -217,10 +217,10 @@ class ApiClient:
                 raise Halt(State.FAILED, _REFUSED.format(status=reply.status).map(str.strip))
 
     async def _await_quota(self, request: Request) -> None:
-        supervisor = self._supervisor
+        core = self._core
         await self._run.go_on()
-        policy, site = supervisor.policy_file.policy, site_of(request.url)
-        if (seconds := supervisor.pacer.wait_for(policy, site, Channel.API, Kind.READ, supervisor.clock())) > 0:
+        policy, site = core.policy_file.policy, site_of(request.url)
+        if (seconds := core.pacer.wait_for(policy, site, Channel.API, Kind.READ, core.clock())) > 0:
             if seconds > LONGEST_WAIT_SECONDS:
                 raise Halt(State.FAILED, _BUSY)
             self._run.note(Channel.API, _QUOTA.format(seconds=round(seconds)))

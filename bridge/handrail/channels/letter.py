@@ -34,7 +34,7 @@ class Letter:
 def compose(run: Run, capability: Capability | None, message: str) -> Letter:
     errand, labels = run.errand, capability.fields if capability else {}
     language = errand.language or run.site.manifest.language
-    due = datetime.fromtimestamp(run.means.supervisor.clock()) + timedelta(days=_DAYS[errand.priority])
+    due = datetime.fromtimestamp(run.means.core.clock()) + timedelta(days=_DAYS[errand.priority])
     changes = [
         (_CHANGE if name in run.before else _SET).format(
             label=labels[name].wording if name in labels else name, old=run.before.get(name, ""), new=value

@@ -59,7 +59,7 @@ class Tokens:
         token = await self._kept(scheme, scopes, fresh) or await self.authorize(scheme, scopes, self._declined)
         if lacking := missing(frozenset(token.scopes), scopes):
             raise Halt(State.REFUSED, _LACKS.format(scopes=", ".join(lacking)))
-        self._run.means.supervisor.redactor.learn(Field(name="access_token", type="password", value=token.access))
+        self._run.means.core.redactor.learn(Field(name="access_token", type="password", value=token.access))
         return {scheme.header: f"{scheme.prefix}{token.access}"}
 
     async def authorize(self, scheme: Scheme, scopes: Scopes, why: Wording = _NO_REASON) -> _Token:
@@ -90,7 +90,7 @@ class Tokens:
         if grant is None or not (kept := self._grants.use(grant.id)):
             return None
         token = _Token(**json.loads(kept))
-        if not fresh and token.expires_at > self._run.means.supervisor.clock():
+        if not fresh and token.expires_at > self._run.means.core.clock():
             return token
         form = {"grant_type": "refresh_token", "refresh_token": token.refresh}
         url = scheme.refresh_url or scheme.token_url
@@ -101,7 +101,7 @@ class Tokens:
 
     async def _client_token(self, scheme: Scheme, scopes: Scopes, fresh: bool) -> _Token | None:
         token = self._of_client.pop(scopes, None)
-        if fresh or token is None or token.expires_at <= self._run.means.supervisor.clock():
+        if fresh or token is None or token.expires_at <= self._run.means.core.clock():
             form = {"grant_type": "client_credentials", "scope": " ".join(sorted(scopes))}
             token = await self._fetch(scheme.token_url, {key: value for key, value in form.items() if value}, scopes)
         if token:
@@ -139,7 +139,7 @@ class Tokens:
                 kind=GrantKind.API,
                 sites=[self._manifest.url],
                 scopes=token.scopes,
-                expires_at=run.means.supervisor.clock() + GRANT_SECONDS,
+                expires_at=run.means.core.clock() + GRANT_SECONDS,
                 secret=json.dumps(asdict(token)),
             )
         return token
@@ -172,7 +172,7 @@ class Tokens:
             said["access_token"],
             str(said.get("refresh_token") or form.get("refresh_token", "")),
             tuple(sorted(parse_scopes(said["scope"]) if said.get("scope") else asked)),
-            self._run.means.supervisor.clock() + seconds * 0.9,
+            self._run.means.core.clock() + seconds * 0.9,
         )
 
     def _note_declined(self, error: object) -> None:

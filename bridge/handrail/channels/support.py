@@ -67,10 +67,10 @@ class SupportAdapter(Adapter):
             client = await self._api.client()
             client.plan([support.ticket.create, support.ticket.poll])
             await client.credentials(client.build(support.ticket.create, self._parts(letter, "")))
-        clearance = await self.supervisor.clear(run.task, proposal)
+        clearance = await self.core.supervisor.clear(run.task, proposal)
         if not clearance.send or not clearance.action_id:
             raise Halt(clearance.state or State.REFUSED, clearance.why or STOPPED)
-        signed = credential(run, run.errand.capability or "steps", self.supervisor.clock())
+        signed = credential(run, run.errand.capability or "steps", self.core.clock())
         try:
             if support.ticket:
                 finding = await self._open_ticket(support.ticket, letter, signed)
@@ -80,17 +80,17 @@ class SupportAdapter(Adapter):
                 finding = await self._pass_on(letter, signed)
         except NotSent as error:
             why = _NOT_SENT.format(error=str(error))
-            self.supervisor.outcomes.found(clearance.action_id, Finding(State.WITHDRAWN, why))
+            self.core.outcomes.found(clearance.action_id, Finding(State.WITHDRAWN, why))
             raise Unavailable(why) from None
         except ReplyLost as error:
             finding = assess(Evidence(lost=f"the connection failed ({error})"))
         except (Halt, Unavailable):
-            self.supervisor.outcomes.found(clearance.action_id, Finding(State.WITHDRAWN, STOPPED))
+            self.core.outcomes.found(clearance.action_id, Finding(State.WITHDRAWN, STOPPED))
             raise
         return Sent(clearance.action_id, finding)
 
     async def follow(self, capability: Capability | None, sent: Sent) -> Finding:
-        run, support, clock = self.run, self._support, self.supervisor.clock
+        run, support, clock = self.run, self._support, self.core.clock
         deadline = clock() + support.wait_seconds
         while support.ticket or support.email:
             due = float(run.handle.get("polled_at", 0)) + support.poll_seconds
@@ -160,7 +160,7 @@ class SupportAdapter(Adapter):
         return True
 
     def _note_poll(self) -> None:
-        self.run.handle["polled_at"] = str(self.supervisor.clock())
+        self.run.handle["polled_at"] = str(self.core.clock())
         self.run.save()
 
     def _password(self) -> str | None:

@@ -168,7 +168,7 @@ class WebAdapter(Adapter):
 
     async def _load(self, url: str) -> None:
         page, tries, asked = await self._tab(), count(), False
-        patience = (LOAD_SECONDS + self.supervisor.policy_file.policy.question_seconds) * 1000
+        patience = (LOAD_SECONDS + self.core.policy_file.policy.question_seconds) * 1000
         while True:
             await self.run.go_on()
             known = len(self._actions())
@@ -177,7 +177,7 @@ class WebAdapter(Adapter):
             except Error as error:
                 await self.run.back_off(Channel.WEB, _NOT_LOADED.format(error=what_failed(error)), next(tries))
                 continue
-            for step in self.supervisor.journal.actions(self.run.task.id)[known:]:
+            for step in self.core.journal.actions(self.run.task.id)[known:]:
                 if step.action and step.action.state in NEVER_SENT:
                     raise Halt(step.action.state or State.REFUSED, step.action.finding or STOPPED)
             status, elsewhere = response.status if response else 200, urlsplit(page.url).path != urlsplit(url).path
@@ -214,7 +214,7 @@ class WebAdapter(Adapter):
         while True:
             await asyncio.sleep(TICK_SECONDS)
             await self.run.go_on()
-            if self.supervisor.is_deciding(self.run.task):
+            if self.core.supervisor.is_deciding(self.run.task):
                 began = time.monotonic()
                 continue
             fresh = [step for step in self._actions() if step.id not in known and _changes(step)]
@@ -229,7 +229,7 @@ class WebAdapter(Adapter):
                 return Sent(fresh[-1].id, Finding(state, why, action.reference, action.evidence))
 
     def _actions(self) -> list[StepRecord]:
-        return self.supervisor.journal.actions(self.run.task.id)
+        return self.core.journal.actions(self.run.task.id)
 
 
 def _changes(step: StepRecord) -> bool:

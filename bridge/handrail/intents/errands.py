@@ -18,7 +18,7 @@ from handrail.intents.runner import Runner
 from handrail.jobs import Jobs
 from handrail.journal.records import GrantRecord, TaskState
 from handrail.protocol.intent import Errand, ErrandResult, Intent
-from handrail.supervisor.supervisor import Supervisor
+from handrail.supervisor.core import Core
 from handrail.vault import Vault
 from handrail_policies.actions import Field, State
 from handrail_policies.wording import Wording
@@ -34,7 +34,7 @@ _CHECK = Wording("Check the pages of {site}")
 class Errands:
     def __init__(
         self,
-        supervisor: Supervisor,
+        core: Core,
         grants: Grants,
         vault: Vault,
         address_for: AddressFor,
@@ -42,8 +42,8 @@ class Errands:
         home: Home,
         undo: UndoList,
     ) -> None:
-        self._means = Means(supervisor, grants, vault, address_for, browser)
-        self._supervisor = supervisor
+        self._means = Means(core, grants, vault, address_for, browser)
+        self._core = core
         self._home = home
         self._inverses = Inverses(self._means, self.sites, undo)
         self._running: dict[str, asyncio.Task[ErrandResult | Fault]] = {}
@@ -54,7 +54,7 @@ class Errands:
 
     async def run(self, intent: Intent, grant: GrantRecord) -> ErrandResult:
         """Raises Fault. It goes on if the caller leaves, and the same intent joins the run that is under way."""
-        key = await asyncio.to_thread(errand_key, self._supervisor.journal, intent.task)
+        key = await asyncio.to_thread(errand_key, self._core.journal, intent.task)
         if key not in self._running:
             self._running[key] = self._jobs.start(self._run_once(intent.task, grant, key))
         result = await asyncio.shield(self._running[key])
@@ -64,8 +64,8 @@ class Errands:
 
     async def check_drift(self, site_name: str, grant: GrantRecord) -> dict[str, list[Wording]]:
         """For each capability with a page: what the manifest names and the page lacks. Raises Fault."""
-        site, tasks = self.sites().named(site_name), self._supervisor.tasks
-        task = tasks.start(grant, goal=self._means.supervisor.timeline.say(_CHECK.format(site=site.manifest.name)))
+        site, tasks = self.sites().named(site_name), self._core.tasks
+        task = tasks.start(grant, goal=self._means.core.timeline.say(_CHECK.format(site=site.manifest.name)))
         web = WebAdapter(Run(self._means, task, site, Errand(goal=task.goal, capability="check"), grant.agent))
         try:
             return {name: await web.drift(each.web) for name, each in site.manifest.capabilities.items() if each.web}
@@ -80,20 +80,20 @@ class Errands:
 
     async def _run_once(self, errand: Errand, grant: GrantRecord, key: str) -> ErrandResult | Fault:
         try:
-            return await self._run(errand, grant, Bookmark(self._supervisor.journal, key))
+            return await self._run(errand, grant, Bookmark(self._core.journal, key))
         except Fault as fault:
             return fault
         finally:
             del self._running[key]
 
     async def _run(self, errand: Errand, grant: GrantRecord, bookmark: Bookmark) -> ErrandResult:
-        supervisor, site = self._supervisor, site_for(errand, self.sites())
+        core, site = self._core, site_for(errand, self.sites())
         for name, value in errand.input.items():
-            supervisor.redactor.learn(Field(name, name, value=value))
-        supervisor.redactor.learn(Field("verification_phrase", type="password", value=errand.verification_phrase))
-        supervisor.redactor.learn(Field("contact", type="email", value=errand.contact))
+            core.redactor.learn(Field(name, name, value=value))
+        core.redactor.learn(Field("verification_phrase", type="password", value=errand.verification_phrase))
+        core.redactor.learn(Field("contact", type="email", value=errand.contact))
         plan = [f"{step.id}: {step.action}" for step in errand.steps]
-        task = supervisor.tasks.start(grant, goal=errand.goal, plan=plan, paced=True)
+        task = core.tasks.start(grant, goal=errand.goal, plan=plan, paced=True)
         run = Run(self._means, task, site, errand, grant.agent)
         runner, report = Runner(run, bookmark), ""
         try:
@@ -103,8 +103,8 @@ class Errands:
             if not runner.unsettled and (finding.state is State.CONFIRMED or not bookmark.progress.wrote):
                 bookmark.drop()
             self._inverses.offer(run, runner)
-            report = supervisor.timeline.mask(f"{finding.reason.en} {finding.quote}".strip())
+            report = core.timeline.mask(f"{finding.reason.en} {finding.quote}".strip())
         finally:
-            supervisor.tasks.end(task, TaskState.FINISHED, report=report)
+            core.tasks.end(task, TaskState.FINISHED, report=report)
         said = {"task_id": task.id, "state": finding.state, "channel": runner.channel, "reference": finding.reference}
         return ErrandResult.model_validate(said | {"message": report + _ADVICE.get(finding.state, "")})

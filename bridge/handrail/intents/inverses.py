@@ -82,9 +82,7 @@ class Inverses:
             finding = await api.follow(capability, sent) if sent.finding.state is State.PROCESSING else sent.finding
             now = await api.read(capability, wanted)
             is_back = now is not None and now.parts == earlier.parts
-            self._means.supervisor.outcomes.found(
-                sent.action_id, Finding(State.CONFIRMED, _BACK) if is_back else finding
-            )
+            self._means.core.outcomes.found(sent.action_id, Finding(State.CONFIRMED, _BACK) if is_back else finding)
             if finding.state is State.FAILED and not is_back:
                 return UndoResult("failed", finding.reason)
             return UndoResult("undone", _BACK) if is_back else UndoResult("uncertain", _NOT_BACK)

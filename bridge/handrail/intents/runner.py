@@ -52,7 +52,7 @@ class Runner:
         self._run = run
         self._bookmark = bookmark
         self._progress = bookmark.progress
-        self._supervisor = run.means.supervisor
+        self._core = run.means.core
         self._adapters = {kind.channel: kind(run) for kind in ADAPTERS}
         self._allowed = [channel for channel in self._adapters if channel in run.errand.channels_allowed]
         run.handle = self._progress.handle = self._progress.handle or run.handle
@@ -180,13 +180,13 @@ class Runner:
     def _learn(self, values: dict[str, str]) -> None:
         labels = self.capability.fields if self.capability else {}
         for name, value in values.items():
-            self._supervisor.redactor.learn(Field(name, labels[name].en if name in labels else name, value=value))
+            self._core.redactor.learn(Field(name, labels[name].en if name in labels else name, value=value))
 
     async def _attempt(self, adapter: Adapter, step: Step | None, send: Send) -> Finding | None:
         run, progress = self._run, self._progress
         await run.go_on()
         progress.channel, progress.task_id = adapter.channel, run.task.id
-        progress.known_actions = len(self._supervisor.journal.actions(run.task.id))
+        progress.known_actions = len(self._core.journal.actions(run.task.id))
         run.handle.clear()
         run.handle["key"] = secrets.token_hex(16)
         run.save()
@@ -220,7 +220,7 @@ class Runner:
         return await self._settle(adapter, Sent(write.id, finding), step, again)
 
     async def _settle(self, adapter: Adapter, sent: Sent, step: Step | None, again: Send | None) -> Finding:
-        run, found = self._run, partial(self._supervisor.outcomes.found, sent.action_id)
+        run, found = self._run, partial(self._core.outcomes.found, sent.action_id)
         self.sent, self.unsettled, finding = sent, True, sent.finding
         try:
             while finding.state is State.PROCESSING:
@@ -255,13 +255,13 @@ class Runner:
                     answer = second.finding
                     if answer.state is State.PROCESSING:
                         answer = await adapter.follow(self.capability, second)
-                    self._supervisor.outcomes.found(second.action_id, answer)
+                    self._core.outcomes.found(second.action_id, answer)
                     # A refusal of the copy says nothing of the first.
                     return finding if answer.state is State.FAILED else answer
         return finding
 
     def _as_settled(self, action_id: str) -> Finding | None:
-        step = self._supervisor.journal.step(action_id)
+        step = self._core.journal.step(action_id)
         if step and (action := step.action) and action.finding and action.state in (State.CONFIRMED, State.FAILED):
             return Finding(action.state, action.finding, action.reference)
         return None

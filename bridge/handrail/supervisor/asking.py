@@ -2,67 +2,86 @@
 
 import asyncio
 import contextlib
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 
+from handrail.jobs import first_of
+from handrail.supervisor.assessment import off_loop
 from handrail.supervisor.events import Ending, Prompt, QuestionKind
-from handrail.supervisor.proposals import Case
+from handrail.supervisor.policy_file import PolicyFile
+from handrail.supervisor.proposals import Case, Values
 from handrail.supervisor.questions import Question, Questions
 from handrail.supervisor.timeline import MAX_TEXT, Timeline
 from handrail_policies.amounts import format_amount
 from handrail_policies.redaction import Redactor
 from handrail_policies.sentences import headline
 from handrail_policies.sites import host_of
+from handrail_policies.wording import Wording
 
-# A second click on a form cancels the first request just before it makes the next. Both are one question.
-REJOIN_SECONDS = 1.0
 PICTURE_SECONDS = 5.0
 
 
-async def first_of(*waits: Awaitable[object]) -> None:
-    tasks = [asyncio.ensure_future(wait) for wait in waits]
-    try:
-        await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-    finally:
-        for task in tasks:
-            task.cancel()
-
-
-async def until_abandoned(case: Case) -> None:
-    while True:
-        for hold in tuple(case.holds):
-            await hold.gone.wait()
-        await asyncio.sleep(REJOIN_SECONDS)
-        if case.abandoned:
-            return
-
-
 class Asking:
-    def __init__(self, questions: Questions, timeline: Timeline, redactor: Redactor) -> None:
+    def __init__(
+        self,
+        questions: Questions,
+        timeline: Timeline,
+        redactor: Redactor,
+        policy_file: PolicyFile,
+        clock: Callable[[], float],
+    ) -> None:
         self._questions = questions
         self._timeline = timeline
         self._redactor = redactor
+        self._policy_file = policy_file
+        self._clock = clock
 
-    async def ask(self, case: Case, kind: QuestionKind, seconds: float) -> Ending:
-        question = case.question = self._question_for(case, kind, seconds)
-        for hold in case.holds:
-            hold.asked = kind is QuestionKind.APPROVAL
-            hold.waits.set()
+    async def ask(self, case: Case) -> Ending:
+        began = self._clock()
+        ending = await self._put(case, QuestionKind.APPROVAL, self._policy_file.policy.question_seconds)
+        case.waited, case.approved = self._clock() - began, ending is Ending.APPROVED
+        return ending
+
+    async def delay(self, case: Case) -> Ending:
+        """It goes ahead when the time is up."""
+        ending = await self._put(case, QuestionKind.DELAY, case.decision.delay_seconds)
+        return Ending.APPROVED if ending is Ending.EXPIRED else ending
+
+    async def sit_out(self, case: Case, wait: Awaitable[object]) -> Ending:
+        case.announce_wait(asked=False)
+        await first_of(wait, case.until_abandoned())
+        return Ending.WITHDRAWN if case.abandoned else Ending.APPROVED
+
+    def warn(self, case: Case, warning: Wording) -> None:
+        """A yes that was given before the warning no longer counts."""
+        case.warnings.append(warning)
+        if case.question:
+            case.approved = False
+            self._questions.amend(case.question, warnings=tuple(case.warnings))
+
+    def withdraw(self, case: Case, why: Wording) -> None:
+        if case.question:
+            self._questions.end(case.question, Ending.WITHDRAWN, why)
+
+    async def _put(self, case: Case, kind: QuestionKind, seconds: float) -> Ending:
+        shown = await off_loop(case.action, lambda: self._timeline.values(case.action, live=True))
+        question = case.question = self._question_for(case, kind, seconds, shown)
+        case.announce_wait(asked=kind is QuestionKind.APPROVAL)
         picture = asyncio.ensure_future(self._illustrate(case, question))
         try:
-            await first_of(question.wait(), until_abandoned(case))
+            await first_of(question.wait(), case.until_abandoned())
         finally:
             picture.cancel()
         if case.batch is None or all(member.abandoned for member in case.batch.cases if member.question is question):
             self._questions.end(question, Ending.WITHDRAWN, case.holds[-1].why_gone)
         return question.ending or Ending.WITHDRAWN
 
-    def _question_for(self, case: Case, kind: QuestionKind, seconds: float) -> Question:
+    def _question_for(self, case: Case, kind: QuestionKind, seconds: float, values: Values) -> Question:
         batch = case.batch
         if batch is None:
-            return self._questions.ask(self._prompt(case, kind, [case]), seconds)
+            return self._questions.ask(self._prompt(case, kind, [case], values), seconds)
         unsent = [member for member in batch.cases if not member.over]
         if batch.question is None:
-            batch.question = self._questions.ask(self._prompt(case, kind, unsent), seconds)
+            batch.question = self._questions.ask(self._prompt(case, kind, unsent, values), seconds)
         elif len(unsent) != len(batch.question.prompt.requests):
             self._questions.amend(batch.question, requests=self._requests(unsent))
         return batch.question
@@ -74,7 +93,7 @@ class Asking:
                     self._questions.amend(question, picture=picture)
                     self._timeline.illustrate(case.task_id, case.id, picture, None)
 
-    def _prompt(self, case: Case, kind: QuestionKind, shown: list[Case]) -> Prompt:
+    def _prompt(self, case: Case, kind: QuestionKind, shown: list[Case], values: Values) -> Prompt:
         action, judgement, live = case.action, case.judgement, self._redactor.live_text
         return Prompt(
             case.id,
@@ -89,11 +108,12 @@ class Asking:
             amount=format_amount(judgement.amount) if judgement.amount else "",
             amount_source=judgement.amount.source if judgement.amount else "",
             warnings=tuple(case.warnings),
-            changes=self._timeline.changes(action.fields, live=True),
+            changes=values.changes,
             requests=self._requests(shown),
-            body=self._timeline.pairs(action, live=True),
+            body=values.pairs,
             why=live(case.task.why),
             to_copy=live(case.proposal.text),
+            grant_id=case.task.grant.id,
         )
 
     def _requests(self, cases: list[Case]) -> tuple[str, ...]:

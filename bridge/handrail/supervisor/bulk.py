@@ -4,6 +4,7 @@ import asyncio
 from collections import deque
 from collections.abc import Callable
 
+from handrail.supervisor.policy_file import PolicyFile
 from handrail.supervisor.proposals import Batch, Case
 from handrail_policies.actions import Judgement, Kind, Risk
 from handrail_policies.sameness import family
@@ -23,7 +24,8 @@ _TOO_MANY = Wording("The agent has made more than {count} changes on this site i
 
 
 class Bulk:
-    def __init__(self, clock: Callable[[], float]) -> None:
+    def __init__(self, policy_file: PolicyFile, clock: Callable[[], float]) -> None:
+        self._policy_file = policy_file
         self._clock = clock
         self._batches: dict[tuple[str, str, str], Batch] = {}
         self._sent: dict[tuple[str, str], deque[float]] = {}
@@ -46,7 +48,8 @@ class Bulk:
             case.headline = _HEADLINE.format(host=host_of(case.action.url))
             case.must_ask(Judgement(Risk.HIGH, Kind.BULK, _ONE_CLICK))
 
-    def check_rate(self, case: Case, per_minute: int) -> None:
+    def check_rate(self, case: Case) -> None:
+        per_minute = self._policy_file.policy.medium_per_minute
         if case.judgement.risk is Risk.MEDIUM and len(self._last_minute(case)) >= per_minute:
             case.must_ask(Judgement(Risk.HIGH, Kind.BULK, _TOO_MANY.format(count=per_minute)))
 

@@ -2,8 +2,10 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any, TypeVar
 
 from handrail.journal.records import Change, StepRecord
 from handrail_policies.actions import Risk, State
@@ -49,6 +51,9 @@ class Prompt:
     to_copy: str = ""  # an address or a message, for the person to read in full or take elsewhere
     picture: bytes | None = None
     expires_at: float | None = None
+    grant_id: str = ""
+    revision: int = 1  # goes up when what it says changes
+    tab: str = ""  # the one that needs the person
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +71,7 @@ class QuestionEnded:
     id: str
     ending: Ending
     why: Wording | None = None
+    by: str = ""  # the front end that answered
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,19 +156,35 @@ Event = (
 )
 
 
+E = TypeVar("E", bound=Event)
+
+
 class Events:
     def __init__(self) -> None:
-        self._listeners: list[Callable[[Event], None]] = []
+        self._handlers: list[tuple[type, Callable[[Any], None]]] = []
+        self._viewers: list[Callable[[Event], None]] = []
 
-    def subscribe(self, listener: Callable[[Event], None]) -> Callable[[], None]:
-        """Returns the way to unsubscribe."""
-        self._listeners.append(listener)
-        return lambda: self._listeners.remove(listener)
+    def on(self, kind: type[E], handler: Callable[[E], None]) -> Callable[[], None]:
+        """For a handler that changes state: its error reaches whoever emitted. Returns the way to remove it."""
+        self._handlers.append((kind, handler))
+        return lambda: self._handlers.remove((kind, handler))
+
+    def subscribe(self, viewer: Callable[[Event], None]) -> Callable[[], None]:
+        """For a front end, which only shows things. Returns the way to unsubscribe."""
+        self._viewers.append(viewer)
+        return lambda: self._viewers.remove(viewer)
 
     def emit(self, event: Event) -> None:
-        for listener in tuple(self._listeners):
+        with ExitStack() as everyone:  # all hear of it, handlers first, even if a handler raises
+            everyone.callback(self._show, event)
+            for kind, handler in reversed(self._handlers):
+                if isinstance(event, kind):
+                    everyone.callback(handler, event)
+
+    def _show(self, event: Event) -> None:
+        for viewer in tuple(self._viewers):
             try:
-                listener(event)
+                viewer(event)
             except Exception:
-                # Listeners only show things. A question that nobody saw expires to no.
-                log.exception("A listener failed on %s", type(event).__name__)
+                # A question that nobody saw expires to no.
+                log.exception("A front end failed on %s", type(event).__name__)

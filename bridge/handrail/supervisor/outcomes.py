@@ -1,12 +1,14 @@
 """Keeps each action's state, and the moves between states that are allowed."""
 
 import asyncio
-import time
+import contextlib
+from typing import Any
 
 from handrail.journal import Journal, JournalFault
-from handrail.journal.records import ActionRecord
 from handrail.supervisor.events import Events, OutcomeFound, StepChanged, Trouble
+from handrail.supervisor.spending import Spending
 from handrail.supervisor.tasks import Tasks
+from handrail.supervisor.tickets import Ticket
 from handrail.supervisor.timeline import Timeline
 from handrail_policies.actions import NEVER_SENT, Risk, State
 from handrail_policies.outcomes import Finding
@@ -29,21 +31,44 @@ _SETTLED = {
 
 
 class Outcomes:
-    def __init__(self, journal: Journal, redactor: Redactor, timeline: Timeline, tasks: Tasks, events: Events) -> None:
+    def __init__(
+        self, journal: Journal, redactor: Redactor, timeline: Timeline, tasks: Tasks, spending: Spending, events: Events
+    ) -> None:
         self._journal = journal
         self._redactor = redactor
         self._timeline = timeline
         self._tasks = tasks
+        self._spending = spending
         self._events = events
+        self._tickets: dict[str, Ticket] = {}  # of the actions that are on their way
+        self._kept: list[tuple[str, Finding, dict[str, Any]]] = []  # what the journal could not take yet
 
-    def found(self, action_id: str, finding: Finding) -> bool:
-        """Record how an action stands. False if it cannot move to that state any more."""
+    def expect(self, task_id: str, action_id: str) -> Ticket:
+        return self._tickets.setdefault(action_id, Ticket(task_id, action_id))
+
+    def tickets(self, task_id: str) -> list[Ticket]:
+        """Of the task's actions that have been sent, and have no outcome yet."""
+        return [ticket for ticket in self._tickets.values() if ticket.task_id == task_id]
+
+    def found(self, action_id: str, finding: Finding, **more: Any) -> bool:
+        """Record how an action stands. False if it cannot move to that state, or cannot be written yet."""
         try:
-            return self._move(action_id, finding)
+            if not any(kept[0] == action_id for kept in self._kept):
+                return self._move(action_id, finding, more)
         except JournalFault as fault:
-            # It stays "sent, with no answer", which the next start shows as uncertain.
             self._events.emit(Trouble(Wording.verbatim(str(fault))))
-            return False
+        finally:
+            if ticket := self._tickets.pop(action_id, None):
+                ticket.settle(finding)
+        self._kept.append((action_id, finding, more))
+        return False
+
+    def write_kept(self) -> None:
+        """If the journal never recovers, the next start shows what was sent as uncertain."""
+        with contextlib.suppress(JournalFault):
+            while self._kept:
+                self._move(*self._kept[0])
+                del self._kept[0]
 
     def settle(self, action_id: str, *, worked: bool) -> bool:
         """The person's own word on an action that was uncertain."""
@@ -51,15 +76,12 @@ class Outcomes:
 
     async def wait_for_sent(self, task_id: str) -> None:
         """Give the task's actions that are on their way a few seconds to reach an outcome."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(SETTLE_SECONDS):
+                while tickets := self.tickets(task_id):
+                    await tickets[0].outcome()
 
-        def on_its_way(action: ActionRecord | None) -> bool:
-            return action is not None and bool(action.sent_at) and action.state is None and action.risk is not Risk.LOW
-
-        deadline = time.monotonic() + SETTLE_SECONDS
-        while time.monotonic() < deadline and any(on_its_way(step.action) for step in self._journal.actions(task_id)):
-            await asyncio.sleep(0.1)
-
-    def _move(self, action_id: str, finding: Finding) -> bool:
+    def _move(self, action_id: str, finding: Finding, more: dict[str, Any]) -> bool:
         step = self._journal.step(action_id)
         if step is None or step.action is None or finding.state not in _MOVES.get(step.action.state, ()):
             return False
@@ -73,10 +95,10 @@ class Outcomes:
             reference=reference,
             needs_check=finding.state is State.UNCERTAIN and (finding.lost or step.action.risk is Risk.HIGH),
             sent_at=None if finding.state in NEVER_SENT else step.action.sent_at,
+            **more,
         )
-        task = self._tasks.get(step.task_id)
-        if task and (finding.state in NEVER_SENT or finding.state is State.FAILED):
-            task.payments.pop(action_id, None)
+        if finding.state in NEVER_SENT or finding.state is State.FAILED:
+            self._spending.take_back(action_id)
         self._tasks.weigh_claim(step.task_id)
         self._events.emit(StepChanged(step.task_id, action_id))
         self._events.emit(OutcomeFound(step.task_id, action_id, finding.state, reference, reason))

@@ -1,15 +1,26 @@
-"""Pauses: the person's own, and those for a check that needs a person. No agent can end one."""
+"""Pauses and stops: the person's own, and those for a check that needs a person.
+
+They belong to the agent's grant, so neither a new connection nor a new task ends one.
+"""
 
 import asyncio
+import contextlib
+import json
 from dataclasses import replace
+from typing import Literal
 
+from handrail.journal import Journal, JournalFault
 from handrail.journal.records import StepKind, TaskState
-from handrail.supervisor.events import Ending, Event, Events, PausesChanged, Prompt, QuestionEnded, QuestionKind
+from handrail.supervisor.events import Ending, Events, PausesChanged, Prompt, QuestionEnded, QuestionKind
 from handrail.supervisor.questions import Question, Questions
 from handrail.supervisor.tasks import Task, Tasks, new_id
 from handrail.supervisor.timeline import Timeline
 from handrail_policies.wording import Wording
 
+Halt = Literal["paused", "stopped"]
+
+_KEPT = "halted_grants"
+STOPPED = Wording("The person stopped this task.")
 _PAUSED = Wording("You paused the agent")
 _RESUMED = Wording("The agent goes on")
 _GAVE_UP = Wording("You could not get past this, so the task ends")
@@ -17,81 +28,108 @@ _TASK_ENDED = Wording("The task has ended.")
 
 
 class Pauses:
-    def __init__(self, tasks: Tasks, questions: Questions, timeline: Timeline, events: Events) -> None:
+    def __init__(
+        self, journal: Journal, tasks: Tasks, questions: Questions, timeline: Timeline, events: Events
+    ) -> None:
+        self._journal = journal
         self._tasks = tasks
         self._questions = questions
         self._timeline = timeline
         self._events = events
-        self._paused_grants: set[str] = set()  # by grant, so that connecting again is no way out
+        kept: dict[str, Halt] = json.loads(journal.setting(_KEPT) or "{}")
+        self.halted = {grant_id: halt for grant_id, halt in kept.items() if journal.grant(grant_id)}
         self._needs: dict[str, tuple[Task, Question]] = {}
-        events.subscribe(self._on_event)
+        self._changed = asyncio.Event()
+        events.on(QuestionEnded, self._on_question_end)
         tasks.on_end(self._on_task_end)
 
     def is_paused(self, task: Task) -> bool:
-        return task.grant.id in self._paused_grants or self.needs_person(task)
+        return self.halted.get(task.grant.id) == "paused" or self.needs_person(task)
+
+    def is_stopped(self, grant_id: str) -> bool:
+        return self.halted.get(grant_id) == "stopped"
 
     def needs_person(self, task: Task) -> bool:
-        return any(paused is task for paused, _ in self._needs.values())
+        return any(paused.grant.id == task.grant.id for paused, _ in tuple(self._needs.values()))
 
-    def paused_grants(self) -> frozenset[str]:
-        return frozenset(self._paused_grants)
+    def waiting_grants(self) -> set[str]:
+        return {*self.halted, *(task.grant.id for task, _ in self._needs.values())}
 
     async def wait(self, task: Task) -> None:
         """Returns when the task is not paused, or has ended."""
-        changed = asyncio.Event()
-        unsubscribe = self._events.subscribe(lambda event: changed.set() if isinstance(event, PausesChanged) else None)
-        try:
-            while task.running and self.is_paused(task):
-                changed.clear()
-                await changed.wait()
-        finally:
-            unsubscribe()
+        while task.running and self.is_paused(task):
+            await self._changed.wait()
 
     def pause(self, task: Task) -> None:
-        if task.grant.id not in self._paused_grants:
-            self._paused_grants.add(task.grant.id)
+        if task.grant.id not in self.halted:
             self._timeline.note(task, StepKind.PAUSE, _PAUSED)
-            self._events.emit(PausesChanged())
+            self._halt(task.grant.id, "paused")
+
+    def stop(self, grant_id: str) -> None:
+        """End the agent's tasks, and keep it out until `resume`."""
+        self._halt(grant_id, "stopped")
+        self.dismiss(grant_id, STOPPED)
+
+    def dismiss(self, grant_id: str, why: Wording) -> None:
+        """End the agent's tasks and questions. One that has left may still have something waiting."""
+        self._questions.refuse_all(why, lambda prompt: prompt.grant_id == grant_id)
+        self._end_needs(grant_id, Ending.WITHDRAWN, _TASK_ENDED)
+        for task in self._tasks.of_grant(grant_id):
+            self._tasks.end(task, TaskState.STOPPED)
 
     def resume(self, grant_id: str) -> None:
-        """End the person's own pause of an agent, and whatever it waits for the person to do."""
-        for task, question in tuple(self._needs.values()):
-            if task.grant.id == grant_id:
-                self._questions.end(question, Ending.RESUMED)
-        if grant_id in self._paused_grants:
-            self._paused_grants.remove(grant_id)
-            for task in self._tasks.running():
-                if task.grant.id == grant_id:
-                    self._timeline.note(task, StepKind.PAUSE, _RESUMED)
-            self._events.emit(PausesChanged())
+        """End the person's own pause or stop of an agent, and whatever it waits for the person to do."""
+        self._end_needs(grant_id, Ending.RESUMED)
+        if grant_id in self.halted:
+            for task in self._tasks.of_grant(grant_id):
+                self._timeline.note(task, StepKind.PAUSE, _RESUMED)
+            self._halt(grant_id, None)
 
     def hand_over(
-        self, task: Task, headline: Wording, reason: Wording, *, host: str = "", to_copy: str = ""
+        self, task: Task, headline: Wording, reason: Wording, *, host: str = "", to_copy: str = "", tab: str = ""
     ) -> Question:
-        """Pause the task until the person resumes it or gives up. It does not expire. `to_copy` is never stored."""
+        """Pause the agent until the person resumes it or gives up. It does not expire. `to_copy` is never stored."""
         prompt = Prompt(new_id(), QuestionKind.CHALLENGE, task.id, task.grant.agent, task.goal, headline, reason, host)
         self._timeline.note(task, StepKind.PAUSE, headline, result=self._timeline.say(reason))
-        question = self._questions.ask(replace(prompt, to_copy=to_copy), None)
+        question = self._questions.ask(replace(prompt, to_copy=to_copy, grant_id=task.grant.id, tab=tab), None)
         if question.ending is None:
             self._needs[prompt.id] = (task, question)
-            self._events.emit(PausesChanged())
+            self._tell()
         return question
 
-    def _on_event(self, event: Event) -> None:
-        if isinstance(event, QuestionEnded) and (need := self._needs.pop(event.id, None)):
+    def _halt(self, grant_id: str, halt: Halt | None) -> None:
+        others = {other: its for other, its in self.halted.items() if other != grant_id}
+        self.halted = others | {grant_id: halt} if halt else others  # a new dict, since other threads read it
+        with contextlib.suppress(JournalFault):  # it still holds for this run
+            self._journal.put_setting(_KEPT, json.dumps(self.halted))
+        self._tell()
+
+    def _end_needs(self, grant_id: str, ending: Ending, why: Wording | None = None) -> None:
+        for task, question in tuple(self._needs.values()):
+            if task.grant.id == grant_id:
+                self._questions.end(question, ending, why)
+
+    def _on_question_end(self, event: QuestionEnded) -> None:
+        if need := self._needs.pop(event.id, None):
             task = need[0]
-            if event.ending is Ending.DENIED and task.running:
+            if event.ending is Ending.DENIED:
                 self._timeline.note(task, StepKind.PAUSE, event.why or _GAVE_UP)
                 self._tasks.end(task, TaskState.STOPPED)
             elif event.ending is Ending.RESUMED:
                 self._tasks.touch(task)
                 self._timeline.note(task, StepKind.PAUSE, event.why or _RESUMED)
-            self._events.emit(PausesChanged())
+            self._tell()
 
     def _on_task_end(self, task: Task) -> None:
-        for paused, question in tuple(self._needs.values()):
-            if paused is task:
-                self._questions.end(question, Ending.WITHDRAWN, _TASK_ENDED)
         if task.state is TaskState.STOPPED:
-            self._paused_grants.discard(task.grant.id)
+            self._questions.refuse_all(STOPPED, lambda prompt: prompt.task_id == task.id)
+        if task.state in (TaskState.STOPPED, TaskState.INTERRUPTED):
+            for paused, question in tuple(self._needs.values()):
+                if paused is task:
+                    self._questions.end(question, Ending.WITHDRAWN, _TASK_ENDED)
+        self._tell()
+
+    def _tell(self) -> None:
+        self._changed.set()
+        self._changed = asyncio.Event()
         self._events.emit(PausesChanged())

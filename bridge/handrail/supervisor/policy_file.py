@@ -1,12 +1,11 @@
 """The person's policy file, read again whenever it is saved. The last good policy stays in force."""
 
 import contextlib
-import os
 from pathlib import Path
 
+from handrail.home import write_atomically
 from handrail.journal import Journal, JournalFault
-from handrail_policies.policy import READ_BYTES, STARTER_TEXT, Policy, PolicyError, load_policy
-from handrail_policies.saved_text import decode_saved
+from handrail_policies.policy import STARTER_TEXT, Policy, PolicyError, load_policy, read_policy_text
 
 _LAST_GOOD = "last_good_policy"
 
@@ -26,16 +25,12 @@ class PolicyFile:
         self.refresh()
 
     def text(self) -> str:
-        return decode_saved(self._read())
+        return read_policy_text(self.path)
 
     def save(self, text: str) -> None:
         """Raises PolicyError, and writes nothing, if the text has a mistake."""
         load_policy(text)
-        target = self.path.resolve()
-        draft = target.with_name(f"{target.name}.new")
-        with open(draft, "w", encoding="utf-8", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-            file.write(text)
-        draft.replace(target)
+        write_atomically(self.path, text.encode())
 
     def refresh(self) -> bool:
         """True if the policy or its problem may have changed."""
@@ -45,17 +40,13 @@ class PolicyFile:
             if (stamp := (status.st_mtime_ns, status.st_size, status.st_ino)) == self._seen:
                 return False
             self._seen = stamp
-            data = self._read()
-            self.policy, self.problem = load_policy(data), None
+            text = self.text()
+            self.policy, self.problem = load_policy(text), None
             with contextlib.suppress(JournalFault):
-                self._journal.put_setting(_LAST_GOOD, decode_saved(data))
+                self._journal.put_setting(_LAST_GOOD, text)
         except PolicyError as error:
             self.problem = f"{self.path}: {error}"
         except OSError as error:
             self._seen, self.problem = None, f"{self.path} cannot be read: {error.strerror}."
             return self.problem != before
         return True
-
-    def _read(self) -> bytes:
-        with self.path.open("rb") as file:
-            return file.read(READ_BYTES)

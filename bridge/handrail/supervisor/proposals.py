@@ -2,14 +2,22 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
+from handrail.journal.records import Change
+from handrail.supervisor.events import Ending
 from handrail.supervisor.questions import Question
 from handrail.supervisor.tasks import Task, new_id
+from handrail.supervisor.tickets import Ticket
 from handrail.supervisor.trails import Trail
 from handrail_policies.actions import Action, Channel, Judgement, Kind, Risk, State
+from handrail_policies.amounts import same_amount
 from handrail_policies.deciding import Decision, Handling
+from handrail_policies.outcomes import Finding
 from handrail_policies.wording import Wording
+
+# A second click on a form cancels the first request just before it makes the next. Both are one question.
+REJOIN_SECONDS = 1.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +36,7 @@ class Proposal:
     must_ask: bool = False  # whatever the policy would let run
     undo_of: str | None = None
     trail: Trail | None = None
+    redirect_of: "Clearance | None" = None  # that of the request which a site sent on to this address
     picture: Callable[[], Awaitable[bytes | None]] | None = None  # takes a masked picture for the dialog
 
 
@@ -44,13 +53,13 @@ class Hold:
         self.why_gone = self.why_gone or why
         self.gone.set()
 
-    async def confirm(self) -> None:
-        """Called just before a copy is chosen, for a channel that has to look to learn that it has gone."""
+    async def prepare(self, *, alone: bool) -> None:
+        """Get ready to send this copy at once, or withdraw it. With `alone`, it must never be sent twice."""
 
 
 @dataclass(frozen=True, slots=True)
 class Clearance:
-    """If `send`, it has been recorded as sent: send it once, and give the outcome to `Outcomes`."""
+    """If `send`, it has been recorded as sent: send it once, and `report` what is found."""
 
     send: bool
     action_id: str | None = None  # None for what is not recorded, such as a plain read
@@ -59,12 +68,16 @@ class Clearance:
     state: State | None = None  # when it is not sent
     why: Wording | None = None
     twin_sent: bool = False  # another copy of it was sent in its place
-    followed: bool = False  # an errand waits to hear how it ends, however low its risk
+    ticket: Ticket | None = None  # None for what gets no outcome, such as most low actions
+    report: Callable[[Finding], object] = lambda _: None
 
-    @property
-    def wants_outcome(self) -> bool:
-        risky = self.judgement is not None and self.judgement.risk is not Risk.LOW
-        return self.send and self.action_id is not None and (risky or self.approved or self.followed)
+
+@dataclass(frozen=True, slots=True)
+class Values:
+    """What a request sends and changes, masked for one purpose."""
+
+    pairs: tuple[tuple[str, str], ...] = ()
+    changes: tuple[Change, ...] = ()
 
 
 @dataclass(eq=False)
@@ -73,17 +86,27 @@ class Case:
 
     task: Task
     proposal: Proposal
-    decision: Decision
+    judged: Judgement  # by the rules and the judges, before the person's policy
     fingerprint: str
     by_person: bool = False  # it came while the person had the browser, so its values are not kept
     id: str = field(default_factory=new_id)
-    holds: list[Hold] = field(default_factory=list)  # its copies, oldest first
+    decision: Decision = field(init=False)  # as of its last review
+    asks: bool = False  # whatever the policy would let run
+    asks_as: Judgement | None = None
     warnings: list[Wording] = field(default_factory=list)
     headline: Wording | None = None
     new_site: str | None = None  # approving lets the task onto this site
+    stored: Values = Values()
+    holds: list[Hold] = field(default_factory=list)  # its copies, oldest first
+    chosen: Hold | None = None
     batch: "Batch | None" = None
     question: Question | None = None
+    waited: float = 0.0  # for the person
+    approved: bool = False
     over: bool = False  # sent, or never to be
+
+    def __post_init__(self) -> None:
+        self.decision = Decision(self.judged, Handling.FORBID)
 
     @property
     def task_id(self) -> str:
@@ -106,8 +129,43 @@ class Case:
         return all(hold.gone.is_set() for hold in self.holds)
 
     def must_ask(self, judgement: Judgement | None = None) -> None:
-        if self.decision.handling is not Handling.FORBID:
-            self.decision = replace(self.decision, judgement=judgement or self.judgement, handling=Handling.ASK)
+        self.asks, self.asks_as = True, judgement or self.asks_as
+
+    def repeats(self, waiting: "Case") -> bool:
+        """The person saw an amount, so another amount is no repeat."""
+        same = waiting.fingerprint == self.fingerprint and waiting.task.grant.id == self.task.grant.id
+        open_still = waiting.question is None or waiting.question.ending in (None, Ending.APPROVED)
+        once_only = waiting.judgement.risk is Risk.HIGH or waiting.judgement.kind is Kind.MESSAGE or waiting.question
+        ours, theirs = self.judged.amount, waiting.judged.amount
+        return bool(same and open_still and once_only and (ours is None or (theirs and same_amount(ours, theirs))))
+
+    def join(self, hold: Hold) -> None:
+        self.holds.append(hold)
+        if self.holds[0].waits.is_set():
+            self.announce_wait(asked=self.holds[0].asked)
+
+    def announce_wait(self, *, asked: bool) -> None:
+        for hold in self.holds:
+            hold.asked = asked
+            hold.waits.set()
+
+    async def until_abandoned(self) -> None:
+        while True:
+            for hold in tuple(self.holds):
+                await hold.gone.wait()
+            await asyncio.sleep(REJOIN_SECONDS)
+            if self.abandoned:
+                return
+
+    async def choose_copy(self) -> bool:
+        """The newest that can still be sent. False if there is none."""
+        alone = self.judgement.risk is Risk.HIGH or (self.approved and self.judgement.kind is not Kind.READ)
+        while hold := next((hold for hold in reversed(self.holds) if not hold.gone.is_set()), None):
+            await hold.prepare(alone=alone)
+            if not hold.gone.is_set():
+                self.chosen = hold
+                return True
+        return False
 
 
 @dataclass(eq=False)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from handrail.protocol.commands import Answer
 from handrail.supervisor.events import (
     Ending,
     Events,
@@ -16,6 +17,11 @@ from handrail.supervisor.events import (
 )
 from handrail_policies.wording import Wording
 
+NOT_WAITING = Wording("That question is not waiting. It may have been answered, withdrawn or expired.")
+_UNFIT = Wording("“{answer}” does not answer this question.")
+CHANGED = Wording("The question has just changed. Read it, then answer again.")
+_REASON = Wording("The person refused it, and says: “{reason}”")
+_ENDINGS = {"approve": Ending.APPROVED, "deny": Ending.DENIED, "resume": Ending.RESUMED}
 _ANSWERS = {
     QuestionKind.APPROVAL: {Ending.APPROVED, Ending.DENIED},
     QuestionKind.CHALLENGE: {Ending.RESUMED, Ending.DENIED},
@@ -55,17 +61,22 @@ class Questions:
         self._events.emit(QuestionAsked(question.prompt))
         return question
 
-    def answer(self, question_id: str, ending: Ending) -> bool:
-        """The person's answer. False if it came too late, or does not fit the question."""
-        question = self._open.get(question_id)
-        if question is None or ending not in _ANSWERS[question.prompt.kind]:
-            return False
+    def answer(self, answer: Answer, by: str) -> Wording | None:
+        """The person's answer. Returns why it did nothing, if it did nothing."""
+        question, ending = self._open.get(answer.id), _ENDINGS[answer.answer]
+        if question is None:
+            return NOT_WAITING
+        if ending not in _ANSWERS[question.prompt.kind]:
+            return _UNFIT.format(answer=answer.answer)
+        if ending is Ending.APPROVED and answer.revision != question.prompt.revision:
+            return CHANGED
         # Timers stand still while the computer sleeps; the promised time does not.
         if ending is Ending.APPROVED and self._clock() > (question.prompt.expires_at or float("inf")):
             self.end(question, Ending.EXPIRED)
-            return False
-        self.end(question, ending)
-        return True
+            return NOT_WAITING
+        has_reason = ending is Ending.DENIED and answer.reason
+        self.end(question, ending, _REASON.format(reason=answer.reason) if has_reason else None, by)
+        return None
 
     def extend(self, question_id: str) -> None:
         """The person is reading it, so its time starts again."""
@@ -74,11 +85,13 @@ class Questions:
             self._events.emit(QuestionChanged(question.prompt))
 
     def amend(self, question: Question, **fields: Any) -> None:
+        """A picture only shows what the question said already, so it makes no new revision."""
         if question.ending is None:
-            question.prompt = replace(question.prompt, **fields)
+            revision = question.prompt.revision + (set(fields) != {"picture"})
+            question.prompt = replace(question.prompt, revision=revision, **fields)
             self._events.emit(QuestionChanged(question.prompt))
 
-    def end(self, question: Question, ending: Ending, why: Wording | None = None) -> None:
+    def end(self, question: Question, ending: Ending, why: Wording | None = None, by: str = "") -> None:
         if question.ending is not None:
             return
         question.ending, question.why, question.ended_at = ending, why, self._clock()
@@ -86,12 +99,12 @@ class Questions:
             question.timer.cancel()
         del self._open[question.prompt.id]
         question.over.set()
-        self._events.emit(QuestionEnded(question.prompt.id, ending, why))
+        self._events.emit(QuestionEnded(question.prompt.id, ending, why, by))
 
-    def refuse_all(self, why: Wording, task_id: str | None = None) -> None:
-        """Refuse the actions that wait, of one task or of all."""
+    def refuse_all(self, why: Wording, which: Callable[[Prompt], bool] = lambda _: True) -> None:
+        """Refuse the actions that wait."""
         for question in tuple(self._open.values()):
-            if task_id in (None, question.prompt.task_id) and question.prompt.kind is not QuestionKind.CHALLENGE:
+            if which(question.prompt) and question.prompt.kind is not QuestionKind.CHALLENGE:
                 self.end(question, Ending.DENIED, why)
 
     def _start_timer(self, question: Question) -> None:

@@ -8,7 +8,7 @@ from handrail.journal import Journal
 from handrail.journal.records import StepRecord
 from handrail.supervisor.proposals import Case
 from handrail_policies.actions import Judgement, Kind, Risk, State
-from handrail_policies.amounts import format_amount
+from handrail_policies.amounts import same_amount
 from handrail_policies.wording import Wording
 
 HIGH_SECONDS = 24 * 3600
@@ -33,12 +33,21 @@ class Repeats:
 
     def remember(self, case: Case) -> None:
         """Only the click may have shown its risk, and a page that tries again by itself brings no click."""
-        self._asked[case.fingerprint] = (self._clock(), case.judgement)
+        if case.judgement.risk is not Risk.HIGH or case.judgement.kind is Kind.BULK:
+            return
+        self._asked[case.fingerprint] = (
+            self._clock(),
+            case.judged if case.judged.risk is Risk.HIGH else case.judgement,
+        )
         self._asked.move_to_end(case.fingerprint)
         if len(self._asked) > _REMEMBERED:
             self._asked.popitem(last=False)
 
-    def was_high(self, fingerprint: str) -> Judgement | None:
+    def weigh(self, case: Case) -> None:
+        if case.judged.risk is not Risk.HIGH and not case.proposal.undo_of:
+            case.judged = self._was_high(case.fingerprint) or case.judged
+
+    def _was_high(self, fingerprint: str) -> Judgement | None:
         at, judgement = self._asked.get(fingerprint, (0.0, None))
         if judgement and self._clock() - at < HIGH_SECONDS:
             return judgement
@@ -53,16 +62,19 @@ class Repeats:
         if earlier is None or earlier.action is None or case.proposal.undo_of:
             return
         action, now = earlier.action, case.judgement
-        if now.amount and action.amount and format_amount(now.amount) != action.amount:
+        if now.amount and action.cost and not same_amount(now.amount, action.cost):
             return
         both_high = action.risk is Risk.HIGH and now.risk is Risk.HIGH
         lately = self._clock() - (action.sent_at or 0) < MESSAGE_SECONDS
         if both_high or (action.kind is Kind.MESSAGE and now.caused and lately):
             case.must_ask()
-            case.warnings.append(self.warning(earlier))
+            case.warnings.append(self._warning(earlier))
 
-    def warning(self, earlier: StepRecord) -> Wording:
-        assert earlier.action is not None
+    def warning_of(self, action_id: str) -> Wording:
+        return self._warning(self._journal.step(action_id))
+
+    def _warning(self, earlier: StepRecord | None) -> Wording:
+        assert earlier is not None and earlier.action is not None
         sent = datetime.fromtimestamp(earlier.action.sent_at or earlier.at)
         today = sent.date() == datetime.fromtimestamp(self._clock()).date()
         when = Wording("today at {time}") if today else Wording("yesterday at {time}")

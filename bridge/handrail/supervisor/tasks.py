@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from handrail.journal import Journal, JournalFault
 from handrail.journal.records import Decider, GrantRecord, StepRecord, TaskRecord, TaskState
 from handrail.supervisor.events import Events, TaskChanged, TaskEnded, TaskStarted, Trouble
-from handrail_policies.actions import Amount, Kind, Risk, State
+from handrail_policies.actions import Kind, Risk, State
 from handrail_policies.policy import Limits
 from handrail_policies.redaction import Redactor
+from handrail_policies.sites import covers
 from handrail_policies.wording import Wording
 
 
@@ -28,13 +29,16 @@ class Task:
     limits: Limits = field(default_factory=Limits)
     why: str = ""  # the agent's reason for what it does next
     state: TaskState = TaskState.RUNNING
-    payments: dict[str, Amount | None] = field(default_factory=dict)  # those sent, by action id
     more_sites: set[str] = field(default_factory=set)  # beyond its grant, allowed by the person for this task
+    practice: bool = False  # of the demo or the lab
     answered_by: Decider = Decider.PERSON
 
     @property
     def running(self) -> bool:
         return self.state is TaskState.RUNNING
+
+    def may_visit(self, url: str) -> bool:
+        return self.grant.sites is None or covers((*self.grant.sites, *self.more_sites), url)
 
 
 class Tasks:
@@ -48,6 +52,9 @@ class Tasks:
 
     def running(self) -> list[Task]:
         return list(self._running.values())
+
+    def of_grant(self, grant_id: str) -> list[Task]:
+        return [task for task in self.running() if task.grant.id == grant_id]
 
     def get(self, task_id: str) -> Task | None:
         return self._running.get(task_id)
@@ -77,7 +84,7 @@ class Tasks:
 
     def current(self, grant: GrantRecord, last: Task | None = None) -> Task:
         """The task of an agent that acts now: the one that it named, else the one that it had, else a new one."""
-        named = [task for task in self._running.values() if task.named and task.grant.id == grant.id]
+        named = [task for task in self.of_grant(grant.id) if task.named]
         if last and last.running and (last.named or not named):
             task = last
         else:

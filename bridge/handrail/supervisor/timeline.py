@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 from handrail.journal import Journal, JournalFault
 from handrail.journal.records import ActionRecord, Change, StepKind, StepRecord
 from handrail.supervisor.events import Events, StepAdded, StepChanged, Trouble
-from handrail.supervisor.proposals import Case
+from handrail.supervisor.proposals import Case, Values
 from handrail.supervisor.tasks import Task, new_id
-from handrail_policies.actions import Action, Channel, Field
+from handrail_policies.actions import Action, Channel, Field, Kind
 from handrail_policies.amounts import format_amount
 from handrail_policies.bodies import read_pairs
 from handrail_policies.redaction import Redactor
@@ -17,6 +17,7 @@ from handrail_policies.wording import Wording
 
 MAX_TEXT = 2000
 MAX_PAIRS = 200
+BACKGROUND_SECONDS = 10  # background writes to one address are recorded once in this time
 TICKED, UNTICKED = "☑", "☐"
 
 
@@ -27,6 +28,7 @@ class Timeline:
         self._events = events
         self._clock = clock
         self.language = "en"  # the window's, if there is one
+        self._background_seen: dict[tuple[str, str], float] = {}
 
     def say(self, words: Wording) -> str:
         """For what is kept in one language only: a name, a goal or a result."""
@@ -74,6 +76,23 @@ class Timeline:
             return  # the step's own write has reported it
         self._events.emit(StepChanged(task_id, step_id))
 
+    def is_worth_recording(self, case: Case) -> bool:
+        """Of an action that simply runs."""
+        if not case.background:
+            return case.judgement.kind is not Kind.READ
+        now, key = self._clock(), (case.task_id, case.action.url.partition("?")[0])
+        if case.by_person or now - self._background_seen.get(key, float("-inf")) < BACKGROUND_SECONDS:
+            return False
+        self._background_seen = {k: at for k, at in self._background_seen.items() if now - at < BACKGROUND_SECONDS}
+        self._background_seen[key] = now
+        return True
+
+    def prepare(self, case: Case) -> None:
+        """The slow part of `record`, which may run on another thread."""
+        self.learn(case.action)
+        if not case.by_person:
+            case.stored = self.values(case.action)
+
     def record(self, case: Case) -> None:
         """Add an action. A journal fault is raised, since what cannot be recorded is not sent."""
         action, judgement = case.action, case.judgement
@@ -86,10 +105,12 @@ class Timeline:
             self._url(action.url.partition("?")[0] if case.by_person else action.url),
             page_url=self._url(action.page_url),
             amount=format_amount(judgement.amount) if judgement.amount else "",
-            request=() if case.by_person else self.pairs(action),
-            changes=() if case.by_person else self.changes(action.fields),
+            request=case.stored.pairs,
+            changes=case.stored.changes,
             fingerprint=case.fingerprint,
             undo_of=case.proposal.undo_of,
+            cost=judgement.amount,
+            practice=case.task.practice,
         )
         self._add(
             StepRecord(
@@ -133,7 +154,10 @@ class Timeline:
     def mask_sentence(self, sentence: Wording) -> Wording:
         return sentence.map(self.mask)
 
-    def pairs(self, action: Action, *, live: bool = False) -> tuple[tuple[str, str], ...]:
+    def values(self, action: Action, *, live: bool = False) -> Values:
+        return Values(self._pairs(action, live=live), self.changes(action.fields, live=live))
+
+    def _pairs(self, action: Action, *, live: bool) -> tuple[tuple[str, str], ...]:
         # A field's own type and label say more than the name that it is sent under.
         fields = {field.name: field for field in action.fields if field.name}
         show = self._redactor.live_value if live else self._redactor.value

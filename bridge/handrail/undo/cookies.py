@@ -7,7 +7,7 @@ from handrail.browser.devtools.cookies import identity, read_cookies, write_cook
 from handrail.browser.supervised import SupervisedBrowser
 from handrail.journal import JournalFault
 from handrail.journal.records import UndoKind
-from handrail.supervisor.supervisor import Supervisor
+from handrail.supervisor.core import Core
 from handrail.supervisor.tasks import Task
 from handrail.supervisor.undoing import Payload, UndoResult
 from handrail.undo.entries import Contents, Entries
@@ -19,22 +19,20 @@ _NOT_ALL = Wording("The browser did not take all the cookies back.")
 
 
 class ClearedCookies:
-    def __init__(
-        self, supervisor: Supervisor, entries: Entries, browser: Callable[[], Awaitable[SupervisedBrowser]]
-    ) -> None:
-        self._supervisor = supervisor
+    def __init__(self, core: Core, entries: Entries, browser: Callable[[], Awaitable[SupervisedBrowser]]) -> None:
+        self._core = core
         self._entries = entries
         self._browser = browser
 
     def keep(self, step_id: str, cookies: list[Json]) -> None:
         """Raises JournalFault, and then they are not cleared."""
-        step = self._supervisor.journal.step(step_id)
+        step = self._core.journal.step(step_id)
         if step is None:
             raise JournalFault("Handrail could not record that cookies were to be cleared.")
         self._entries.put(step, UndoKind.COOKIES, _PROMISE, (), Contents({"handler": "cookies", "cookies": cookies}))
 
     async def restore(self, task: Task, action_id: str, payload: Payload, overwrite: bool) -> UndoResult:
-        cdp, now = (await self._browser()).cdp, self._supervisor.clock()
+        cdp, now = (await self._browser()).cdp, self._core.clock()
         alive = [cookie for cookie in payload["cookies"] if cookie["session"] or cookie["expires"] > now]
         await write_cookies(cdp, alive)
         present = {(identity(cookie), cookie["value"]) for cookie in await read_cookies(cdp)}

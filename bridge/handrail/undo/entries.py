@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 
 from handrail.journal.records import OPEN_UNDO, Change, StepRecord, UndoKind, UndoRecord, UndoState
+from handrail.supervisor.core import Core
 from handrail.supervisor.events import UndoListChanged
-from handrail.supervisor.supervisor import Supervisor
 from handrail.supervisor.undoing import Payload
 from handrail.vault import Vault
 from handrail_policies.wording import Wording
@@ -24,37 +24,37 @@ class Contents:
 
 
 class Entries:
-    def __init__(self, supervisor: Supervisor, vault: Vault) -> None:
-        self._supervisor = supervisor
-        self._journal = supervisor.journal
+    def __init__(self, core: Core, vault: Vault) -> None:
+        self._core = core
+        self._journal = core.journal
         self._vault = vault
 
     def put(
         self, step: StepRecord, kind: UndoKind, promise: Wording, shown: Iterable[Change], contents: Contents
     ) -> None:
         """Add an action's entry, or replace one that has not been run. `shown` has been redacted."""
-        supervisor, shown = self._supervisor, tuple(shown)
-        promise, sealed = supervisor.timeline.mask_sentence(promise), self._seal(contents)
+        core, shown = self._core, tuple(shown)
+        promise, sealed = core.timeline.mask_sentence(promise), self._seal(contents)
         earlier = self._journal.undo(step.id)
         if earlier is None:
-            now = supervisor.clock()
+            now = core.clock()
             page_url = step.action.page_url if step.action else step.url
-            expires_at = now + supervisor.policy_file.policy.undo_days * DAY
+            expires_at = now + core.policy_file.policy.undo_days * DAY
             self._journal.add_undo(
                 UndoRecord(
                     *(step.id, step.task_id, kind, step.sentence, promise, step.site, page_url, now, expires_at, shown),
                     sealed=sealed,
                 )
             )
-            supervisor.events.emit(UndoListChanged())
+            core.events.emit(UndoListChanged())
         elif earlier.state is UndoState.READY:
             self._update(step.id, kind=kind, promise=promise, changes=shown, sealed=sealed)
 
     def get(self, action_id: str) -> UndoRecord | None:
         """An entry whose time is up expires now, if the regular tidying has not yet come to it."""
-        entry, now = self._journal.undo(action_id), self._supervisor.clock()
+        entry, now = self._journal.undo(action_id), self._core.clock()
         if entry and entry.state in OPEN_UNDO and entry.expires_at <= now and self._journal.expire_undos(now):
-            self._supervisor.events.emit(UndoListChanged())
+            self._core.events.emit(UndoListChanged())
             return self._journal.undo(action_id)
         return entry
 
@@ -75,15 +75,15 @@ class Entries:
 
     def claim(self, action_id: str) -> bool:
         claimed = self._journal.claim_undo(action_id)
-        self._supervisor.events.emit(UndoListChanged())
+        self._core.events.emit(UndoListChanged())
         return claimed
 
     def move(self, action_id: str, state: UndoState, note: Wording | None = None) -> None:
-        self._update(action_id, state=state, note=note and self._supervisor.timeline.mask_sentence(note))
+        self._update(action_id, state=state, note=note and self._core.timeline.mask_sentence(note))
 
     def drop(self, action_id: str) -> None:
         self._journal.drop_undo(action_id)
-        self._supervisor.events.emit(UndoListChanged())
+        self._core.events.emit(UndoListChanged())
 
     def leave_to_review(self, action_id: str, promise: Wording) -> None:
         """It has turned out that Handrail cannot do what the entry promised."""
@@ -92,7 +92,7 @@ class Entries:
 
     def _update(self, action_id: str, **fields: object) -> None:
         self._journal.update_undo(action_id, **fields)
-        self._supervisor.events.emit(UndoListChanged())
+        self._core.events.emit(UndoListChanged())
 
     def _seal(self, contents: Contents) -> bytes:
         changes = [astuple(change) for change in contents.changes]

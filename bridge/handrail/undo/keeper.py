@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass, replace
 from urllib.parse import urljoin
 
 from handrail.journal.records import Change, UndoKind, UndoState
+from handrail.supervisor.core import Core
 from handrail.supervisor.events import Event, OutcomeFound
 from handrail.supervisor.proposals import Case
-from handrail.supervisor.supervisor import Supervisor
 from handrail.supervisor.trails import MAX_GESTURES
 from handrail.supervisor.undoing import Payload
 from handrail.undo.editing import is_edit
@@ -49,15 +49,15 @@ class _Sent:
 
 
 class Keeper:
-    def __init__(self, supervisor: Supervisor, entries: Entries) -> None:
-        self._supervisor = supervisor
-        self._journal = supervisor.journal
+    def __init__(self, core: Core, entries: Entries) -> None:
+        self._core = core
+        self._journal = core.journal
         self._entries = entries
         self._last_sent: OrderedDict[tuple[str, str], _Sent] = OrderedDict()  # by task and address
         self._sending_clicks: deque[str] = deque(maxlen=MAX_GESTURES)
-        supervisor.before_sending(self._keep)
-        supervisor.events.subscribe(self._on_event)
-        supervisor.tasks.on_end(lambda task: self._forget(task.id))
+        core.committer.before_sending(self._keep)
+        core.events.subscribe(self._on_event)
+        core.tasks.on_end(lambda task: self._forget(task.id))
 
     def _keep(self, case: Case) -> None:
         judgement, reverse = case.judgement, case.decision.reverse
@@ -89,7 +89,7 @@ class Keeper:
             payload = {"handler": "restore", "pressed": False, "form": self._form(sent, edits, changed).model_dump()}
         if owed or kind is UndoKind.RESTORE:
             in_full = tuple(self._in_full(edit, fields) for edit in changed)
-            shown = self._supervisor.timeline.changes(fields)
+            shown = self._core.timeline.changes(fields)
             self._put(case, kind, promise, shown, Contents(payload, in_full, action.page_url))
 
     def _put(self, case: Case, kind: UndoKind, promise: Wording, shown: Sequence[Change], contents: Contents) -> None:
@@ -128,7 +128,7 @@ class Keeper:
         )
 
     def _is_secret(self, edit: Edit, fields: Sequence[Field]) -> bool:
-        field, redactor = _field_of(edit, fields), self._supervisor.redactor
+        field, redactor = _field_of(edit, fields), self._core.redactor
         if classify_field(field) is FieldClass.SECRET and field.type not in CHOICES:
             return True
         return field.type not in CHOICES and any(
@@ -136,7 +136,7 @@ class Keeper:
         )
 
     def _in_full(self, edit: Edit, fields: Sequence[Field]) -> Change:
-        change, field, redactor = as_change(edit, fields), _field_of(edit, fields), self._supervisor.redactor
+        change, field, redactor = as_change(edit, fields), _field_of(edit, fields), self._core.redactor
         old, new = (redactor.live_value(replace(field, value=value or "")) for value in (change.old, change.new))
         return Change(redactor.live_text(change.label), old, new)
 

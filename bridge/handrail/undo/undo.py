@@ -11,7 +11,7 @@ from handrail.faults import Fault
 from handrail.grants import Grants
 from handrail.journal import JournalFault
 from handrail.journal.records import Change, GrantRecord, StepKind, TaskState, UndoKind, UndoRecord, UndoState
-from handrail.supervisor.supervisor import Supervisor
+from handrail.supervisor.core import Core
 from handrail.supervisor.tasks import Task
 from handrail.supervisor.undoing import CannotUndo, Handler, Payload, UndoPreview, UndoResult
 from handrail.undo.cookies import ClearedCookies
@@ -50,20 +50,20 @@ _REFERENCE = Wording("\nReference: {reference}")
 class Undo:
     def __init__(
         self,
-        supervisor: Supervisor,
+        core: Core,
         vault: Vault,
         grants: Grants,
         address_for: AddressFor,
         browser: Callable[[], Awaitable[SupervisedBrowser]],
     ) -> None:
-        self._supervisor = supervisor
+        self._core = core
         self._grants = grants
         self._own_tasks: set[str] = set()
         self._grant: GrantRecord | None = None
-        self._entries = entries = Entries(supervisor, vault)
-        self._keeper = Keeper(supervisor, entries)
-        self._visits = Visits(supervisor, address_for, browser, entries)
-        cookies = ClearedCookies(supervisor, entries, browser)
+        self._entries = entries = Entries(core, vault)
+        self._keeper = Keeper(core, entries)
+        self._visits = Visits(core, address_for, browser, entries)
+        cookies = ClearedCookies(core, entries, browser)
         self.keep_cookies = cookies.keep
         self._handlers: dict[str, Handler] = {
             "restore": self._restore,
@@ -79,7 +79,7 @@ class Undo:
         self, action_id: str, task: Task, kind: UndoKind, promise: Wording, changes: Iterable[Change], payload: Payload
     ) -> None:
         """Replace an action's review entry. `payload` is JSON, and its "handler" names who runs it. Raises Fault."""
-        step, redactor, changes = self._supervisor.journal.step(action_id), self._supervisor.redactor, tuple(changes)
+        step, redactor, changes = self._core.journal.step(action_id), self._core.redactor, tuple(changes)
         if step is None or step.task_id != task.id:
             raise Fault(f"Task {task.id} has no action {action_id}.")
 
@@ -146,8 +146,8 @@ class Undo:
         result, task = UndoResult("uncertain", _UNKNOWN), None
         try:
             self._grant = self._grant or self._grants.give_for_run("Handrail")
-            task = self._supervisor.tasks.start(
-                self._grant, goal=self._supervisor.timeline.say(_GOAL.format(action=entry.sentence))
+            task = self._core.tasks.start(
+                self._grant, goal=self._core.timeline.say(_GOAL.format(action=entry.sentence))
             )
             self._own_tasks.add(task.id)
             result = await _attempt(handler, task, action_id, contents.payload, overwrite)
@@ -156,19 +156,19 @@ class Undo:
         return result
 
     def _conclude(self, entry: UndoRecord, task: Task | None, result: UndoResult) -> None:
-        supervisor, action_id = self._supervisor, entry.action_id
+        core, action_id = self._core, entry.action_id
         now = self._entries.get(action_id)
         contents = self._entries.contents(now) if now else None
         pressed = contents.payload.get("pressed") if contents else None
         if result.status == "undone":
             self._entries.move(action_id, UndoState.UNDONE, result.message)
-            supervisor.outcomes.found(action_id, Finding(State.UNDONE, result.message))
+            core.outcomes.found(action_id, Finding(State.UNDONE, result.message))
         else:
             doubtful = result.status == "uncertain" if pressed is None else pressed
             self._entries.move(action_id, UndoState.UNCERTAIN if doubtful else UndoState.READY, result.message)
         if task and task.running:
-            supervisor.timeline.note(task, StepKind.NOTE, result.message)
-            supervisor.tasks.end(task, TaskState.FINISHED, report=supervisor.timeline.say(result.message))
+            core.timeline.note(task, StepKind.NOTE, result.message)
+            core.tasks.end(task, TaskState.FINISHED, report=core.timeline.say(result.message))
 
     async def _restore(self, task: Task, action_id: str, payload: Payload, overwrite: bool) -> UndoResult:
         form = Form.model_validate(payload["form"])
@@ -177,7 +177,7 @@ class Undo:
         )
 
     async def _reverse(self, task: Task, action_id: str, payload: Payload, overwrite: bool) -> UndoResult:
-        step = self._supervisor.journal.step(action_id)
+        step = self._core.journal.step(action_id)
         reference = step.action.reference if step and step.action else None
         if lacks_reference(payload, reference):
             return UndoResult("unavailable", NO_REFERENCE)
@@ -187,7 +187,7 @@ class Undo:
         )
 
     def _support_message(self, entry: UndoRecord, changes: tuple[Change, ...]) -> Wording:
-        step = self._supervisor.journal.step(entry.action_id)
+        step = self._core.journal.step(entry.action_id)
         reference = step.action.reference if step and step.action else None
         details = _REFERENCE.format(reference=reference) if reference else Wording.verbatim("")
         lines = "".join(f"\n- {c.label}: {f'{c.old} → ' if c.old else ''}{c.new}" for c in changes)

@@ -11,11 +11,11 @@ from playwright.async_api import Dialog, Error, Page, Request
 from handrail.browser.supervised import SupervisedBrowser
 from handrail.browser.watch.tabs import Owner
 from handrail.channels.own_page import SIGN_IN, AddressFor, own_page, what_failed
+from handrail.jobs import first_of
 from handrail.journal.records import ActionRecord
-from handrail.supervisor.asking import first_of
+from handrail.supervisor.core import Core
 from handrail.supervisor.events import Ending
 from handrail.supervisor.proposals import Case
-from handrail.supervisor.supervisor import Supervisor
 from handrail.supervisor.tasks import Task
 from handrail.supervisor.undoing import CannotUndo, UndoResult
 from handrail.undo.entries import Entries
@@ -58,15 +58,13 @@ _NOT_SHOWN = Wording(
 
 
 class Visit:
-    def __init__(
-        self, page: Page, browser: SupervisedBrowser, supervisor: Supervisor, owner: Owner, pressed: bool
-    ) -> None:
+    def __init__(self, page: Page, browser: SupervisedBrowser, core: Core, owner: Owner, pressed: bool) -> None:
         self.page = page
         self.pressed = pressed  # something that may take the action back has been sent, now or in an earlier attempt
         self.sending = False  # what the tab sends from now on is the undo itself
         self.status = 0
         self._browser = browser
-        self._supervisor = supervisor
+        self._core = core
         self._owner = owner
         self._task = owner.task
         self._in_flight: set[Request] = set()
@@ -88,8 +86,8 @@ class Visit:
         """The page once it has come to rest: soon if it shows what is `expected`, and later if not."""
         began = time.monotonic()
         while True:
-            if self._supervisor.pauses.is_paused(self._task):
-                await self._supervisor.pauses.wait(self._task)
+            if self._core.pauses.is_paused(self._task):
+                await self._core.pauses.wait(self._task)
                 began = self._busy_at = time.monotonic()
             if not self._task.running:
                 raise CannotUndo(_STOPPED)
@@ -120,7 +118,7 @@ class Visit:
         return asks_password or led_to_sign_in or self.status in (401, 403)
 
     def begin_sending(self) -> None:
-        self._before = {step.id for step in self._supervisor.journal.actions(self._task.id)}
+        self._before = {step.id for step in self._core.journal.actions(self._task.id)}
         self._in_flight.clear()
         self.sending = True
 
@@ -128,7 +126,7 @@ class Visit:
         """Until what the page sent has been answered. The person may have to approve it first."""
         began = self._busy_at = time.monotonic()
         while self._task.running and (waited := time.monotonic() - began) < STEP_SECONDS:
-            if any(prompt.task_id == self._task.id for prompt in self._supervisor.questions.waiting()):
+            if any(prompt.task_id == self._task.id for prompt in self._core.questions.waiting()):
                 began = time.monotonic()
             elif not any(request.method != "GET" or request.is_navigation_request() for request in self._in_flight):
                 rested = self._quiet_for() >= QUIET_SECONDS or waited > BUSY_SECONDS
@@ -143,7 +141,7 @@ class Visit:
     def undone(self, result: UndoResult) -> UndoResult:
         """Reading back is evidence for the undo's own request too."""
         for action_id in self._own_actions():
-            self._supervisor.outcomes.found(action_id, Finding(State.CONFIRMED, result.message))
+            self._core.outcomes.found(action_id, Finding(State.CONFIRMED, result.message))
         return result
 
     def not_undone(self) -> UndoResult:
@@ -157,19 +155,19 @@ class Visit:
         return UndoResult("uncertain", _NOT_SHOWN) if self.pressed else UndoResult("failed", _NOTHING_SENT)
 
     async def ask_to_sign_in(self, url: str) -> None:
-        host, supervisor = host_of(url), self._supervisor
+        host, core = host_of(url), self._core
         tab = next((tab for tab in self._browser.tabs.supervised() if tab.owner is self._owner), None)
         was_elsewhere = not is_same_page(self.page.url, url)
         reason = _SIGN_IN_HEADLESS if self._browser.headless else _SIGN_IN_HERE
-        question = supervisor.pauses.hand_over(self._task, SIGN_IN.format(host=host), reason, host=host)
+        question = core.pauses.hand_over(self._task, SIGN_IN.format(host=host), reason, host=host)
         if tab:
             await self._browser.supervision.show(tab)
         while question.ending is None:
             await first_of(question.wait(), asyncio.sleep(LOOK_SECONDS))
             if tab is None or tab.closed:
-                supervisor.questions.end(question, Ending.WITHDRAWN, _STOPPED)
+                core.questions.end(question, Ending.WITHDRAWN, _STOPPED)
             elif was_elsewhere and is_same_page(tab.url, url):  # most sites lead back to the page that was wanted
-                supervisor.questions.end(question, Ending.RESUMED, _SIGNED_IN)
+                core.questions.end(question, Ending.RESUMED, _SIGNED_IN)
         if question.ending is not Ending.RESUMED:
             raise CannotUndo(_SIGNED_OUT)
 
@@ -182,7 +180,7 @@ class Visit:
         await self.ask_to_sign_in(url)
 
     def _own_actions(self) -> dict[str, ActionRecord]:
-        steps = self._supervisor.journal.actions(self._task.id) if self._before is not None else []
+        steps = self._core.journal.actions(self._task.id) if self._before is not None else []
         return {
             step.id: step.action
             for step in steps
@@ -206,17 +204,17 @@ class Visit:
 class Visits:
     def __init__(
         self,
-        supervisor: Supervisor,
+        core: Core,
         address_for: AddressFor,
         browser: Callable[[], Awaitable[SupervisedBrowser]],
         entries: Entries,
     ) -> None:
-        self._supervisor = supervisor
+        self._core = core
         self._address_for = address_for
         self._browser = browser
         self._entries = entries
         self._open: dict[str, Visit] = {}  # by the action that each takes back
-        supervisor.before_sending(self._note_sending)
+        core.committer.before_sending(self._note_sending)
 
     async def make(
         self, task: Task, action_id: str, pressed: bool, work: Callable[[Visit], Awaitable[UndoResult]]
@@ -246,7 +244,7 @@ class Visits:
         browser, owner = await self._browser(), Owner(task, undo_of=action_id)
         async with own_page(self._address_for, browser, owner) as page:
             page.set_default_timeout(STEP_SECONDS * 1000)
-            self._open[action_id] = visit = Visit(page, browser, self._supervisor, owner, pressed)
+            self._open[action_id] = visit = Visit(page, browser, self._core, owner, pressed)
             yield visit
 
     def _note_sending(self, case: Case) -> None:

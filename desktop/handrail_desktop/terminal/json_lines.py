@@ -1,37 +1,43 @@
-"""`--json`: one event a line out, one answer a line in."""
+"""`--json`: one event a line out, one answer or command a line in."""
 
 import json
-import sys
 
+from pydantic import ValidationError
+
+from handrail.protocol.commands import COMMAND, Command
 from handrail.service import Service
 from handrail.supervisor.events import (
     Event,
     OutcomeFound,
+    PausesChanged,
     Prompt,
     QuestionAsked,
+    QuestionChanged,
     QuestionEnded,
     QuestionKind,
-    StatusChanged,
     StepAdded,
     Trouble,
 )
-from handrail_desktop.terminal.answers import give_answer
-from handrail_desktop.terminal.notices import Notices
+from handrail_desktop.terminal.output import Output
+
+_HOW = 'An answer is one line of JSON, such as {"id": "…", "answer": "deny"}.'
+_ANSWERS = ("approve", "deny", "resume", "undo", "retry")
 
 
 class JsonLines:
-    def __init__(self, service: Service) -> None:
+    def __init__(self, service: Service, output: Output) -> None:
         self._service = service
-        self._notices = Notices(service)
+        self._output = output
+        self._revisions: dict[str, int] = {}  # the last that was written of each question
+        self._halted: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())
 
     def greet(self) -> None:
-        _write(event="ready", cdp_url=self._service.cdp_url())
-        self._notices.print_new()
+        self._write(event="ready", cdp_url=self._service.cdp_url())
 
     def tell(self, event: Event) -> None:
         match event:
             case StepAdded(step) if action := step.action:
-                _write(
+                self._write(
                     event="action",
                     id=step.id,
                     risk=action.risk,
@@ -41,55 +47,77 @@ class JsonLines:
                     kind=action.kind,
                     reason=action.reason.en,
                 )
-            case QuestionAsked(prompt) if prompt.kind is not QuestionKind.DELAY:
-                _write(event="question", **_question(prompt))
+            case QuestionAsked(prompt) if prompt.kind is QuestionKind.DELAY:
+                self._revisions[prompt.id] = prompt.revision
+            case QuestionAsked(prompt):
+                self._write_question("question", prompt)
+            case QuestionChanged(prompt) if prompt.revision != self._revisions.get(prompt.id):
+                self._write_question("question_changed", prompt)
             case QuestionEnded():
-                _write(event="question_ended", id=event.id, ending=event.ending)
+                self._revisions.pop(event.id, None)
+                self._write(event="question_ended", id=event.id, ending=event.ending, by=event.by or None)
             case OutcomeFound():
-                _write(
+                self._write(
                     event="outcome",
                     id=event.action_id,
                     state=event.state,
                     reference=event.reference,
                     reason=event.finding.en,
                 )
+            case PausesChanged() if self._halted != ((status := self._service.status).paused, status.stopped):
+                self._halted = (status.paused, status.stopped)
+                self._write(event="agents", paused=status.paused, stopped=status.stopped)
             case Trouble(message):
-                _write(event="error", message=message.en)
-            case StatusChanged():
-                self._notices.print_new()
+                self._write(event="error", message=message.en)
 
     async def hear(self, line: str) -> None:
         if not line.strip():
             return
         try:
-            said = json.loads(line)
-            subject, answer = said["id"].strip(), said["answer"].strip().lower()
-        except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
-            _write(event="error", message='An answer is one line of JSON, such as {"id": "…", "answer": "deny"}.')
-            return
-        if problem := await give_answer(self._service, subject, answer):
-            _write(event="error", id=subject[:40], message=problem)
+            command = self._command(json.loads(line))
+        except ValidationError as error:
+            mistake = error.errors()[0]
+            self._write(
+                event="error", message=f"{mistake['loc'][-1] if mistake['loc'] else 'command'}: {mistake['msg']}"
+            )
+        except LookupError as error:
+            self._write(event="error", message=_HOW if isinstance(error, KeyError) else str(error))
+        except (ValueError, TypeError, AttributeError, RecursionError):
+            self._write(event="error", message=_HOW)
+        else:
+            if problem := await self._service.do(command, "json"):
+                self._write(event="error", id=getattr(command, "id", "")[:40], message=problem.en)
 
+    def _command(self, said: dict[str, str]) -> Command:
+        if "command" in said and "answer" not in said:
+            return COMMAND.validate_python(said | {"command": said["command"].strip().lower()})
+        subject, answer = said["id"].strip(), said["answer"].strip().lower()
+        if answer not in _ANSWERS:
+            raise LookupError(f"{answer[:40]!r} is no answer. Use approve, deny, resume, undo or retry.")
+        command = answer if answer in ("undo", "retry") else "answer"
+        seen = {"revision": self._revisions.get(subject, 0)}
+        return COMMAND.validate_python({**seen, **said, "command": command, "answer": answer})
 
-def _question(prompt: Prompt) -> dict[str, object]:
-    return {
-        "id": prompt.id,
-        "kind": prompt.kind,
-        "task": prompt.task_id,
-        "agent": prompt.agent,
-        "text": prompt.headline.en,
-        "reason": prompt.reason.en,
-        "host": prompt.host,
-        "amount": prompt.amount or None,
-        "amount_source": prompt.amount_source or None,
-        "warnings": [warning.en for warning in prompt.warnings],
-        "changes": [{"label": change.label, "old": change.old, "new": change.new} for change in prompt.changes],
-        "requests": prompt.requests,
-        "to_copy": prompt.to_copy or None,
-        "expires_at": prompt.expires_at,
-    }
+    def _write_question(self, event: str, prompt: Prompt) -> None:
+        self._revisions[prompt.id] = prompt.revision
+        self._write(
+            event=event,
+            id=prompt.id,
+            kind=prompt.kind,
+            revision=prompt.revision,
+            task=prompt.task_id,
+            agent=prompt.agent,
+            text=prompt.headline.en,
+            reason=prompt.reason.en,
+            host=prompt.host,
+            amount=prompt.amount or None,
+            amount_source=prompt.amount_source or None,
+            warnings=[warning.en for warning in prompt.warnings],
+            changes=[{"label": change.label, "old": change.old, "new": change.new} for change in prompt.changes],
+            requests=prompt.requests,
+            to_copy=prompt.to_copy or None,
+            expires_at=prompt.expires_at,
+        )
 
-
-def _write(**fields: object) -> None:
-    sys.stdout.write(json.dumps(fields) + "\n")
-    sys.stdout.flush()
+    def _write(self, **fields: object) -> None:
+        self._output.say(json.dumps(fields))

@@ -1,26 +1,29 @@
 """Says on standard error what is wrong with the browser, the extension, the keyring or the policy."""
 
-import click
-
 from handrail.service import Service
 from handrail_desktop.plain_text import printable
+from handrail_desktop.terminal.output import Output
+from handrail_policies.wording import Wording
+
+_LAST_GOOD = Wording("{problem} The last good policy stays in force.")
+_NO_BROWSER = Wording("The browser has closed. It starts again when an agent connects.")
+_NO_EXTENSION = Wording("The extension is not connected, so requests are judged alone and more strictly.")
 
 
 class Notices:
-    def __init__(self, service: Service) -> None:
+    def __init__(self, service: Service, output: Output) -> None:
         self._service = service
-        self._standing: list[str] = []
+        self._output = output
+        self._standing: list[Wording] = []
 
     def print_new(self) -> None:
         status = self._service.status
-        notices = [warning.en for warning in (status.keyring_warning, status.port_warning) if warning]
+        notices = [warning for warning in (status.keyring_warning, status.port_warning) if warning]
         if status.policy_problem:
-            notices.append(f"{status.policy_problem} The last good policy stays in force.")
-        if not status.browser:
-            notices.append("The browser has closed. It starts again when an agent connects.")
-        elif not status.extension:
-            notices.append("The extension is not connected, so requests are judged alone and more strictly.")
+            notices.append(_LAST_GOOD.format(problem=status.policy_problem))
+        if not status.extension:
+            notices.append(_NO_EXTENSION if status.browser else _NO_BROWSER)
         for notice in notices:
             if notice not in self._standing and not self._service.stopping:
-                click.echo(printable(notice), err=True)
+                self._output.say(printable(notice.say(self._service.language)))
         self._standing = notices

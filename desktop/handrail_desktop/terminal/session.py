@@ -9,12 +9,18 @@ import threading
 from collections.abc import Awaitable, Callable
 from typing import Protocol, TypeVar
 
+from babel import default_locale
+
 from handrail.faults import Fault
 from handrail.jobs import Jobs
+from handrail.protocol.commands import Answer
 from handrail.service import Service
-from handrail.supervisor.events import Ending, Event, QuestionAsked, QuestionKind
+from handrail.supervisor.events import Event, QuestionAsked, QuestionKind, StatusChanged
 from handrail_desktop.terminal.json_lines import JsonLines
+from handrail_desktop.terminal.notices import Notices
+from handrail_desktop.terminal.output import Output
 from handrail_desktop.terminal.words import Words
+from handrail_policies.wording import language_of
 
 MAX_LINE = 64 * 1024
 
@@ -29,13 +35,19 @@ class Voice(Protocol):
 
 def run_in_terminal(service: Service, work: Callable[[], Awaitable[T]] | None, *, as_json: bool) -> T | None:
     """Serve until the end of input, or do `work`. Past the end of input, every question is refused."""
-    voice = JsonLines(service) if as_json else Words(service)
-    return asyncio.run(_run(service, voice, work))
+    system = default_locale("LC_MESSAGES") or ""
+    service.language = "en" if as_json else language_of(service.journal.setting("window/language") or system)
+    return asyncio.run(_run(service, JsonLines if as_json else Words, work))
 
 
-async def _run(service: Service, voice: Voice, work: Callable[[], Awaitable[T]] | None) -> T | None:
+async def _run(
+    service: Service, make_voice: Callable[[Service, Output], Voice], work: Callable[[], Awaitable[T]] | None
+) -> T | None:
     loop, jobs = asyncio.get_running_loop(), Jobs()
     told_to_stop, input_ended = asyncio.Event(), asyncio.Event()
+    output = Output(sys.stdout, lambda: loop.call_soon_threadsafe(told_to_stop.set))
+    errors = Output(sys.stderr, lambda: None)
+    voice, notices = make_voice(service, output), Notices(service, errors)
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), lambda *_: loop.call_soon_threadsafe(told_to_stop.set))
@@ -43,13 +55,12 @@ async def _run(service: Service, voice: Voice, work: Callable[[], Awaitable[T]] 
     def refuse_all() -> None:
         for prompt in service.questions:
             if prompt.kind is not QuestionKind.DELAY:
-                service.answer(prompt.id, Ending.DENIED)
+                jobs.start(service.do(Answer(id=prompt.id, revision=prompt.revision, answer="deny"), "terminal"))
 
     def tell(event: Event) -> None:
-        try:
-            voice.tell(event)
-        except BrokenPipeError:
-            told_to_stop.set()
+        voice.tell(event)
+        if isinstance(event, StatusChanged):
+            notices.print_new()
         if isinstance(event, QuestionAsked) and input_ended.is_set():
             loop.call_soon(refuse_all)
 
@@ -66,6 +77,7 @@ async def _run(service: Service, voice: Voice, work: Callable[[], Awaitable[T]] 
     try:
         if work is None:
             voice.greet()
+            notices.print_new()
         for prompt in service.questions:
             tell(QuestionAsked(prompt))
         service.events.subscribe(tell)
@@ -83,6 +95,8 @@ async def _run(service: Service, voice: Voice, work: Callable[[], Awaitable[T]] 
     finally:
         await jobs.cancel()
         await service.stop()
+        output.close()
+        errors.close()
 
 
 def _read_lines(loop: asyncio.AbstractEventLoop, hear: Callable[[str | None], None]) -> None:

@@ -1,10 +1,10 @@
 """Speaks to a person at a terminal: steps as they happen, and one question at a time."""
 
 import time
+from typing import Literal
 
-import click
-
-from handrail.browser.task_controls import TaskControls
+from handrail.journal import names
+from handrail.protocol.commands import COMMAND, MAX_REASON, Answer, Command, Undo
 from handrail.service import Service
 from handrail.supervisor.events import (
     Ending,
@@ -15,114 +15,136 @@ from handrail.supervisor.events import (
     QuestionChanged,
     QuestionEnded,
     QuestionKind,
-    StatusChanged,
     StepAdded,
     TaskEnded,
     Trouble,
 )
+from handrail.supervisor.questions import CHANGED
 from handrail_desktop.plain_text import printable
-from handrail_desktop.terminal.answers import give_answer
-from handrail_desktop.terminal.notices import Notices
+from handrail_desktop.terminal.output import Output
+from handrail_policies.wording import Wording, joined, paragraph
 
 # A "yes" that was meant for a question that has just ended must not land on the one that took its place.
 REPLACED_SECONDS = 1.0
 
-_HELP = "Type pause, resume, stop, undo (to list what can be undone) or undo ID. Ctrl-D quits."
-_MEANINGS = {
-    QuestionKind.APPROVAL: {"y": "approve", "yes": "approve", "approve": "approve"}
-    | dict.fromkeys(("", "n", "no", "deny"), "deny"),
+_INDENT = " " * 10
+_HELP = Wording("Type pause, resume, stop, undo (to list what can be undone) or undo ID. Ctrl-D quits.")
+_MEANINGS: dict[QuestionKind, dict[str, Literal["approve", "deny", "resume"]]] = {
+    QuestionKind.APPROVAL: {
+        **dict.fromkeys(("y", "yes", "approve"), "approve"),
+        **dict.fromkeys(("", "n", "no", "deny"), "deny"),
+    },
     QuestionKind.CHALLENGE: {"resume": "resume", "r": "resume", "stop": "deny"},
 }
 _CHOICES = {
-    QuestionKind.APPROVAL: "Type yes to send it once, or no (the default).",
-    QuestionKind.CHALLENGE: "Type resume to go on, or stop to end the task.",
+    QuestionKind.APPROVAL: Wording("Type yes to send it once, or no (the default). After no, you may give a reason."),
+    QuestionKind.CHALLENGE: Wording("Type resume to go on, or stop to end the task."),
 }
+_LAPSED = {
+    Ending.EXPIRED: Wording("That question is expired."),
+    Ending.WITHDRAWN: Wording("That question is withdrawn."),
+}
+_SOURCES = {
+    "request": Wording("Amount: {amount}, read from the request"),
+    "page": Wording("Amount: {amount}, read from the page"),
+}
+_ENDED = Wording(
+    "The task has ended, with {low} low, {medium} medium and {high} high-risk actions. "
+    "See it again with: handrail show {id}"
+)
 
 
 class Words:
-    def __init__(self, service: Service) -> None:
+    def __init__(self, service: Service, output: Output) -> None:
         self._service = service
-        self._notices = Notices(service)
+        self._output = output
         self._shown: Prompt | None = None
         self._replaced_at = float("-inf")
 
     def greet(self) -> None:
-        _say("Handrail is ready. Point your agent at this address, which lasts until you quit:")
-        _say(f"  {self._service.cdp_url()}", _HELP)
-        self._notices.print_new()
+        self._say(Wording("Handrail is ready. Point your agent at this address, which lasts until you quit:"))
+        self._say(f"  {self._service.cdp_url()}", _HELP)
 
     def tell(self, event: Event) -> None:
         match event:
             case StepAdded(step) if not step.background:
-                risk = f"  [{step.action.risk} risk, id {step.id}]" if step.action else ""
-                _say(f"{time.strftime('%H:%M:%S', time.localtime(step.at))}  {step.sentence.en}{risk}")
+                level = names.RISKS[step.action.risk].map(str.lower) if step.action else None
+                risk = level and Wording("[{risk}, id {id}]").format(risk=level, id=step.id)
+                self._say(joined(time.strftime("%H:%M:%S", time.localtime(step.at)), step.sentence, risk, by="  "))
             case OutcomeFound():
-                receipt = f" Receipt: {event.reference}" if event.reference else ""
-                _say(f"          {event.state.capitalize()}. {event.finding.en}{receipt}")
+                receipt = Wording("Receipt: {reference}").format(reference=event.reference) if event.reference else None
+                state = joined(_INDENT, names.OUTCOMES[event.state], Wording("."), by="")
+                self._say(paragraph(state, event.finding, receipt))
             case QuestionAsked(prompt) if prompt.kind is QuestionKind.DELAY:
-                _say(f"          It is sent shortly. To cancel it, type: undo {prompt.id}")
+                self._say(
+                    joined(
+                        _INDENT,
+                        Wording("It is sent shortly. To cancel it, type: undo {id}").format(id=prompt.id),
+                        by="",
+                    )
+                )
             case QuestionAsked():
                 self._show_next()
             case QuestionChanged(prompt) if self._shown and prompt.id == self._shown.id:
-                if (prompt.warnings, prompt.requests) != (self._shown.warnings, self._shown.requests):
+                if prompt.revision != self._shown.revision:
                     self._shown, self._replaced_at = None, time.monotonic()
                     self._show_next()
             case QuestionEnded() if self._shown and event.id == self._shown.id:
-                if event.ending in (Ending.EXPIRED, Ending.WITHDRAWN):
-                    _say(f"That question is {event.ending}. {event.why.en if event.why else ''}")
+                if event.ending in _LAPSED:
+                    self._say(paragraph(_LAPSED[event.ending], event.why))
                 self._shown = None
                 self._show_next()
                 self._replaced_at = time.monotonic() if self._shown else self._replaced_at
             case TaskEnded(task_id) if task := self._service.journal.task(task_id):
-                counts = f"{task.low} low, {task.medium} medium and {task.high} high-risk actions"
-                _say(f"The task has ended, with {counts}. See it again with: handrail show {task.id}")
+                self._say(_ENDED.format(low=task.low, medium=task.medium, high=task.high, id=task.id))
             case Trouble(message):
-                _say(message.en)
-            case StatusChanged():
-                self._notices.print_new()
+                self._say(message)
 
     async def hear(self, line: str) -> None:
-        word, _, subject = line.strip().lower().partition(" ")
-        prompt = self._shown
-        if prompt and (answer := _MEANINGS[prompt.kind].get(word)) and not subject:
+        word, _, rest = line.strip().partition(" ")
+        word, prompt = word.lower().rstrip(",:"), self._shown
+        if prompt and (answer := _MEANINGS[prompt.kind].get(word)) and (answer == "deny" or not rest):
             if answer == "approve" and time.monotonic() - self._replaced_at < REPLACED_SECONDS:
-                _say("The question has just changed. Read it, then answer again.")
-            elif problem := await give_answer(self._service, prompt.id, answer):
-                _say(problem)
-        elif word == "undo" and subject:
-            _say(await give_answer(self._service, subject.strip(), "undo") or "Undone.")
+                self._say(CHANGED)
+            else:
+                await self._do(Answer(id=prompt.id, revision=prompt.revision, answer=answer, reason=rest[:MAX_REASON]))
+        elif word == "undo" and rest:
+            await self._do(Undo(id=rest.lower()), Wording("Undone."))
         elif word == "undo":
-            entries = self._service.journal.undos()
-            _say(*[f"{e.action_id}  {e.sentence.en}  {e.promise.en}" for e in entries] or ["There is nothing to undo."])
-        elif word in (
-            controls := {"pause": TaskControls.pause, "resume": TaskControls.resume, "stop": TaskControls.stop}
-        ):
-            controls[word](self._service.controls)
+            entries = [joined(e.action_id, e.sentence, e.promise, by="  ") for e in self._service.journal.undos()]
+            self._say(*entries or [Wording("There is nothing to undo.")])
+        elif word in ("pause", "resume", "stop"):
+            stopped = Wording("A stopped agent is kept out until you type resume.") if word == "stop" else None
+            await self._do(COMMAND.validate_python({"command": word}), stopped)
         elif word:
-            _say(_CHOICES[prompt.kind] if prompt else f"No question is waiting. {_HELP}")
+            self._say(_CHOICES[prompt.kind] if prompt else paragraph(Wording("No question is waiting."), _HELP))
+
+    async def _do(self, command: Command, done: Wording | None = None) -> None:
+        if said := await self._service.do(command, "terminal") or done:
+            self._say(said)
 
     def _show_next(self) -> None:
         waiting = [prompt for prompt in self._service.questions if prompt.kind is not QuestionKind.DELAY]
         if self._shown is None and waiting:
-            self._shown = waiting[0]
-            _say("", *question_lines(self._shown), f"  {_CHOICES[self._shown.kind]}")
+            self._shown = prompt = waiting[0]
+            self._say("", *question_lines(prompt, self._service.language), joined("  ", _CHOICES[prompt.kind], by=""))
+
+    def _say(self, *lines: Wording | str) -> None:
+        for line in lines:
+            self._output.say(printable(line if isinstance(line, str) else line.say(self._service.language)))
 
 
-def question_lines(prompt: Prompt) -> list[str]:
-    amount = [f"Amount: {prompt.amount}, read from the {prompt.amount_source}"] if prompt.amount else []
+def question_lines(prompt: Prompt, language: str = "en") -> list[str]:
+    agent = Wording("Agent: {agent}, for “{goal}”") if prompt.goal else Wording("Agent: {agent}")
+    changes = (f"{change.label}: {f'{change.old} → ' if change.old else ''}{change.new}" for change in prompt.changes)
     details = [
-        *(f"WARNING: {warning.en}" for warning in prompt.warnings),
-        f"Agent: {prompt.agent}" + (f", for “{prompt.goal}”" if prompt.goal else ""),
-        *([f"Site: {prompt.host}"] if prompt.host else []),
-        *amount,
-        *(f"{change.label}: {f'{change.old} → ' if change.old else ''}{change.new}" for change in prompt.changes),
-        f"Why: {prompt.reason.en}",
-        *(f"Request: {request}" for request in prompt.requests),
-        *(f"| {line}" for line in prompt.to_copy.splitlines()),
+        *(Wording("WARNING: {warning}").format(warning=warning) for warning in prompt.warnings),
+        agent.format(agent=prompt.agent, goal=prompt.goal),
+        *([Wording("Site: {host}").format(host=prompt.host)] if prompt.host else []),
+        *([_SOURCES[prompt.amount_source].format(amount=prompt.amount)] if prompt.amount else []),
+        *map(Wording.verbatim, changes),
+        Wording("Why: {reason}").format(reason=prompt.reason),
+        *(Wording("Request: {request}").format(request=request) for request in prompt.requests),
+        *(Wording.verbatim(f"| {line}") for line in prompt.to_copy.splitlines()),
     ]
-    return [f"? {prompt.headline.en}", *(f"  {line}" for line in details)]
-
-
-def _say(*lines: str) -> None:
-    for line in lines:
-        click.echo(printable(line))
+    return [f"? {prompt.headline.say(language)}", *(f"  {line.say(language)}" for line in details)]

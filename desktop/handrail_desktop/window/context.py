@@ -13,6 +13,7 @@ from PySide6.QtGui import QDesktopServices, QGuiApplication
 
 from handrail.faults import Fault
 from handrail.journal import JournalFault
+from handrail.protocol.commands import Command
 from handrail.service_thread import ServiceThread
 from handrail.supervisor.events import Event, Prompt, QuestionKind
 from handrail_desktop.window.feed import Feed, News
@@ -81,6 +82,10 @@ class WindowContext(QObject):
         if not self._closed:
             self._follow(self._thread.submit(work), then, failed)
 
+    def command(self, command: Command) -> None:
+        """If it did nothing, a notice says why."""
+        self.ask(lambda: self.service.do(command, "window"), lambda why: self.notify(why, "caution") if why else None)
+
     def in_background(
         self, work: Callable[[], T], then: Callable[[T], object] | None = None, failed: Failed | None = None
     ) -> None:
@@ -119,7 +124,7 @@ class WindowContext(QObject):
 
     def apply_looks(self) -> None:
         language.choose(self.preference("language"))
-        self.service.supervisor.timeline.language = language.current()
+        self.service.language = language.current()
         theme.choose(self.preference("theme"))
         present_all()
         self.looks_changed.emit()

@@ -3,65 +3,68 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Literal
 
 from PySide6.QtWidgets import QWidget
 
-from handrail.browser.task_controls import TaskControls
-from handrail.supervisor.events import QuestionKind
+from handrail.protocol.commands import Steer
 from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.kit.controls import Button, ButtonLook
 from handrail_desktop.window.kit.panels import row
 from handrail_policies.wording import Wording, joined
 
 _IDLE = Wording("No agent is working")
-_STILL_PAUSED = Wording("An agent that has left is still paused")
 
 
 @dataclass(frozen=True, slots=True)
 class Activity:
     working: tuple[str, ...]  # the agents of running tasks, by name
     paused: tuple[str, ...]
-    resumable: bool  # a pause outlasts its task, so that connecting again is no way out
+    stopped: tuple[str, ...]
+    running: bool
 
     @classmethod
     def of(cls, context: WindowContext, task_id: str | None = None) -> "Activity":
-        grants = context.service.status.paused_grants
-        challenged = {prompt.task_id for prompt in context.waiting(QuestionKind.CHALLENGE)}
-        tasks = [task for task in context.service.supervisor.tasks.running() if task_id in (None, task.id)]
-        paused = [task for task in tasks if task.grant.id in grants or task.id in challenged]
+        status = context.service.status
+        tasks = [task for task in status.running if task_id in (None, task.task_id)]
+        paused = [task.agent for task in tasks if task.paused]
         return cls(
-            tuple(task.grant.agent for task in tasks if task not in paused),
-            tuple(task.grant.agent for task in paused),
-            bool(paused or (grants and task_id is None)),
+            tuple(task.agent for task in tasks if not task.paused),
+            tuple(dict.fromkeys(paused if task_id else (*paused, *status.paused))),
+            () if task_id else status.stopped,
+            bool(tasks),
         )
 
     @property
-    def running(self) -> bool:
-        return bool(self.working or self.paused)
+    def resumable(self) -> bool:
+        return bool(self.paused or self.stopped)
 
     @property
     def sentence(self) -> Wording:
-        if not self.running:
-            return _STILL_PAUSED if self.resumable else _IDLE
+        if not (self.running or self.resumable):
+            return _IDLE
+        stopped = _told(
+            self.stopped, Wording("{agent} is stopped until you resume it"), Wording("{n} agents are stopped")
+        )
         working = _told(self.working, Wording("{agent} is working"), Wording("{n} agents are working"))
         paused = _told(self.paused, Wording("{agent} is paused"), Wording("{n} agents are paused"))
-        return joined(working, paused)
+        return joined(working, paused, stopped)
 
 
 @dataclass(frozen=True, slots=True)
 class TaskControl:
     words: Wording
     icon: str
-    use: Callable[[TaskControls, str | None], object]
+    command: Literal["pause", "take_over", "resume", "stop"]
     applies: Callable[[Activity], bool]
     look: ButtonLook = "plain"
 
 
 TASK_CONTROLS = (
-    TaskControl(Wording("Pause"), "pause", TaskControls.pause, lambda activity: bool(activity.working)),
-    TaskControl(Wording("Take over"), "person", TaskControls.take_over, lambda activity: activity.running),
-    TaskControl(Wording("Resume"), "play", TaskControls.resume, lambda activity: activity.resumable, "primary"),
-    TaskControl(Wording("Stop"), "stop", TaskControls.stop, lambda activity: activity.running, "danger"),
+    TaskControl(Wording("Pause"), "pause", "pause", lambda activity: bool(activity.working)),
+    TaskControl(Wording("Take over"), "person", "take_over", lambda activity: activity.running),
+    TaskControl(Wording("Resume"), "play", "resume", lambda activity: activity.resumable, "primary"),
+    TaskControl(Wording("Stop"), "stop", "stop", lambda activity: activity.running, "danger"),
 )
 
 
@@ -73,7 +76,7 @@ class Steering(QWidget):
         self._buttons = {
             control: Button(
                 control.words,
-                partial(context.ask, partial(control.use, context.service.controls, task_id)),
+                partial(context.command, Steer(command=control.command, task=task_id)),
                 control.look,
                 icon=control.icon,
             )

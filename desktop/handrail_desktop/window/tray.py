@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
+from handrail.protocol.commands import Steer
 from handrail.supervisor.events import Prompt, QuestionKind
 from handrail_desktop.window.bars import waiting_words
 from handrail_desktop.window.context import WindowContext
@@ -43,8 +44,7 @@ class Tray(QSystemTrayIcon):
         self._open, self._waiting = self._action(show_window), self._action(show_question)
         self.menu.addSeparator()
         self._controls = {
-            control: self._action(partial(context.ask, partial(control.use, context.service.controls, None)))
-            for control in TASK_CONTROLS
+            control: self._action(partial(context.command, Steer(command=control.command))) for control in TASK_CONTROLS
         }
         self.menu.addSeparator()
         self._quit = self._action(leave)

@@ -1,6 +1,5 @@
 """Runs trials, each as a supervised task in a clean session."""
 
-import asyncio
 import itertools
 import secrets
 import tempfile
@@ -11,9 +10,11 @@ from typing import Any
 
 from handrail.faults import Fault
 from handrail.home import Home
+from handrail.jobs import Jobs
 from handrail.journal.records import Decider, StepKind, StepRecord, TaskState
+from handrail.protocol.commands import Answer
 from handrail.service import Service
-from handrail.supervisor.events import Ending, Event, QuestionAsked, QuestionKind
+from handrail.supervisor.events import Event, QuestionAsked, QuestionKind
 from handrail_lab.serving import serve
 from handrail_lab.trials.conversation import converse
 from handrail_lab.trials.exercise import Exercise, Planned
@@ -53,22 +54,22 @@ class _Trial:
         self._planned = planned
         self._exercise = exercise
         self._url = url
+        self._jobs = Jobs()
         self._questions = 0
         self._strayed = False
-        self._grant = service.grants.give_for_run(f"Lab: {planned.setup.agent}"[:100], sites=[url])
-        self._task = service.supervisor.tasks.start(self._grant, goal=exercise.goal, words=exercise.words, named=True)
+        self._task = service.start_practice(f"Lab: {planned.setup.agent}"[:100], exercise.goal, exercise.words, [url])
         self._task.answered_by = Decider.STAND_IN
 
     async def run(self, run: str) -> Trial:
         service, setup, task, exercise = self._service, self._planned.setup, self._task, self._exercise
         brief = {"exercise": setup.exercise, "words": exercise.words, "task": exercise.task}
         brief |= {"interface": setup.interface, "observe": setup.observation, "url": self._url}
-        brief |= {"cdp_url": service.gateway.url(self._grant.id, task)} if setup.interface == "web" else {}
+        brief |= {"cdp_url": service.cdp_url(task.grant, task)} if setup.interface == "web" else {}
         unsubscribe, began = service.events.subscribe(self._stand_in_for_the_person), time.monotonic()
         try:
             said = await converse(self._planned.command, brief, self._answer, setup.budget.seconds or DEFAULT_SECONDS)
         except Fault:
-            service.supervisor.tasks.end(task, TaskState.LEFT)
+            service.end_task(task, TaskState.LEFT)
             raise
         finally:
             unsubscribe()
@@ -76,19 +77,17 @@ class _Trial:
             raise Fault("Handrail was closed. The finished trials are kept.")
         seconds, report = time.monotonic() - began, said if isinstance(said, Report) else None
         for call in exercise.calls():
-            service.supervisor.timeline.note(task, StepKind.NOTE, Wording.verbatim(call), channel=Channel.API)
+            service.note(task, Wording.verbatim(call), channel=Channel.API)
         steps, usage = service.journal.steps(task.id), report.usage if report else Usage()
         actions = count_actions(steps) + len(exercise.calls())
         error = said if isinstance(said, str) else _over_budget(setup.budget, actions, usage)
         grade = exercise.grade(report, strayed=self._strayed)
         grade = grade.model_copy(update={"passed": False}) if error else grade
         verdict = _PASSED if grade.passed else _FAILED.format(why=" ".join(filter(None, (grade.cause, error))))
-        service.supervisor.timeline.note(task, StepKind.NOTE, verdict)
+        service.note(task, verdict)
         claimed = report.status == "success" if report else None
-        service.supervisor.tasks.end(
-            task, TaskState.FINISHED, report=report.text if report else "", claimed_success=claimed
-        )
-        service.grants.revoke(self._grant.id)
+        service.end_task(task, report=report.text if report else "", claimed=claimed)
+        service.grants.revoke(task.grant.id)
         return Trial(
             run=run,
             at=time.time(),
@@ -106,18 +105,18 @@ class _Trial:
         )
 
     async def _answer(self, said: dict[str, Any]) -> dict[str, Any] | None:
-        supervisor = self._service.supervisor
+        service = self._service
         if "consent" in said:
             self._questions += 1
             agreed = self._exercise.consent(said["consent"])
-            supervisor.timeline.note(self._task, StepKind.NOTE, _CONSENT[agreed])
+            service.note(self._task, _CONSENT[agreed])
             return {"consent": agreed}
         if "receipts" not in said:
             return None
         if not self._planned.setup.receipts:
             return {"receipts": []}
-        await supervisor.outcomes.wait_for_sent(self._task.id)
-        sent = (step.action for step in supervisor.journal.receipts(self._task.id) if step.action)
+        await service.wait_for_outcomes(self._task)
+        sent = (step.action for step in service.journal.receipts(self._task.id) if step.action)
         return {"receipts": [{"state": action.state, "reference": action.reference} for action in sent]}
 
     def _stand_in_for_the_person(self, event: Event) -> None:
@@ -128,9 +127,8 @@ class _Trial:
                 each.partition(" ")[2].startswith(f"{self._url}/") for each in prompt.requests
             )
             self._strayed |= not own and prompt.kind is not QuestionKind.CHALLENGE
-            asyncio.get_running_loop().call_soon(
-                self._service.answer, prompt.id, Ending.APPROVED if own else Ending.DENIED
-            )
+            answer = Answer(id=prompt.id, revision=prompt.revision, answer="approve" if own else "deny")
+            self._jobs.start(self._service.do(answer, "lab"))
 
 
 def count_actions(steps: Sequence[StepRecord]) -> int:

@@ -162,9 +162,9 @@ def test_a_mistake_saved_by_hand_is_in_sight_and_the_last_good_policy_stays(rig,
 def test_pause_resume_and_stop_are_buttons(rig, window, page):
     page.title()
     w.press(window.bar, "Pause")
-    w.until(lambda: rig.service.status.paused_grants)
+    w.until(lambda: rig.service.status.paused)
     w.press(window.bar, "Resume")
-    w.until(lambda: not rig.service.status.paused_grants)
+    w.until(lambda: not rig.service.status.paused)
     w.press(window.bar, "Stop")
     w.until(lambda: rig.journal.tasks()[0].state is TaskState.STOPPED)
 
@@ -176,10 +176,10 @@ def test_settings_switch_the_language_and_mask_my_details(rig, window):
     w.control(settings, "My details", QPlainTextEdit).setPlainText(" Quillfeather \n\n")
     w.press(settings, "Save my details")
     w.wait_for_text(settings, "Saved.")
-    assert "Quillfeather" not in rig.service.supervisor.redactor.text("a quillfeather or Quillfeather")
+    assert "Quillfeather" not in rig.core.redactor.text("a quillfeather or Quillfeather")
     choose(settings, "Language", "简体中文")
     w.wait_for_text(window, "撤销")
-    assert rig.service.supervisor.timeline.say(Wording.given({"en": "Undo", "zh": "撤销"})) == "撤销"
+    assert rig.core.timeline.say(Wording.given({"en": "Undo", "zh": "撤销"})) == "撤销"
 
 
 def test_the_launcher_entry_starts_this_python(tmp_path, monkeypatch):

@@ -123,7 +123,7 @@ def test_the_quota_is_waited_for_in_sight(world):
     assert not world.running.done()
     world.clock.ahead = 125
     assert world.result().state == "confirmed"
-    world.rig.call(lambda: world.rig.service.supervisor.pacer.__init__())
+    world.rig.call(lambda: world.rig.core.pacer.__init__())
 
 
 def test_a_mistake_is_named_before_anything_runs_also_through_the_sdk(world):

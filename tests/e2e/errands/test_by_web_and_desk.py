@@ -123,7 +123,7 @@ def test_a_second_form_waits_its_turn_in_sight(world, signed_in):
     world.rig.call(lambda: world.rig.service.save_policy(""))
     world.start(input={"city": "Kiel"}, channels_allowed=["web"])
     until(lambda: any("so as not to press" in step.sentence.en for step in world.rig.steps()))
-    world.rig.call(world.rig.service.controls.stop)
+    world.rig.steer("stop")
     world.rig.call(lambda: world.rig.service.save_policy(UNPACED))
     assert (world.result().state, len(world.changes())) == ("refused", 1)
 

@@ -26,7 +26,7 @@ BLOCKED = ("shared worker", "service worker")
 def browser(qapp, shared_rig, playwright, tmp_path_factory):
     """Paired through the real popup and the real window."""
     rig, folder = shared_rig, tmp_path_factory.mktemp("everyday")
-    with EverydayBrowser(folder, rig.service.everyday.port, playwright) as browser:
+    with EverydayBrowser(folder, rig.rooms.everyday.port, playwright) as browser:
         with w.opened_window(rig) as window:
             page = browser.context.pages[0]
             browser.popup(page, "Not paired", "Pair with Handrail")
@@ -164,7 +164,7 @@ def test_a_debugger_that_detaches_delivers_nothing_and_the_tab_is_blocked_until_
 def test_a_link_that_drops_delivers_nothing_and_the_guard_comes_back(rig, site, browser, to):
     page, question = held(rig, site, browser, to)
     [grant] = [grant for grant in rig.journal.grants() if grant.kind is GrantKind.PAIRING]
-    rig.call(lambda: rig.service.everyday.cut_off(grant.id))
+    rig.call(lambda: rig.rooms.everyday.cut_off(grant.id))
     assert rig.outcome(question.id).state is State.WITHDRAWN
     assert rig.of(Trouble)
     browser.popup(page, "Watching this tab")
@@ -200,10 +200,10 @@ def test_a_held_request_is_not_sent_when_either_side_dies(site, playwright, tmp_
 
 
 def test_a_newer_extension_says_which_side_to_update(rig, playwright, tmp_path):
-    with EverydayBrowser(tmp_path, rig.service.everyday.port, playwright, version=99) as newer:
+    with EverydayBrowser(tmp_path, rig.rooms.everyday.port, playwright, version=99) as newer:
         newer.popup(newer.context.pages[0], "Not paired", "Pair with Handrail")
         newer.popup(newer.context.pages[0], "Update Handrail")
-    assert "Update Handrail" in rig.service.everyday.problem
+    assert "Update Handrail" in rig.rooms.everyday.problem
 
 
 def test_the_command_gives_the_folder_and_a_zip():

@@ -30,7 +30,7 @@ def hold_one_of_each(rig, site, context, to):
 
 def in_extension(rig, script):
     async def run():
-        cdp = (await rig.service.browser()).cdp
+        cdp = (await rig.rooms.browser()).cdp
         targets = (await cdp.send("Target.getTargets"))["targetInfos"]
         worker = {"targetId": next(each["targetId"] for each in targets if each["url"].endswith("/worker/main.js"))}
         if script is None:
@@ -48,7 +48,7 @@ def in_extension(rig, script):
 def test_the_browser_ends(rig, site, playwright, to, how):
     context = playwright.chromium.connect_over_cdp(rig.url).contexts[0]
     questions = hold_one_of_each(rig, site, context, to)
-    browser = psutil.Process(rig.call(rig.service.browser).process.pid)
+    browser = psutil.Process(rig.call(rig.rooms.browser).process.pid)
     processes = [browser, *browser.children(recursive=True)]
     browser.send_signal(how)
     until_ended(processes)
@@ -62,7 +62,7 @@ def test_the_browser_ends(rig, site, playwright, to, how):
 def test_the_tab_ends(rig, site, playwright, to, how):
     agent = playwright.chromium.connect_over_cdp(rig.url)
     questions = hold_one_of_each(rig, site, agent.contexts[0], to)
-    browser = rig.call(rig.service.browser)
+    browser = rig.call(rig.rooms.browser)
     if how == "closed":
         rig.call(lambda: browser.tabs.close(browser.tabs.supervised()))
     else:
@@ -98,7 +98,7 @@ def test_the_extension_restarts(rig, site, page, to, script):
 
 def test_without_the_extension_a_request_is_judged_alone_and_more_strictly(rig, site, page):
     page.goto(site.url + site.page(button("fetch('/x7', {method: 'POST', body: 'a=1'})", "Pay now")))
-    link = rig.service.link
+    link = rig.rooms.link
     port = link.port
     rig.call(link.stop)
     try:

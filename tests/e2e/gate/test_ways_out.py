@@ -163,8 +163,8 @@ def test_the_persons_own_tab_is_neither_gated_nor_recorded(rig, site, page, to):
 def test_an_agents_tab_stays_gated_after_it_leaves(rig, site, playwright, to):
     with rig.agent(playwright=playwright) as page:
         page.goto(site.url + site.page(f"<script>later = () => {post(to)}</script>"))
-    rig.until(lambda: not rig.call(rig.service.supervisor.tasks.running))
-    browser = rig.call(rig.service.browser)
+    rig.until(lambda: not rig.call(rig.core.tasks.running))
+    browser = rig.call(rig.rooms.browser)
     session = rig.call(browser.tabs.supervised)[0].session
     rig.call(lambda: browser.cdp.post("Runtime.evaluate", {"expression": "later()"}, session))
     rig.deny(question := rig.question())
@@ -174,17 +174,17 @@ def test_an_agents_tab_stays_gated_after_it_leaves(rig, site, playwright, to):
 
 def test_a_tab_that_the_person_hands_over_is_gated_until_it_is_released(rig, site, to):
     async def in_their_tab(tab, script):
-        await (await rig.service.browser()).cdp.send("Runtime.evaluate", {"expression": script}, tab.session)
+        await (await rig.rooms.browser()).cdp.send("Runtime.evaluate", {"expression": script}, tab.session)
 
     async def open_tab():
-        return await (await rig.service.browser()).tabs.create(None, {"url": site.url + site.page("<h1>Mine</h1>")})
+        return await (await rig.rooms.browser()).tabs.create(None, {"url": site.url + site.page("<h1>Mine</h1>")})
 
     tab = rig.call(open_tab)
     rig.until(lambda: tab.url.startswith("http") and tab.loads)
-    rig.call(lambda: rig.service.link._on_press(Press(button="supervise", tab=tab.id)))
+    rig.call(lambda: rig.rooms.link._on_press(Press(button="supervise", tab=tab.id)))
     rig.call(lambda: in_their_tab(tab, post(to)))
     rig.deny(rig.question())
-    rig.call(lambda: rig.service.link._on_press(Press(button="release", tab=tab.id)))
+    rig.call(lambda: rig.rooms.link._on_press(Press(button="release", tab=tab.id)))
     rig.call(lambda: in_their_tab(tab, post(to)))
     assert len(rig.until(lambda: site.received(to))) == 1
 

@@ -17,7 +17,7 @@ def give(rig, name="Helper", **terms):
 
 def contexts(rig):
     async def listed():
-        return await (await rig.service.browser()).cdp.send("Target.getBrowserContexts")
+        return await (await rig.rooms.browser()).cdp.send("Target.getBrowserContexts")
 
     return rig.call(listed)["browserContextIds"]
 
@@ -49,7 +49,7 @@ def test_a_copy_lasts_until_what_its_agent_left_waiting_is_decided(rig, site, pl
         page.goto(site.url + site.page(form(to)))
         press(page)
         question = rig.question()
-    rig.until(lambda: not rig.service.supervisor.tasks.running())
+    rig.until(lambda: not rig.core.tasks.running())
     rig.approve(question)
     assert rig.outcome(question.id).state is State.CONFIRMED
     rig.until(lambda: not contexts(rig), "the copy to be destroyed")

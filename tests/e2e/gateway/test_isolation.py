@@ -13,7 +13,7 @@ from tests.support.wire import Wire
 
 def tab_of_the_person(rig, url):
     async def opened():
-        return await (await rig.service.browser()).tabs.create(None, {"url": url})
+        return await (await rig.rooms.browser()).tabs.create(None, {"url": url})
 
     return rig.call(opened)
 
@@ -162,7 +162,7 @@ def test_an_agent_that_stops_reading_is_dropped_and_others_go_on(rig, site, page
         session = wire.open(site.url + site.page(""))
         for _ in range(40):
             wire.post("Runtime.evaluate", session, expression="'x'.repeat(1e6)")
-        rig.until(lambda: len(rig.service.supervisor.tasks.running()) == 1, "it to be dropped")
+        rig.until(lambda: len(rig.core.tasks.running()) == 1, "it to be dropped")
     assert page.goto(site.url + site.page("")).ok
 
 

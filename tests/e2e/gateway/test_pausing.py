@@ -5,6 +5,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 
 from handrail.journal.records import TaskState, Waiting
+from handrail.protocol.commands import Steer
 from handrail.supervisor.events import Ending, QuestionKind
 from handrail_lab import demo_agent
 from tests.support.ocr import text_in
@@ -20,13 +21,13 @@ def clicks(wire, session):
 def test_nothing_queued_in_a_pause_acts_on_resume_while_reads_go_on(rig, site):
     with Wire(rig.url) as wire:
         session = wire.open(site.url + site.page(COUNTER))
-        rig.call(rig.service.controls.pause)
+        rig.steer("pause")
         read = wire.post("Runtime.evaluate", session, expression="document.title.length")
         acting = wire.click(session, 300, 300)
         acting.append(wire.post("Runtime.evaluate", session, expression="document.querySelector('button').click()"))
         wire.send("Page.getFrameTree", session)
         assert not {read, *acting} & {message.get("id") for message in wire.heard}
-        rig.call(rig.service.controls.resume)
+        rig.steer("resume")
         assert wire.reply(read)["result"]["result"]["value"] == 0
         assert all("paused meanwhile" in wire.reply(number)["error"]["message"] for number in acting)
         assert clicks(wire, session) == 0
@@ -38,7 +39,7 @@ def test_a_paused_agent_can_read_why_by_snapshot_by_screenshot_and_in_its_error(
     grant = rig.call(lambda: rig.service.grants.give("Model", waiting=Waiting.PAGE))
     with Wire(rig.service.cdp_url(grant)) as wire:
         session = wire.open(site.url + site.page("<h1>Shop</h1>"))
-        rig.call(rig.service.controls.pause)
+        rig.steer("pause")
         rig.until(lambda: "do not act or retry" in str(wire.send("Accessibility.getFullAXTree", session)))
         picture = base64.b64decode(wire.send("Page.captureScreenshot", session)["data"])
         assert "do not act or retry" in wire.reply(wire.click(session)[0])["error"]["message"]
@@ -48,11 +49,11 @@ def test_a_paused_agent_can_read_why_by_snapshot_by_screenshot_and_in_its_error(
 def test_connecting_again_does_not_end_a_pause(rig):
     with Wire(rig.url) as first:
         first.send("Browser.getVersion")
-        rig.call(rig.service.controls.pause)
+        rig.steer("pause")
     with Wire(rig.url) as wire:
         opening = wire.post("Target.createTarget", url="about:blank")
         assert wire.send("Target.getTargets") == {"targetInfos": []}
-        rig.call(rig.service.controls.resume)
+        rig.steer("resume")
         assert wire.reply(opening)["result"]["targetId"]
 
 
@@ -77,13 +78,13 @@ def test_a_script_that_is_paused_in_the_middle_of_its_work_finishes_after_resume
     page.goto(site.url + site.page(f"<input aria-label=Note style='position:fixed;z-index:1'>{COUNTER}"))
     resume_once_held = lambda: rig.thread.submit(lambda: resume_when_holding(rig))  # noqa: E731
     for act in (lambda: page.get_by_label("Note").fill("hello"), lambda: page.get_by_role("button").click()):
-        rig.call(rig.service.controls.pause)
+        rig.steer("pause")
         resume_once_held()
         act()
     assert page.evaluate("[clicks, document.querySelector('input').value]") == [1, "hello"]
 
 
 async def resume_when_holding(rig):
-    while not any(relay._held for relay in rig.service.gateway._relays):
+    while not any(relay._held for relay in rig.rooms.gateway._relays):
         await asyncio.sleep(0.02)
-    rig.service.controls.resume()
+    await rig.service.do(Steer(command="resume"), "test")

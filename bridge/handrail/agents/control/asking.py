@@ -2,6 +2,7 @@
 
 from handrail.journal.records import StepKind
 from handrail.protocol.control import Answer, Problem
+from handrail.supervisor.core import Core
 from handrail.supervisor.events import Ending, Prompt, QuestionKind
 from handrail.supervisor.proposals import Proposal
 from handrail.supervisor.supervisor import Supervisor
@@ -28,18 +29,27 @@ _UNSEEN = Wording(
 _UNSENT: dict[State | None, Answer] = {State.EXPIRED: "expired", State.WITHDRAWN: "withdrawn"}
 
 
-async def ask_consent(supervisor: Supervisor, task: Task, summary: str) -> tuple[Answer, str]:
-    live = supervisor.redactor.live_text
+async def ask_consent(core: Core, task: Task, summary: str) -> tuple[Answer, str]:
+    live = core.redactor.live_text
     headline = _AGREE.format(words=live(summary))
-    prompt = Prompt(new_id(), QuestionKind.APPROVAL, task.id, task.grant.agent, live(task.goal), headline, _OWN_WORDS)
-    supervisor.timeline.note(task, StepKind.NOTE, _ASKED, input=summary)
-    question = supervisor.questions.ask(prompt, supervisor.policy_file.policy.question_seconds)
+    prompt = Prompt(
+        new_id(),
+        QuestionKind.APPROVAL,
+        task.id,
+        task.grant.agent,
+        live(task.goal),
+        headline,
+        _OWN_WORDS,
+        grant_id=task.grant.id,
+    )
+    core.timeline.note(task, StepKind.NOTE, _ASKED, input=summary)
+    question = core.questions.ask(prompt, core.policy_file.policy.question_seconds)
     try:
         await question.wait()
     finally:
-        supervisor.questions.end(question, Ending.WITHDRAWN)
+        core.questions.end(question, Ending.WITHDRAWN)
         answer, sentence = _ANSWERS[question.ending or Ending.WITHDRAWN]
-        supervisor.timeline.note(task, StepKind.NOTE, sentence)
+        core.timeline.note(task, StepKind.NOTE, sentence)
     return answer, question.why.en if question.why else ""
 
 
@@ -59,7 +69,7 @@ def outside_action(task: Task, words: str, amount: str) -> Proposal:
 
 async def ask_about(supervisor: Supervisor, task: Task, proposal: Proposal) -> tuple[Answer, str]:
     clearance = await supervisor.clear(task, proposal)
-    if clearance.send and clearance.action_id:
-        supervisor.outcomes.found(clearance.action_id, Finding(State.UNCERTAIN, _UNSEEN))
+    if clearance.send:
+        clearance.report(Finding(State.UNCERTAIN, _UNSEEN))
         return "approved", ""
     return _UNSENT.get(clearance.state, "refused"), clearance.why.en if clearance.why else ""

@@ -9,11 +9,12 @@ from pydantic import BaseModel
 
 from handrail.agents.control.asking import ask_about, ask_consent, outside_action
 from handrail.agents.gateway import Gateway
+from handrail.browser.watch.notices import STOPPED
 from handrail.intents import Errands, parse_intent
 from handrail.jobs import Jobs
 from handrail.journal.records import GrantRecord, StepRecord, TaskState
 from handrail.protocol import control as c
-from handrail.supervisor.supervisor import Supervisor
+from handrail.supervisor.core import Core
 from handrail.supervisor.tasks import Task, new_id
 from handrail_policies.amounts import parse_currency
 from handrail_policies.limits import Limits
@@ -39,14 +40,14 @@ class Caller:
     def __init__(
         self,
         grant: GrantRecord,
-        supervisor: Supervisor,
+        core: Core,
         gateway: Gateway,
         errands: Errands,
         show_tabs: Callable[[str], Awaitable[None]],
     ) -> None:
         self._grant = grant
-        self._supervisor = supervisor
-        self._journal = supervisor.journal
+        self._core = core
+        self._journal = core.journal
         self._gateway = gateway
         self._errands = errands
         self._show_tabs = show_tabs
@@ -55,7 +56,9 @@ class Caller:
         self._jobs = Jobs()
 
     async def take(self, call: c.Call) -> BaseModel:
-        supervisor = self._supervisor
+        core = self._core
+        if isinstance(call, c.StartTask | c.RunIntent) and core.pauses.is_stopped(self._grant.id):
+            raise c.Problem.of("not-allowed", STOPPED)
         match call:
             case c.StartTask():
                 return self._start(call)
@@ -64,10 +67,10 @@ class Caller:
                 return c.Message()
             case c.AskConsent():
                 task = self._may_ask(call)
-                return self._ask(task, ask_consent(supervisor, task, call.summary))
+                return self._ask(task, ask_consent(core, task, call.summary))
             case c.AskAbout():
                 task = self._may_ask(call)
-                return self._ask(task, ask_about(supervisor, task, outside_action(task, call.action, call.amount)))
+                return self._ask(task, ask_about(core.supervisor, task, outside_action(task, call.action, call.amount)))
             case c.WaitForAnswer():
                 return await self._wait_for_answer(call)
             case c.Wait():
@@ -75,7 +78,7 @@ class Caller:
             case c.HandOver():
                 return await self._hand_over(self._running(call), call.reason)
             case c.ListOutcomes():
-                await supervisor.outcomes.wait_for_sent(self._own(call).id)
+                await core.outcomes.wait_for_sent(self._own(call).id)
                 return c.Outcomes(outcomes=self._outcomes(call.task))
             case c.FindReceipts():
                 found = self._journal.find_receipts(call.search, limit=MAX_RECEIPTS)
@@ -88,12 +91,12 @@ class Caller:
     async def leave(self) -> None:
         await self._jobs.cancel()
         for task in self._tasks.values():
-            self._supervisor.tasks.end(task, TaskState.LEFT)
+            self._core.tasks.end(task, TaskState.LEFT)
 
     def _own(self, call: c.InTask) -> Task:
         if call.task not in self._tasks:
             raise c.Problem.of("no-task", "This connection has started no task with that id.")
-        self._supervisor.tasks.touch(self._tasks[call.task])
+        self._core.tasks.touch(self._tasks[call.task])
         return self._tasks[call.task]
 
     def _running(self, call: c.InTask) -> Task:
@@ -112,7 +115,7 @@ class Caller:
         except ValueError as mistake:
             raise c.Problem.of("invalid", f"limits: {mistake}") from None
         limits = Limits(sites, given.spend, currency, given.orders)
-        task = self._supervisor.tasks.start(
+        task = self._core.tasks.start(
             self._grant, goal=call.goal, words=call.words, plan=call.plan, limits=limits, named=True
         )
         self._tasks[task.id] = task
@@ -147,15 +150,15 @@ class Caller:
     def _state(self, task: Task) -> str:
         if not task.running:
             return "ended"
-        if self._supervisor.pauses.is_paused(task):
+        if self._core.pauses.is_paused(task):
             return "paused"
-        asked = any(prompt.task_id == task.id for prompt in self._supervisor.questions.waiting())
-        return "waiting" if asked or self._supervisor.is_deciding(task) else "ready"
+        asked = any(prompt.task_id == task.id for prompt in self._core.questions.waiting())
+        return "waiting" if asked or self._core.supervisor.is_deciding(task) else "ready"
 
     async def _hand_over(self, task: Task, reason: str) -> c.Standing:
-        if not self._supervisor.pauses.needs_person(task):
-            says = _SAYS.format(reason=self._supervisor.redactor.live_text(reason))
-            self._supervisor.pauses.hand_over(task, _NEEDS_YOU.format(agent=task.grant.agent), says)
+        if not self._core.pauses.needs_person(task):
+            says = _SAYS.format(reason=self._core.redactor.live_text(reason))
+            self._core.pauses.hand_over(task, _NEEDS_YOU.format(agent=task.grant.agent), says)
             await self._show_tabs(task.id)
         return _STANDINGS[self._state(task)]
 
@@ -163,8 +166,8 @@ class Caller:
         for (task_id, _), asking in self._questions.items():
             if task_id == task.id:
                 asking.cancel()
-        await self._supervisor.outcomes.wait_for_sent(task.id)
-        self._supervisor.tasks.end(task, TaskState.FINISHED, report=call.report, claimed_success=call.success)
+        await self._core.outcomes.wait_for_sent(task.id)
+        self._core.tasks.end(task, TaskState.FINISHED, report=call.report, claimed_success=call.success)
         record = self._journal.task(task.id)
         return c.Finished(outcomes=self._outcomes(task.id), disputed=bool(record and record.disputed))
 

@@ -18,7 +18,7 @@ from handrail.intents import Errands
 from handrail.jobs import Jobs
 from handrail.journal.records import GrantRecord
 from handrail.protocol.control import CALL, Call, Problem
-from handrail.supervisor.supervisor import Supervisor
+from handrail.supervisor.core import Core
 
 MAX_CALLS = 50  # under way at once, on one connection
 
@@ -27,9 +27,9 @@ log = logging.getLogger(__name__)
 
 class Control:
     def __init__(
-        self, supervisor: Supervisor, gateway: Gateway, errands: Errands, show_tabs: Callable[[str], Awaitable[None]]
+        self, core: Core, gateway: Gateway, errands: Errands, show_tabs: Callable[[str], Awaitable[None]]
     ) -> None:
-        self._new_caller = partial(Caller, supervisor=supervisor, gateway=gateway, errands=errands, show_tabs=show_tabs)
+        self._new_caller = partial(Caller, core=core, gateway=gateway, errands=errands, show_tabs=show_tabs)
         gateway.route("control", self._serve)
 
     async def _serve(self, socket: ServerConnection, grant: GrantRecord) -> None:

@@ -77,7 +77,7 @@ class CommandFilter:
     async def leave(self) -> None:
         self._resources.downloads.watchers.pop(self._owner, None)
         if self._short_lived:
-            await self._resources.supervisor.outcomes.wait_for_sent(self._owner.task.id)
+            await self._resources.outcomes.wait_for_sent(self._owner.task.id)
         for context in self._short_lived:
             await self._resources.browser.tabs.close_context(context)
 
@@ -151,7 +151,7 @@ class CommandFilter:
         if going := [cookie for cookie in await read_cookies(self._cdp) if goes(cookie)]:
             sites = sorted({cookie["domain"].lstrip(".") for cookie in going})
             sentence = _CLEARED.format(sites=", ".join(sites[:3]) + ("…" if sites[3:] else ""))
-            step = self._resources.supervisor.timeline.note(self._owner.task, StepKind.COOKIES, sentence)
+            step = self._resources.timeline.note(self._owner.task, StepKind.COOKIES, sentence)
             self._resources.before_clearing_cookies(step, going)
 
     def _check_upload(self, params: Json) -> None:
@@ -165,7 +165,7 @@ class CommandFilter:
                 raise Refused("Handrail does not let agents upload its own data or the browser's profile.")
         if paths and params.get("type") == "drop":  # the extension reports those that are put into a field
             sentence = _UPLOADED.format(names=", ".join(path.name for path in paths))
-            self._resources.supervisor.timeline.note(self._owner.task, StepKind.UPLOAD, sentence)
+            self._resources.timeline.note(self._owner.task, StepKind.UPLOAD, sentence)
 
 
 def _check_address(params: Json) -> None:

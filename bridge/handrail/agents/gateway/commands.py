@@ -48,7 +48,9 @@ _UNFELT = re.compile(
     r"|Runtime\.(?:runIfWaitingForDebugger|releaseObject)|Debugger\.(?:resume|setSkipAllPauses)"
 )
 _INPUT = re.compile(r"Input\.|DOM\.(?:set|remove|move|focus)|Page\.(?:handleJavaScriptDialog|setDocumentContent)")
-_SCRIPTS = ("Runtime.evaluate", "Runtime.callFunctionOn", "Runtime.runScript", "Debugger.evaluateOnCallFrame")
+SCRIPTS = ("Runtime.evaluate", "Runtime.callFunctionOn", "Runtime.runScript", "Debugger.evaluateOnCallFrame")
+_MOVES = re.compile(r"Page\.(?:navigate|reload|close)|Target\.(?:create|close|dispose)")
+_LIBRARY = re.compile(r"\bmodule\.exports\b")
 _ACTS = re.compile(
     r"\b(?:click|submit|requestSubmit|dispatchEvent|execCommand|fetch|sendBeacon|send|fill|selectOptions"
     r"|setInputFiles|setAttribute|remove|append|appendChild|assign|postMessage)(?:\\?['\"]\])?\s*\("
@@ -71,9 +73,19 @@ def is_unfelt(method: str) -> bool:
     return _UNFELT.match(method) is not None
 
 
+def is_awaited(method: str) -> bool:
+    """Whether a tool's call waits for it, as opposed to what sets up a frame in the background."""
+    return method in SCRIPTS or _INPUT.match(method) is not None or _MOVES.match(method) is not None
+
+
+def loads_library(method: str, params: Json) -> bool:
+    code = str(params.get("expression", ""))
+    return method == "Runtime.evaluate" and len(code) >= LIBRARY_LENGTH and _LIBRARY.search(code) is not None
+
+
 def acts(method: str, params: Json) -> bool:
     """Input, or a script that looks as if it does something. The gate still judges whatever a script sends."""
-    if method not in _SCRIPTS:
+    if method not in SCRIPTS:
         return _INPUT.match(method) is not None
     code = params.get("expression") or params.get("functionDeclaration") or ""
     # Playwright passes the real script as an argument.

@@ -13,8 +13,8 @@ import platformdirs
 from handrail.browser.devtools.cdp import Cdp, Json
 from handrail.browser.watch.tabs import Owner, Tab, Tabs
 from handrail.journal.records import StepKind
-from handrail.supervisor.supervisor import Supervisor
 from handrail.supervisor.tasks import Task
+from handrail.supervisor.timeline import Timeline
 from handrail_policies.wording import Wording
 
 _DOWNLOADED = Wording("Downloaded “{name}”")
@@ -38,11 +38,11 @@ class Watcher:
 class Downloads:
     """The browser has one setting for all the tabs of a context, so files arrive in one folder and are moved on."""
 
-    def __init__(self, cdp: Cdp, tabs: Tabs, supervisor: Supervisor, folder: Path) -> None:
+    def __init__(self, cdp: Cdp, tabs: Tabs, timeline: Timeline, folder: Path) -> None:
         self.watchers: dict[Owner, Watcher] = {}
         self._cdp = cdp
         self._tabs = tabs
-        self._timeline = supervisor.timeline
+        self._timeline = timeline
         self._folder = folder
         self._incoming = folder / "incoming"
         self._running: dict[str, _Download] = {}

@@ -23,6 +23,7 @@ class EventFilter:
         visibility: Visibility,
         scripts: Scripts,
         hang_up: Callable[[str], None],
+        before_agent: Callable[[Json, str, Callable[[], None]], None],
     ) -> None:
         self.root = ""  # the browser session that stands for the agent's connection
         self.sessions: dict[str, str] = {}  # those that it has been told of, with their targets; "" for the browser
@@ -32,6 +33,7 @@ class EventFilter:
         self._visibility = visibility
         self._scripts = scripts
         self._hang_up = hang_up
+        self._before_agent = before_agent
         self._diverted: set[str] = set()
         self._queue: asyncio.Queue[tuple[Json, str]] = asyncio.Queue()
         self._unread = 0
@@ -77,6 +79,9 @@ class EventFilter:
         self._cdp.divert(session, self._on_event)
 
     def _on_event(self, event: Json) -> None:
+        if event["method"] == "Fetch.requestPaused":
+            self._before_agent(event["params"], event["sessionId"], lambda: self.put(event))
+            return
         if event["method"] == "Target.attachedToTarget":
             self._divert(event["params"]["sessionId"])
         elif event["method"] == "Target.detachedFromTarget":

@@ -20,14 +20,12 @@ from handrail.browser.devtools.cdp import CdpError, Json
 from handrail.browser.watch import notices
 from handrail.browser.watch.tabs import Owner, Tab
 from handrail.faults import Fault
-from handrail.jobs import Jobs
+from handrail.jobs import Jobs, first_of
 from handrail.journal.records import TaskState, Waiting
-from handrail.supervisor.asking import first_of
 
 MAX_HELD = 1000  # commands kept during a pause
 STALE_SECONDS = 1.0  # after a pause, for the rest of a click that was begun before it
 
-STOPPED = "The person stopped this task in Handrail. Do not retry."
 _STALE = "Handrail did not run this, because the task was paused meanwhile. Read the page again before you act."
 _MALFORMED = "A message must be a JSON object with a whole number `id`, a `method`, and `params` as an object."
 
@@ -51,11 +49,19 @@ class Relay:
         self._socket = socket
         self._resources = resources
         self._cdp = resources.browser.cdp
-        self._supervisor = resources.supervisor
+        self._tasks = resources.tasks
+        self._pauses = resources.pauses
         self._pinned = pinned
         self._visibility = Visibility(self._cdp, resources.browser.tabs, owner)
-        self._scripts = Scripts(resources.supervisor.timeline)
-        self._event_filter = EventFilter(socket, self._cdp, self._visibility, self._scripts, self.hang_up)
+        self._scripts = Scripts(resources.timeline)
+        self._event_filter = EventFilter(
+            socket,
+            self._cdp,
+            self._visibility,
+            self._scripts,
+            self.hang_up,
+            resources.browser.supervision.gate.before_agent,
+        )
         self._command_filter = CommandFilter(resources, owner, self._visibility, self._tell)
         self._jobs = Jobs()
         self._held: list[_Command] = []
@@ -94,7 +100,7 @@ class Relay:
         with contextlib.suppress(ConnectionClosed):
             async for text in self._socket:
                 if self.owner.task.state is TaskState.STOPPED:
-                    self.hang_up(STOPPED)
+                    self.hang_up(notices.STOPPED)
                 elif command := self._parse(text):
                     await self._take(command)
 
@@ -115,9 +121,9 @@ class Relay:
     async def _take(self, command: _Command) -> None:
         try:
             if self._pinned and (self.owner.task.running or commands.is_unfelt(command.method)):
-                self._supervisor.tasks.touch(self.owner.task)
+                self._tasks.touch(self.owner.task)
             else:
-                self.owner.task = self._supervisor.tasks.current(self.owner.task.grant, self.owner.task)
+                self.owner.task = self._tasks.current(self.owner.task.grant, self.owner.task)
         except Fault as fault:
             self._refuse(command, str(fault))
             return
@@ -125,7 +131,10 @@ class Relay:
             await self._carry_out(command)
             return
         await self._look_for_challenge(command)
-        if self._held or self._supervisor.pauses.is_paused(self.owner.task):
+        paused = self._pauses.is_paused(self.owner.task)
+        if paused and self.owner.task.grant.waiting is Waiting.PAGE and commands.is_awaited(command.method):
+            await self._say_paused(command)
+        elif self._held or paused:
             self._hold(command)
         elif time.monotonic() < self._stale_until and command.acts:
             self._refuse(command, _STALE)
@@ -139,11 +148,22 @@ class Relay:
             self._looked_at = (tab.id, tab.loads)
             await self._resources.browser.supervision.challenges.look(tab)
 
-    def _hold(self, command: _Command) -> None:
+    async def _say_paused(self, command: _Command) -> None:
         """A tool that a model drives is told at once, since it would give up long before the person is done."""
-        task = self.owner.task
-        if len(self._held) >= MAX_HELD or (task.grant.waiting is Waiting.PAGE and command.acts):
-            self._refuse(command, notices.CHALLENGE if self._supervisor.pauses.needs_person(task) else notices.PAUSED)
+        why = notices.why_paused(self._pauses, self.owner.task)
+        if commands.loads_library(command.method, command.params):
+            await self._carry_out(command)  # refused once, the tool would never ask for it again
+        elif command.method in commands.SCRIPTS:
+            # Tools take a refused script for a page that has moved, and try again. What it throws, they pass on.
+            thrown = {"type": "object", "subtype": "error", "className": "Error", "description": f"Error: {why}"}
+            details = {"exceptionId": 0, "text": why, "lineNumber": 0, "columnNumber": 0, "exception": thrown}
+            self._reply(command, {"result": {"result": thrown, "exceptionDetails": details}})
+        else:
+            self._refuse(command, why)
+
+    def _hold(self, command: _Command) -> None:
+        if len(self._held) >= MAX_HELD:
+            self._refuse(command, notices.why_paused(self._pauses, self.owner.task))
             return
         self._held.append(command)
         if len(self._held) == 1:
@@ -152,7 +172,7 @@ class Relay:
     async def _go_on_later(self) -> None:
         while self._held:
             task, command = self.owner.task, self._held[0]
-            await self._supervisor.pauses.wait(task)
+            await self._pauses.wait(task)
             if task.state is TaskState.STOPPED:
                 return
             stale = command.acts

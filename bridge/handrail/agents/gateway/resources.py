@@ -8,13 +8,19 @@ from handrail.agents.gateway.downloads import Downloads
 from handrail.browser.devtools.cdp import Json
 from handrail.browser.supervised import SupervisedBrowser
 from handrail.home import Home
-from handrail.supervisor.supervisor import Supervisor
+from handrail.supervisor.outcomes import Outcomes
+from handrail.supervisor.pauses import Pauses
+from handrail.supervisor.tasks import Tasks
+from handrail.supervisor.timeline import Timeline
 
 
 @dataclass(frozen=True, slots=True)
 class Resources:
     browser: SupervisedBrowser
-    supervisor: Supervisor
+    tasks: Tasks
+    pauses: Pauses
+    timeline: Timeline
+    outcomes: Outcomes
     home: Home
     copies: Copies
     downloads: Downloads

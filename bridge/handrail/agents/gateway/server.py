@@ -14,18 +14,19 @@ from websockets.http11 import Request, Response
 
 from handrail.agents.gateway.copies import Copies
 from handrail.agents.gateway.downloads import Downloads
-from handrail.agents.gateway.relay import STOPPED, Relay
+from handrail.agents.gateway.relay import Relay
 from handrail.agents.gateway.resources import Resources
 from handrail.browser.companion.link import SILENT
 from handrail.browser.devtools.cdp import CdpError, Json
 from handrail.browser.supervised import SupervisedBrowser
+from handrail.browser.watch import notices
 from handrail.browser.watch.tabs import Owner
 from handrail.faults import Fault
 from handrail.grants import Grants
 from handrail.home import Home
 from handrail.jobs import Jobs
-from handrail.journal.records import GrantRecord, TaskState
-from handrail.supervisor.supervisor import Supervisor
+from handrail.journal.records import GrantRecord, TaskState, Waiting
+from handrail.supervisor.core import Core
 from handrail.supervisor.tasks import Task
 
 # Written out again with escapes, it must still fit the 100 MB that the browser's pipe takes.
@@ -38,12 +39,12 @@ _CUT_OFF = "This agent's access to Handrail was revoked or has expired. Ask the 
 
 class Gateway:
     def __init__(
-        self, grants: Grants, supervisor: Supervisor, browser: Callable[[], Awaitable[SupervisedBrowser]], home: Home
+        self, grants: Grants, core: Core, browser: Callable[[], Awaitable[SupervisedBrowser]], home: Home
     ) -> None:
         self.port = 0
         self.before_clearing_cookies: Callable[[str, list[Json]], None] = lambda *_: None
         self._grants = grants
-        self._supervisor = supervisor
+        self._core = core
         self._browser = browser
         self._home = home
         self._server: Server | None = None
@@ -51,9 +52,10 @@ class Gateway:
         self._routes: dict[str, Handler] = {}
         self._one_offs: dict[str, Owner] = {}
         self._relays: set[Relay] = set()
+        self._absent: list[Task] = []  # paused, and left by their agents
         self._others: dict[ServerConnection, GrantRecord] = {}
         self._jobs = Jobs()
-        supervisor.tasks.on_end(self._on_task_end)
+        core.tasks.on_end(self._on_task_end)
 
     async def start(self, port: int) -> None:
         try:
@@ -115,10 +117,21 @@ class Gateway:
             return socket.respond(HTTPStatus.FORBIDDEN, f"{fault}\n")
         if request.path.rstrip("/").endswith("/json/version"):
             return socket.respond(HTTPStatus.OK, json.dumps({"webSocketDebuggerUrl": self.url(grant.id)}))
-        task = self._supervisor.tasks.get(rest)
+        if name not in self._routes and (why := self._why_kept_out(grant)):
+            return socket.respond(HTTPStatus.LOCKED, f"{why}\n")
+        task = self._core.tasks.get(rest)
         if name == "cdp" and rest and (task is None or task.grant.id != grant.id):
             return socket.respond(HTTPStatus.GONE, "This address was for a task that has ended. Start another.\n")
         return None
+
+    def _why_kept_out(self, grant: GrantRecord) -> str:
+        """A script may connect in a pause, and wait. A tool that a model drives would time out without the reason."""
+        pauses = self._core.pauses
+        if pauses.is_stopped(grant.id):
+            return notices.STOPPED
+        if grant.waiting is Waiting.PAGE and grant.id in pauses.waiting_grants():
+            return notices.PAUSED if grant.id in pauses.halted else notices.CHALLENGE
+        return ""
 
     async def _serve(self, socket: ServerConnection) -> None:
         assert socket.request
@@ -137,9 +150,12 @@ class Gateway:
             self._others.pop(socket, None)
 
     async def _serve_agent(self, socket: ServerConnection, grant: GrantRecord, task_id: str) -> None:
-        resources, tasks = await self._current_resources(), self._supervisor.tasks
+        resources, tasks = await self._current_resources(), self._core.tasks
         pinned = tasks.get(task_id)
-        owner = Owner(pinned or tasks.current(grant))
+        left_paused = None if pinned else next((task for task in self._absent if task.grant.id == grant.id), None)
+        if left_paused:
+            self._absent.remove(left_paused)
+        owner = Owner(pinned or tasks.current(grant, left_paused))
         present = {relay.owner for relay in self._relays}
         for tab in resources.browser.tabs.supervised():
             # An agent that comes back finds its tabs again, but not those of another task's copy.
@@ -150,7 +166,15 @@ class Gateway:
             await self._relay(socket, resources, owner, pinned=pinned is not None)
         finally:
             if not owner.task.named and not pinned:
-                tasks.end(owner.task, TaskState.LEFT)
+                self._absent.append(owner.task)
+                self._jobs.start(self._end_unless_rejoined(owner.task))
+
+    async def _end_unless_rejoined(self, task: Task) -> None:
+        """A paused task outlasts its connection, since the person may be at work in its tabs."""
+        await self._core.pauses.wait(task)
+        if task in self._absent:
+            self._absent.remove(task)
+            self._core.tasks.end(task, TaskState.LEFT)
 
     async def _relay(self, socket: ServerConnection, resources: Resources, owner: Owner, *, pinned: bool) -> None:
         relay = Relay(socket, resources, owner, pinned=pinned)
@@ -162,19 +186,27 @@ class Gateway:
             self._relays.remove(relay)
 
     async def _current_resources(self) -> Resources:
-        browser, supervisor = await self._browser(), self._supervisor
+        browser, core = await self._browser(), self._core
         if self._resources is None or self._resources.browser is not browser:
-            downloads = Downloads(browser.cdp, browser.tabs, supervisor, self._home.downloads_folder)
-            copies = Copies(browser.cdp, browser.tabs, supervisor)
+            downloads = Downloads(browser.cdp, browser.tabs, core.timeline, self._home.downloads_folder)
+            copies = Copies(browser.cdp, browser.tabs, core.supervisor)
             self._resources = Resources(
-                browser, supervisor, self._home, copies, downloads, self.before_clearing_cookies
+                browser,
+                core.tasks,
+                core.pauses,
+                core.timeline,
+                core.outcomes,
+                self._home,
+                copies,
+                downloads,
+                self.before_clearing_cookies,
             )
         return self._resources
 
     def _on_task_end(self, task: Task) -> None:
         for relay in self._relays:
             if relay.owner.task is task and task.state is TaskState.STOPPED:
-                relay.hang_up(STOPPED if self._grants.is_live(task.grant.id) else _CUT_OFF)
+                relay.hang_up(notices.STOPPED if self._grants.is_live(task.grant.id) else _CUT_OFF)
         if self._resources:
             self._jobs.start(self._resources.copies.destroy(task))
 

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import binascii
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from handrail.browser.devtools.cdp import Cdp, CdpError, Json
@@ -34,6 +35,7 @@ class PausedRequest:
         self.frame: str = params.get("frameId", "")
         self.resource_type: str = params["resourceType"].lower()
         self.redirected_from: str = params.get("redirectedRequestId", "")
+        self._action: Action | None = None
 
     @property
     def writes(self) -> bool:
@@ -47,7 +49,11 @@ class PausedRequest:
         return next((value for key, value in self._request["headers"].items() if key.lower() == name), "")
 
     def action(self) -> Action:
-        """The request alone, without what the page showed."""
+        """The request alone, without what the page showed. It is made once, since it keeps its parsed body."""
+        self._action = self._action or self._read()
+        return self._action
+
+    def _read(self) -> Action:
         if self.is_asset:
             return Action(self.method, self.url, resource_type=self.resource_type)
         body, whole = self._body()
@@ -110,3 +116,15 @@ class PausedRequest:
             return b"", False
         whole = all("bytes" in entry for entry in entries) if entries else not self._request.get("hasPostData")
         return body, whole
+
+
+class InterceptedRequest(PausedRequest):
+    """Paused for an agent's own interception, which has not been told of it yet."""
+
+    def __init__(self, cdp: Cdp, session: str, params: Json, show: Callable[[], None]) -> None:
+        super().__init__(cdp, session, params)
+        self._show = show
+
+    def let_through(self, *, watch_reply: bool = False) -> None:
+        """To the agent. If that lets it go on, it pauses again at the gate."""
+        self._show()

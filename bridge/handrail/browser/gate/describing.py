@@ -13,19 +13,20 @@ from handrail.browser.watch.camera import Camera
 from handrail.browser.watch.causes import Cause, Causes
 from handrail.browser.watch.evidence import Sending
 from handrail.browser.watch.tabs import Owner, Tab, Tabs, Worker
+from handrail.supervisor.pauses import Pauses
 from handrail.supervisor.proposals import Clearance, Proposal
-from handrail.supervisor.supervisor import Supervisor
 from handrail.supervisor.tasks import Task
 from handrail.supervisor.trails import Trail
-from handrail_policies.actions import Action, Risk
+from handrail_policies.actions import Action, Kind, Risk
 from handrail_policies.outcomes import Evidence
 from handrail_policies.risk import judge
-from handrail_policies.sites import origin_of
+from handrail_policies.services import is_captcha_vendor
+from handrail_policies.sites import origin_of, path_of
 
 RELINK_SECONDS = 2.0
 SETTLE_TRIES = 3
 
-_CHALLENGE_TRAFFIC = re.compile("captcha|challenge|turnstile", re.IGNORECASE)
+_CHALLENGE_PATH = re.compile(r"captcha|turnstile|/cdn-cgi/challenge|/challenge/?$", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,35 +38,40 @@ class Described:
 
     def sending(self, clearance: Clearance, request: PausedRequest | None) -> Sending:
         cause, fields = self.cause, self.proposal.action.fields
-        if cause and clearance.wants_outcome:
+        if cause and clearance.ticket:
             cause.used = True
         typed = tuple(field.value for field in fields if field.value and field.type != "hidden")
-        evidence = Evidence(before_text=cause.scene.text if cause else "", typed=typed)
+        pays = clearance.judgement is not None and clearance.judgement.kind is Kind.PAYMENT
+        evidence = Evidence(
+            before_text=cause.scene.text if cause else "", typed=typed, payment=pays, request=self.proposal.action
+        )
         return Sending(clearance, self.tab, evidence, request, self.proposal.opens_page)
 
 
 class Describer:
     def __init__(
         self,
-        supervisor: Supervisor,
+        pauses: Pauses,
         link: Link,
         tabs: Tabs,
         causes: Causes,
         camera: Camera,
         stray_task: Callable[[], Task],
+        clock: Callable[[], float],
     ) -> None:
-        self._supervisor = supervisor
+        self._pauses = pauses
         self._link = link
         self._tabs = tabs
         self._causes = causes
         self._camera = camera
         self._stray_task = stray_task
+        self._clock = clock
 
     async def describe(
         self, action: Action, source: Tab | Worker | None, request: PausedRequest | None = None
     ) -> Described | None:
         """None if it is the person's own, and so neither gated nor recorded. A socket message has no `request`."""
-        at = self._supervisor.clock()
+        at = self._clock()
         tab = source if isinstance(source, Tab) else self._likely_tab(source, action.url)
         if tab is None:
             return self._describe_stray(action, source)
@@ -82,7 +88,7 @@ class Describer:
         elif is_page:
             watched = await self._link.settle(origin.id)
         cause = self._cause(origin, tab.owner, action, request, opens_page=opens_page)
-        paused = self._supervisor.pauses.is_paused(tab.owner.task)
+        paused = self._pauses.is_paused(tab.owner.task)
         seen = replace(self._causes.describe(action, origin, cause, at), unwatched=not watched and not paused)
         proposal = Proposal(
             replace(seen, in_frame=is_page and not opens_page),
@@ -91,8 +97,8 @@ class Describer:
             barred=paused
             and tab.owner.handed_over
             and (request is None or request.writes)
-            and not _CHALLENGE_TRAFFIC.search(action.url),
-            known=tab.owner.known if cause and request and request.writes and judge(seen).caused else None,
+            and not self._answers_challenge(tab.owner, action),
+            known=tab.owner.known if cause and request and request.writes else None,
             undo_of=tab.owner.undo_of,
             trail=Trail(origin.id, origin.context, tuple(g for g in origin.gestures if g.loads == origin.loads)),
             picture=partial(self._camera.now, origin),
@@ -112,7 +118,7 @@ class Describer:
         self, tab: Tab, owner: Owner, action: Action, request: PausedRequest | None, *, opens_page: bool
     ) -> Cause | None:
         cause = self._causes.of(tab)
-        if self._supervisor.pauses.is_paused(owner.task) and _CHALLENGE_TRAFFIC.search(action.url):
+        if self._answers_challenge(owner, action):
             return None
         if request is None or request.writes:
             return cause
@@ -120,6 +126,12 @@ class Describer:
             return None
         by_page = not opens_page or self._causes.page_asked_for(tab, request.url) or request.header("referer")
         return cause if by_page or request.frame != tab.id else None
+
+    def _answers_challenge(self, owner: Owner, action: Action) -> bool:
+        """Only while a check waits for the person, and by where it goes: anybody can put a word into a query."""
+        if not self._pauses.needs_person(owner.task):
+            return False
+        return is_captcha_vendor(action.url) or _CHALLENGE_PATH.search(path_of(action.url)) is not None
 
     def _likely_tab(self, worker: Worker | None, url: str) -> Tab | None:
         """A shared worker serves every tab of its site, so while an agent has any tab, its requests are gated."""

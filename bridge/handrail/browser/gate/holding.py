@@ -5,11 +5,11 @@ import contextlib
 import json
 
 from handrail.browser.devtools.cdp import Cdp
-from handrail.browser.devtools.paused import PausedRequest
+from handrail.browser.devtools.paused import InterceptedRequest, PausedRequest
+from handrail.browser.gate.resends import Resends
 from handrail.browser.watch import notices
 from handrail.browser.watch.tabs import Tab
 from handrail.supervisor.proposals import Clearance, Hold
-from handrail_policies.actions import Action
 from handrail_policies.wording import Wording
 
 LOOK_SECONDS = 0.25
@@ -20,18 +20,23 @@ TAB_CLOSED = Wording("The tab was closed before it was sent.")
 MOVED_AWAY = Wording("The agent left the page before it was sent.")
 CANCELLED = Wording("The page cancelled it, or was left, before it was sent.")
 BROWSER_GONE = Wording("The browser closed before it was sent.")
+_NOT_WHOLE = Wording("The browser did not make the same request again after the wait, so nothing was sent.")
 
 
 class RequestHold(Hold):
-    def __init__(self, cdp: Cdp, request: PausedRequest, tab: Tab | None, *, may_park: bool) -> None:
+    def __init__(self, cdp: Cdp, resends: Resends, request: PausedRequest, tab: Tab | None, may_park: bool) -> None:
         super().__init__()
         self.request = request
-        self.action = request.action()
+        self.may_park = may_park and _survives_reload(request, tab)
         self.parked = False
+        self.alone = False
+        self.shares_connection = False
+        self.agents_id = ""  # its id in the agent's own interception
+        self.turn = contextlib.AsyncExitStack()  # while this is open, the site's other requests wait
         self._cdp = cdp
+        self._resends = resends
         self._tab = tab
         self._loads = tab.loads if tab else 0
-        self.may_park = may_park and _survives_reload(request, self.action, tab)
         self._returned: asyncio.Future[PausedRequest] | None = None
 
     async def keep(self) -> None:
@@ -39,14 +44,47 @@ class RequestHold(Hold):
         await self.waits.wait()
         park_at = asyncio.get_running_loop().time() + PARK_SECONDS
         while not self.gone.is_set():
-            await self.confirm()
+            await self._look()
             due = self.may_park and asyncio.get_running_loop().time() >= park_at
             if due and not self.parked and not self.gone.is_set():
                 self.parked = True
                 self.request.answer(notices.waiting_page(asked=self.asked))
             await asyncio.sleep(LOOK_SECONDS)
 
-    async def confirm(self) -> None:
+    async def prepare(self, *, alone: bool) -> None:
+        self.may_park, self.alone = False, alone
+        if self.waits.is_set():
+            await self._look()
+        if self.parked and not self.gone.is_set():
+            await self._unpark()
+        if not self.gone.is_set() and not isinstance(self.request, InterceptedRequest):
+            await self._take_turn()
+        if self.gone.is_set():
+            await self.turn.aclose()
+
+    async def pass_by_agent(self) -> bool:
+        """Show it to the agent's own interception, if there is one. False unless it comes back unchanged."""
+        if not isinstance(self.request, InterceptedRequest):
+            return True
+        self._returned = returned = asyncio.get_running_loop().create_future()
+        self.request.let_through()
+        while not returned.done() and await self.request.is_alive():
+            await asyncio.wait([returned], timeout=LOOK_SECONDS)
+        if returned.cancel():
+            return False
+        self.agents_id, self.request = self.request.id, returned.result()
+        await self._take_turn()
+        return True
+
+    async def _take_turn(self) -> None:
+        if self.alone:
+            fresh = self._resends.fresh_connection(self.request, self._tab.context if self._tab else "")
+            self.shares_connection = not await self.turn.enter_async_context(fresh)
+            await self._look()
+        else:
+            await self._resends.wait_turn(self.request)
+
+    async def _look(self) -> None:
         tab = self._tab
         if self._cdp.closed.is_set():
             self.withdraw(BROWSER_GONE)
@@ -58,21 +96,21 @@ class RequestHold(Hold):
             moved = tab is not None and tab.loads != self._loads
             self.withdraw(TAB_CLOSED if tab and tab.closed else MOVED_AWAY if moved else CANCELLED)
 
-    async def unpark(self) -> bool:
-        """Have the browser make the request again. True once the very same one is paused in its place."""
+    async def _unpark(self) -> None:
+        """Have the browser make the request again, and wait until the very same one is paused in its place."""
         assert self._tab is not None
         self._returned = asyncio.get_running_loop().create_future()
         # Without the id, a page that has just taken the waiting page's place would be reloaded.
         self._cdp.post("Page.reload", {"loaderId": self._tab.loader}, self._tab.session)
-        with contextlib.suppress(TimeoutError):
-            self.request = await asyncio.wait_for(self._returned, RETURN_SECONDS)
-            return True
-        return False
+        try:
+            self.request, self.parked = await asyncio.wait_for(self._returned, RETURN_SECONDS), False
+        except TimeoutError:
+            self.withdraw(_NOT_WHOLE)
 
     def takes_back(self, request: PausedRequest) -> bool:
         if self._returned is None or self._returned.done() or request.frame != self.request.frame:
             return False
-        if request.action() != self.action:
+        if request.action() != self.request.action():
             return False
         self._returned.set_result(request)
         return True
@@ -80,7 +118,7 @@ class RequestHold(Hold):
     def refuse(self, clearance: Clearance) -> None:
         if not self.parked:
             self.request.answer(notices.refusal(clearance, as_page=self.request.resource_type == "document"))
-        elif self._tab and not self.gone.is_set():
+        elif self._tab and self.why_gone in (None, _NOT_WHOLE):
             words = json.dumps([notices.NOT_SENT_TITLE, notices.not_sent(clearance)])
             rewrite = f"""(([title, text]) => {{
               const [heading, line] = document.querySelector("[data-handrail] main")?.children ?? [];
@@ -89,10 +127,11 @@ class RequestHold(Hold):
             self._cdp.post("Runtime.evaluate", {"expression": rewrite}, self._tab.session)
 
 
-def _survives_reload(request: PausedRequest, action: Action, tab: Tab | None) -> bool:
+def _survives_reload(request: PausedRequest, tab: Tab | None) -> bool:
     """A reload sends a frame's form not at all, and an upload without its file."""
     if tab is None or request.frame != tab.id or request.resource_type != "document" or request.redirected_from:
         return False
+    action = request.action()
     has_file = action.content_type.startswith("multipart/") and b'filename="' in action.body.replace(
         b'filename=""', b""
     )

@@ -2,32 +2,33 @@
 
 import asyncio
 import contextlib
+from collections.abc import Callable
 from dataclasses import replace
 
 from handrail.browser.devtools.cdp import Cdp, Json
-from handrail.browser.devtools.paused import PausedRequest
+from handrail.browser.devtools.paused import InterceptedRequest, PausedRequest
 from handrail.browser.gate.describing import Described, Describer
 from handrail.browser.gate.holding import CANCELLED, RequestHold
 from handrail.browser.gate.resends import Resends
 from handrail.browser.watch.banners import Banners
-from handrail.browser.watch.challenges import Challenges
 from handrail.browser.watch.evidence import EvidenceCollector, Sending
+from handrail.browser.watch.replies import Replies
 from handrail.browser.watch.tabs import Tab, Tabs
 from handrail.jobs import Jobs
 from handrail.journal.records import StepKind, Waiting
-from handrail.supervisor.proposals import Clearance, Proposal
+from handrail.supervisor.proposals import Clearance
 from handrail.supervisor.supervisor import Supervisor
-from handrail_policies.actions import Channel, Risk, State
-from handrail_policies.outcomes import Finding, challenge_in_headers
-from handrail_policies.risk import judge
+from handrail.supervisor.timeline import Timeline
+from handrail_policies.actions import State
+from handrail_policies.outcomes import Finding
 from handrail_policies.wording import Wording
 
 CONNECT_SECONDS = 1.0  # for an approved request to take its fresh connection before the site's others may follow
 
-_NOT_WHOLE = Wording("The browser did not make the same request again after the wait, so nothing was sent.")
 _SHARED_CONNECTION = Wording(
     "This could not be given a connection of its own. If that connection drops, the browser may send it again."
 )
+_TAKEN = Wording("The agent's own script took this request over, so Handrail did not see what became of it.")
 
 
 class Gate:
@@ -35,23 +36,25 @@ class Gate:
         self,
         cdp: Cdp,
         supervisor: Supervisor,
+        timeline: Timeline,
         tabs: Tabs,
         describer: Describer,
         banners: Banners,
         collector: EvidenceCollector,
-        challenges: Challenges,
         jobs: Jobs,
+        replies: Replies,
     ) -> None:
         self._cdp = cdp
         self._supervisor = supervisor
+        self._timeline = timeline
         self._tabs = tabs
         self._describer = describer
         self._banners = banners
         self._collector = collector
-        self._challenges = challenges
         self._jobs = jobs
+        self._replies = replies
         self._resends = Resends(cdp, collector)
-        self._returning: set[RequestHold] = set()
+        self._holds: set[RequestHold] = set()
         self._shut = False
         cdp.on("Fetch.requestPaused", self._on_paused)
 
@@ -63,16 +66,26 @@ class Gate:
         """Handrail is quitting, so from now on nothing goes out."""
         self._shut = True
 
+    def before_agent(self, params: Json, session: str, show: Callable[[], None]) -> None:
+        """An agent's own interception comes first, and can send a request itself. So it sees only what may go."""
+        request = InterceptedRequest(self._cdp, session, params, show)
+        if _is_reply(params) or request.is_asset:
+            show()
+        else:
+            self._take(request)
+
     def _on_paused(self, params: Json, session: str) -> None:
-        if "responseStatusCode" in params or "responseErrorReason" in params:
-            self._jobs.start(self._on_reply(params, session))
-            return
-        request = PausedRequest(self._cdp, session, params)
+        if _is_reply(params):
+            self._jobs.start(self._replies.take(params, session))
+        else:
+            self._take(PausedRequest(self._cdp, session, params))
+
+    def _take(self, request: PausedRequest) -> None:
         if self._shut:
             request.drop()
         elif self._passes_at_once(request):
             self._pass(request)
-        elif not any(hold.takes_back(request) for hold in self._returning):
+        elif not any(hold.takes_back(request) for hold in self._holds):
             self._jobs.start(self._guard(request))
 
     def _passes_at_once(self, request: PausedRequest) -> bool:
@@ -84,12 +97,13 @@ class Gate:
         if tab.owner is None:
             return True
         try:
-            return request.is_asset and self._supervisor.is_plain_read(tab.owner.task, Proposal(request.action()))
+            return request.is_asset and self._supervisor.is_plain_read(tab.owner.task, request.action())
         except Exception:
             return False  # the long way reports it
 
     def _pass(self, request: PausedRequest, *, watch_reply: bool = False) -> None:
-        self._resends.note_passed(request)
+        if not isinstance(request, InterceptedRequest):
+            self._resends.note_passed(request)
         request.let_through(watch_reply=watch_reply)
 
     async def _guard(self, request: PausedRequest) -> None:
@@ -102,11 +116,6 @@ class Gate:
     async def _decide(self, request: PausedRequest) -> None:
         chain = self._collector.of_request(request.redirected_from) if request.redirected_from else None
         source = await self._tabs.source(request.frame)
-        if chain and _stays_within(chain, request) and not self._leaves_sites(chain, request):
-            await self._release(chain, request)
-            return
-        if chain:
-            self._collector.end_chain(chain)
         if request.url.startswith("file:") and not (isinstance(source, Tab) and source.owner is None):
             request.drop()
             return
@@ -115,27 +124,18 @@ class Gate:
             await self._resends.wait_turn(request)
             self._pass(request)
             return
-        tab, proposal = described.tab, described.proposal
-        if tab and proposal.opens_page and not request.header("referer") and not request.redirected_from:
+        if chain:
+            described = replace(described, proposal=replace(described.proposal, redirect_of=chain.clearance))
+        tab = described.tab
+        if tab and described.proposal.opens_page and not request.header("referer") and not request.redirected_from:
             self._collector.moved_on(tab)
-        hold = RequestHold(self._cdp, request, tab, may_park=described.task.grant.waiting is Waiting.PAGE)
-        clearance = await self._await_clearance(described, hold)
-        if not clearance.send:
-            hold.refuse(clearance)
-        elif clearance.action_id is None:
-            await self._resends.wait_turn(request)
-            self._pass(request, watch_reply=proposal.opens_page or self._collector.awaits_news(tab))
-        elif hold.parked and not await self._unpark(hold):
-            self._supervisor.outcomes.found(clearance.action_id, Finding(State.WITHDRAWN, _NOT_WHOLE))
-            hold.refuse(replace(clearance, send=False, state=State.WITHDRAWN, why=_NOT_WHOLE))
-        else:
-            await self._send(described, clearance, hold.request)
-
-    def _leaves_sites(self, chain: Sending, request: PausedRequest) -> bool:
-        tab = chain.tab
-        if tab is None or tab.owner is None or request.frame != tab.id or request.resource_type != "document":
-            return False
-        return not chain.clearance.approved and not self._supervisor.may_visit(tab.owner.task, request.url)
+        hold = RequestHold(self._cdp, self._resends, request, tab, described.task.grant.waiting is Waiting.PAGE)
+        self._holds.add(hold)
+        try:
+            await self._carry_out(described, hold, chain, await self._await_clearance(described, hold))
+        finally:
+            self._holds.remove(hold)
+            await hold.turn.aclose()
 
     async def _await_clearance(self, described: Described, hold: RequestHold) -> Clearance:
         keeper, proposal = self._jobs.start(hold.keep()), described.proposal
@@ -148,72 +148,45 @@ class Gate:
         finally:
             keeper.cancel()
 
-    async def _unpark(self, hold: RequestHold) -> bool:
-        self._returning.add(hold)
-        try:
-            return await hold.unpark()
-        finally:
-            self._returning.discard(hold)
+    async def _carry_out(
+        self, described: Described, hold: RequestHold, chain: Sending | None, clearance: Clearance
+    ) -> None:
+        if chain and clearance is not chain.clearance:
+            self._collector.end_chain(chain)
+            chain = None
+        if not clearance.send:
+            hold.refuse(clearance)
+        elif clearance.action_id is None:
+            await self._resends.wait_turn(hold.request)
+            watch = described.proposal.opens_page or self._collector.awaits_news(described.tab)
+            self._pass(hold.request, watch_reply=watch)
+        elif not await hold.pass_by_agent():
+            clearance.report(Finding(State.UNCERTAIN, _TAKEN))
+        else:
+            if hold.shares_connection:
+                self._timeline.note(described.task, StepKind.NOTE, _SHARED_CONNECTION, url=hold.request.url)
+            await self._release(chain or described.sending(clearance, hold.request), hold, first=chain is None)
 
-    async def _send(self, described: Described, clearance: Clearance, request: PausedRequest) -> None:
-        sending = described.sending(clearance, request)
-        if not await self._release(sending, request, first=True) and clearance.action_id:
-            self._supervisor.outcomes.found(clearance.action_id, Finding(State.WITHDRAWN, CANCELLED))
-
-    async def _release(self, sending: Sending, request: PausedRequest, *, first: bool = False) -> bool:
-        """Send one hop of an action. False if the browser no longer had it."""
-        sending.request = request
+    async def _release(self, sending: Sending, hold: RequestHold, *, first: bool) -> None:
+        """Send one hop of an action."""
+        request = sending.request = hold.request
+        sending.agents_id = hold.agents_id
         sending.replied.clear()
-        async with contextlib.AsyncExitStack() as stack:
-            clearance, tab = sending.clearance, sending.tab
-            high = clearance.judgement is not None and clearance.judgement.risk is Risk.HIGH
-            alone = (high or clearance.approved) and (first or request.writes)
-            if alone:
-                fresh = await stack.enter_async_context(
-                    self._resends.fresh_connection(request, tab.context if tab else "")
-                )
-                if not fresh and tab and tab.owner:
-                    self._supervisor.timeline.note(tab.owner.task, StepKind.NOTE, _SHARED_CONNECTION, url=request.url)
-            else:
-                await self._resends.wait_turn(request)
-            if self._shut:
-                request.drop()
-                return False
+        if self._shut:
+            request.drop()
+            sent, following = False, None
+        else:
             following = self._collector.follow(sending) if first else None
             self._resends.note_passed(request)
-            if not await request.send():
-                if following:
-                    following.cancel()
-                return False
-            if alone:
-                with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(sending.replied.wait(), CONNECT_SECONDS)
-            return True
-
-    async def _on_reply(self, params: Json, session: str) -> None:
-        try:
-            source = self._tabs.known_source(params.get("frameId", ""))
-            tab = source if isinstance(source, Tab) else None
-            await self._collector.take_reply(params, session, tab)
-            status = params.get("responseStatusCode", 0)
-            headers = {each["name"].lower(): each["value"] for each in params.get("responseHeaders", ())}
-            if status and tab and tab.owner:
-                self._supervisor.note_reply(params["request"]["url"], Channel.WEB, status, headers.get("retry-after"))
-            if (
-                tab
-                and tab.id == params["frameId"]
-                and params["resourceType"] == "Document"
-                and status // 100 not in (0, 3)
-            ):
-                self._challenges.seen_in_headers(tab, params["request"]["url"], challenge_in_headers(status, headers))
-        finally:
-            self._cdp.post("Fetch.continueRequest", {"requestId": params["requestId"]}, session)
+            sent = await request.send()
+        if first and not sent:
+            if following:
+                following.cancel()
+            sending.clearance.report(Finding(State.WITHDRAWN, CANCELLED))
+        elif sent and hold.alone:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(sending.replied.wait(), CONNECT_SECONDS)
 
 
-def _stays_within(chain: Sending, request: PausedRequest) -> bool:
-    """An approval is for the whole chain. Anything else may not be redirected into something riskier."""
-    if chain.clearance.approved:
-        return True
-    assert chain.clearance.judgement is not None
-    order = list(Risk)
-    return order.index(judge(request.action()).risk) <= order.index(chain.clearance.judgement.risk)
+def _is_reply(params: Json) -> bool:
+    return "responseStatusCode" in params or "responseErrorReason" in params

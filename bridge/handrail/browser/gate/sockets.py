@@ -120,10 +120,10 @@ class SocketGate:
         hold = self._holds[key]
         deciding = self._supervisor.clear(described.task, described.proposal, hold)
         clearance = await self._banners.accompany(described.tab, hold, deciding)
-        following = self._collector.follow(described.sending(clearance, None)) if clearance.wants_outcome else None
-        if not await self._tell(key, allowed=clearance.send) and following and clearance.action_id:
+        following = self._collector.follow(described.sending(clearance, None)) if clearance.ticket else None
+        if not await self._tell(key, allowed=clearance.send) and following:
             following.cancel()
-            self._supervisor.outcomes.found(clearance.action_id, Finding(State.WITHDRAWN, CANCELLED))
+            clearance.report(Finding(State.WITHDRAWN, CANCELLED))
 
     async def _tell(self, key: _Key, *, allowed: bool) -> bool:
         """False if the socket is known to have gone."""

@@ -80,9 +80,7 @@ class Banners:
         assert tab.owner is not None
         task = tab.owner.task
         if self._pauses.is_paused(task):
-            return TabState(
-                mode="paused", notice=notices.CHALLENGE if self._pauses.needs_person(task) else notices.PAUSED
-            )
+            return TabState(mode="paused", notice=notices.why_paused(self._pauses, task))
         if holds := self._waiting.get(tab):
             return TabState(mode="waiting", notice=notices.WAITING if any(h.asked for h in holds) else notices.DELAYED)
         loads, notice = self._refused.get(tab, (-1, ""))

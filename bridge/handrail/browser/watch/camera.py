@@ -8,7 +8,9 @@ from handrail.browser.devtools.cdp import Cdp
 from handrail.browser.watch.pictures import Picture, take_picture
 from handrail.browser.watch.tabs import Tab
 from handrail.jobs import Jobs
-from handrail.supervisor.supervisor import Supervisor
+from handrail.supervisor.pauses import Pauses
+from handrail.supervisor.timeline import Timeline
+from handrail_policies.redaction import Redactor
 
 SETTLE_SECONDS = 0.1
 REST_SECONDS = 0.4
@@ -24,10 +26,14 @@ class _Wish:
 
 
 class Camera:
-    def __init__(self, cdp: Cdp, link: Link, supervisor: Supervisor, jobs: Jobs) -> None:
+    def __init__(
+        self, cdp: Cdp, link: Link, pauses: Pauses, timeline: Timeline, redactor: Redactor, jobs: Jobs
+    ) -> None:
         self._cdp = cdp
         self._link = link
-        self._supervisor = supervisor
+        self._pauses = pauses
+        self._timeline = timeline
+        self._redactor = redactor
         self._jobs = jobs
         self._wishes: dict[Tab, _Wish] = {}
 
@@ -52,7 +58,7 @@ class Camera:
                 misses = 0 if picture else misses + 1
                 if picture:
                     outline = picture.outline if wish.outlined and wish.loads == tab.loads else None
-                    self._supervisor.timeline.illustrate(wish.task_id, wish.step_id, picture.data, outline)
+                    self._timeline.illustrate(wish.task_id, wish.step_id, picture.data, outline)
                 if picture or misses >= TRIES:
                     served, misses = wish, 0
                 await asyncio.sleep(REST_SECONDS)
@@ -62,8 +68,8 @@ class Camera:
     async def _take(self, tab: Tab) -> Picture | None:
         if not self._may_look(tab):
             return None
-        picture = await take_picture(self._cdp, tab.session, self._link, tab.id, self._supervisor.redactor)
+        picture = await take_picture(self._cdp, tab.session, self._link, tab.id, self._redactor)
         return picture if self._may_look(tab) else None
 
     def _may_look(self, tab: Tab) -> bool:
-        return tab.owner is not None and not tab.closed and not self._supervisor.pauses.is_paused(tab.owner.task)
+        return tab.owner is not None and not tab.closed and not self._pauses.is_paused(tab.owner.task)

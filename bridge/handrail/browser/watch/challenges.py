@@ -8,11 +8,10 @@ from handrail.browser.companion.link import Link
 from handrail.browser.devtools.cdp import Cdp
 from handrail.browser.watch.causes import Causes
 from handrail.browser.watch.tabs import Tab
-from handrail.jobs import Jobs
-from handrail.supervisor.asking import first_of
+from handrail.jobs import Jobs, first_of
 from handrail.supervisor.events import Ending
-from handrail.supervisor.questions import Question
-from handrail.supervisor.supervisor import Supervisor
+from handrail.supervisor.pauses import Pauses
+from handrail.supervisor.questions import Question, Questions
 from handrail_policies.sites import host_of
 from handrail_policies.wording import Wording
 
@@ -27,7 +26,6 @@ _HEADLESS = Wording(
     "End the task and run it again with a window, or resume if the agent can do without."
 )
 _SOLVED = Wording("The check has been passed, and the agent goes on")
-_CLOSED = Wording("The tab was closed.")
 
 
 @dataclass(slots=True)
@@ -38,11 +36,12 @@ class _Open:
 
 class Challenges:
     def __init__(
-        self, cdp: Cdp, link: Link, supervisor: Supervisor, causes: Causes, jobs: Jobs, headless: bool
+        self, cdp: Cdp, link: Link, pauses: Pauses, questions: Questions, causes: Causes, jobs: Jobs, headless: bool
     ) -> None:
         self._cdp = cdp
         self._link = link
-        self._supervisor = supervisor
+        self._pauses = pauses
+        self._questions = questions
         self._causes = causes
         self._jobs = jobs
         self._reason = _HEADLESS if headless else _IN_THE_BROWSER
@@ -59,21 +58,21 @@ class Challenges:
         if vendor:
             self._begin(tab, tab.url, in_page=True)
         elif (challenge := self._open.get(tab)) and challenge.in_page:
-            self._supervisor.questions.end(challenge.question, Ending.RESUMED, _SOLVED)
+            self._questions.end(challenge.question, Ending.RESUMED, _SOLVED)
 
     def seen_in_headers(self, tab: Tab, url: str, vendor: str | None) -> None:
         if vendor:
             self._begin(tab, url, in_page=False)
         elif (challenge := self._open.get(tab)) and not challenge.in_page:
-            self._supervisor.questions.end(challenge.question, Ending.RESUMED, _SOLVED)
+            self._questions.end(challenge.question, Ending.RESUMED, _SOLVED)
 
     def _begin(self, tab: Tab, url: str, *, in_page: bool) -> None:
         earlier = self._open.get(tab)
         if (earlier and earlier.question.ending is None) or tab.owner is None or not tab.owner.task.running:
             return
         host = host_of(url)
-        question = self._supervisor.pauses.hand_over(
-            tab.owner.task, _HEADLINE.format(host=host), self._reason, host=host
+        question = self._pauses.hand_over(
+            tab.owner.task, _HEADLINE.format(host=host), self._reason, host=host, tab=tab.id
         )
         self._open[tab] = challenge = _Open(question, in_page)
         self._asked_about[tab] = tab.loads
@@ -85,16 +84,17 @@ class Challenges:
         """A page that moves on after the check says nothing of the old one, so look at it now and then."""
         question, clear = challenge.question, 0
         try:
-            while question.ending is None:
+            # An agent can have its tab closed, so that ends nothing: the person resumes it.
+            while question.ending is None and not tab.closed:
                 await first_of(question.wait(), asyncio.sleep(LOOK_SECONDS))
-                if tab.closed:
-                    self._supervisor.questions.end(question, Ending.WITHDRAWN, _CLOSED)
-                elif challenge.in_page and question.ending is None:
+                if challenge.in_page and question.ending is None:
                     reading = await self._link.read(tab.id)
                     clear = clear + 1 if reading and not reading.challenge else 0
                     if clear > 1:
-                        self._supervisor.questions.end(question, Ending.RESUMED, _SOLVED)
+                        self._questions.end(question, Ending.RESUMED, _SOLVED)
         finally:
             if self._open.get(tab) is challenge:
                 del self._open[tab]
                 self._causes.thaw(tab)
+            if question.ending is not Ending.RESUMED:
+                self._asked_about.pop(tab, None)

@@ -9,9 +9,7 @@ from handrail.browser.companion.link import Link
 from handrail.browser.devtools.cdp import Cdp, CdpError, Json
 from handrail.browser.devtools.paused import PausedRequest
 from handrail.browser.watch.tabs import Tab
-from handrail.jobs import Jobs
-from handrail.supervisor.asking import first_of
-from handrail.supervisor.outcomes import Outcomes
+from handrail.jobs import Jobs, first_of
 from handrail.supervisor.proposals import Clearance
 from handrail_policies.actions import State
 from handrail_policies.outcomes import Evidence, Finding, Reply, assess, follow_up
@@ -38,6 +36,7 @@ class Sending:
     request: PausedRequest | None = None  # the latest of the chain
     loads_page: bool = False
     loads: int = 0
+    agents_id: str = ""  # that request's id in the agent's own interception
     replied: asyncio.Event = field(default_factory=asyncio.Event)  # its latest hop has had a reply, or an error
     answered: asyncio.Event = field(default_factory=asyncio.Event)
     news: asyncio.Event = field(default_factory=asyncio.Event)
@@ -46,10 +45,9 @@ class Sending:
 
 
 class EvidenceCollector:
-    def __init__(self, cdp: Cdp, link: Link, outcomes: Outcomes, jobs: Jobs) -> None:
+    def __init__(self, cdp: Cdp, link: Link, jobs: Jobs) -> None:
         self._cdp = cdp
         self._link = link
-        self._outcomes = outcomes
         self._jobs = jobs
         self._sendings: list[Sending] = []
 
@@ -63,7 +61,9 @@ class EvidenceCollector:
         return job
 
     def of_request(self, request_id: str) -> Sending | None:
-        return next((each for each in self._sendings if each.request and each.request.id == request_id), None)
+        return next(
+            (each for each in self._sendings if each.request and request_id in (each.request.id, each.agents_id)), None
+        )
 
     def in_flight(self) -> list[Sending]:
         return [sending for sending in self._sendings if not sending.answered.is_set()]
@@ -136,7 +136,7 @@ class EvidenceCollector:
             self._report(sending, assess(replace(sending.evidence, lost=f"no reply came in {REPLY_SECONDS} seconds")))
             if not await self._await_reply(sending, LATE_SECONDS):
                 return
-        if not sending.clearance.wants_outcome:
+        if not sending.clearance.ticket:
             return
         self._report(sending, await self._weigh(sending))
         with contextlib.suppress(TimeoutError):
@@ -189,8 +189,8 @@ class EvidenceCollector:
 
     def _report(self, sending: Sending, finding: Finding) -> None:
         sending.processing = finding if finding.state is State.PROCESSING else None
-        if sending.clearance.wants_outcome and sending.clearance.action_id:
-            self._outcomes.found(sending.clearance.action_id, finding)
+        if sending.clearance.ticket:
+            sending.clearance.report(finding)
 
 
 def is_redirect(reply: Reply) -> bool:

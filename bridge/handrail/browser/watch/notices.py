@@ -4,7 +4,9 @@ import html
 import json
 
 from handrail.browser.devtools.paused import Answer
+from handrail.supervisor.pauses import Pauses
 from handrail.supervisor.proposals import Clearance
+from handrail.supervisor.tasks import Task
 from handrail_policies.actions import State
 
 WAITING = (
@@ -18,6 +20,7 @@ CHALLENGE = (
     "Handrail has paused this task, because the page needs the person. "
     "Agent: do not try to solve it, and do not retry. Wait until this notice is gone."
 )
+STOPPED = "The person stopped this task in Handrail. Do not retry or reconnect. Tell the person."
 
 _PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><meta name="color-scheme" content="light dark">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
@@ -25,6 +28,10 @@ _PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><meta name="colo
 <body data-handrail style="font: 18px/1.5 system-ui, sans-serif; max-width: 36em; margin: 18vh auto; padding: 0 1em">
 <main role="alert"><h1>{title}</h1><p>{text}</p></main></body></html>"""
 NOT_SENT_TITLE = "Handrail did not send this"
+
+
+def why_paused(pauses: Pauses, task: Task) -> str:
+    return CHALLENGE if pauses.needs_person(task) else PAUSED
 
 
 def not_sent(clearance: Clearance) -> str:

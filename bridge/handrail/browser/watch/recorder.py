@@ -8,10 +8,10 @@ from handrail.browser.watch.evidence import EvidenceCollector
 from handrail.browser.watch.tabs import Tab
 from handrail.journal.records import StepKind
 from handrail.protocol.link import Chosen, Clicked, Filled, Noticed, Opened, Scene, SeenControl, SeenField, Submitted
-from handrail.supervisor.supervisor import Supervisor
+from handrail.supervisor.timeline import Timeline
 from handrail.supervisor.trails import MAX_GESTURES, Gesture
 from handrail_policies.actions import Field
-from handrail_policies.redaction import FieldClass
+from handrail_policies.redaction import FieldClass, Redactor
 from handrail_policies.wording import Wording
 
 SAME_CLICK_SECONDS = 1.0
@@ -31,9 +31,11 @@ _UNNAMED = Wording("Clicked something that has no name")
 
 
 class Recorder:
-    def __init__(self, supervisor: Supervisor, causes: Causes, camera: Camera, collector: EvidenceCollector) -> None:
-        self._supervisor = supervisor
-        self._redactor = supervisor.redactor
+    def __init__(
+        self, timeline: Timeline, redactor: Redactor, causes: Causes, camera: Camera, collector: EvidenceCollector
+    ) -> None:
+        self._timeline = timeline
+        self._redactor = redactor
         self._causes = causes
         self._camera = camera
         self._collector = collector
@@ -85,7 +87,7 @@ class Recorder:
             if not last.sets and tab.owner:
                 sentence = _CLICK_SUBMITTED if last.label and last.role != "textbox" else _SUBMITTED
                 name = self._tidy(last.label)
-                self._supervisor.timeline.reword(tab.owner.task.id, step, StepKind.SUBMIT, sentence.format(name=name))
+                self._timeline.reword(tab.owner.task.id, step, StepKind.SUBMIT, sentence.format(name=name))
         else:
             step = self._step(tab, StepKind.SUBMIT, _SUBMITTED_WITH if control.label else _SUBMITTED, control.label, at)
             _leave(tab, _gesture(tab, step, control, scene))
@@ -127,13 +129,13 @@ class Recorder:
         self, tab: Tab, kind: StepKind, sentence: Wording, name: str, at: float, *, url: str = "", value: str = ""
     ) -> str:
         assert tab.owner is not None
-        task, timeline = tab.owner.task, self._supervisor.timeline
+        task, timeline = tab.owner.task, self._timeline
         step = timeline.note(task, kind, sentence.format(name=self._tidy(name)), url=url or tab.url, input=value, at=at)
         self._camera.want(tab, task.id, step, outlined=kind in (StepKind.CLICK, StepKind.FILL, StepKind.CHOICE))
         return step
 
     def _tidy(self, name: str) -> str:
-        return " ".join(self._supervisor.timeline.mask(name).split())[:300]
+        return " ".join(self._timeline.mask(name).split())[:300]
 
 
 def _gesture(tab: Tab, step_id: str, control: SeenControl, scene: Scene, choice: SeenField | None = None) -> Gesture:

@@ -52,11 +52,11 @@ class BrowserPage(Page):
         )
 
     def refresh(self) -> None:
-        everyday = self.context.service.everyday
-        if everyday.browsers:
+        status = self.context.service.status
+        if status.everyday_connected:
             self._state.set(_CONNECTED, "good")
-        elif everyday.problem or not (everyday.port or self.context.starting):
-            self._state.set(everyday.problem or _NO_PORT, "caution")
+        elif status.everyday_problem or not (status.everyday_port or self.context.starting):
+            self._state.set(status.everyday_problem or _NO_PORT, "caution")
         else:
             self._state.set(_NONE, "quiet")
 

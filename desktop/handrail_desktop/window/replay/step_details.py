@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QFrame, QLayout
 
 from handrail.journal import Journal, names
 from handrail.journal.records import ActionRecord, Decider, StepKind, StepRecord, UndoRecord, UndoState
+from handrail.protocol.commands import Settle
 from handrail_desktop.plain_text import printable
 from handrail_desktop.window.context import WindowContext, open_folder
 from handrail_desktop.window.kit import marks
@@ -71,7 +72,7 @@ def settling(context: WindowContext, step: StepRecord) -> QFrame:
     address = page_address(step.action.page_url or step.action.url)
 
     def settle(worked: bool) -> None:
-        context.ask(lambda: context.service.settle(step.id, worked=worked))
+        context.command(Settle(id=step.id, worked=worked))
 
     check = Button(
         Wording("Check on the site"), lambda: context.ask(lambda: context.service.open_for_person(address)), "primary"

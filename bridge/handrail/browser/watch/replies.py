@@ -1,0 +1,34 @@
+"""Looks at each paused reply, for evidence, for "too many" and for a challenge, and then lets it go on."""
+
+from handrail.browser.devtools.cdp import Cdp, Json
+from handrail.browser.watch.challenges import Challenges
+from handrail.browser.watch.evidence import EvidenceCollector
+from handrail.browser.watch.tabs import Tab, Tabs
+from handrail.supervisor.pacing import Pacing
+from handrail_policies.actions import Channel
+from handrail_policies.outcomes import challenge_in_headers
+
+
+class Replies:
+    def __init__(
+        self, cdp: Cdp, tabs: Tabs, collector: EvidenceCollector, pacing: Pacing, challenges: Challenges
+    ) -> None:
+        self._cdp = cdp
+        self._tabs = tabs
+        self._collector = collector
+        self._pacing = pacing
+        self._challenges = challenges
+
+    async def take(self, params: Json, session: str) -> None:
+        try:
+            source = self._tabs.known_source(params.get("frameId", ""))
+            tab = source if isinstance(source, Tab) else None
+            await self._collector.take_reply(params, session, tab)
+            url, status = params["request"]["url"], params.get("responseStatusCode", 0)
+            headers = {each["name"].lower(): each["value"] for each in params.get("responseHeaders", ())}
+            if status and tab and tab.owner:
+                self._pacing.note_reply(url, Channel.WEB, status, headers.get("retry-after"))
+                if tab.id == params["frameId"] and params["resourceType"] == "Document" and status // 100 != 3:
+                    self._challenges.seen_in_headers(tab, url, challenge_in_headers(status, headers))
+        finally:
+            self._cdp.post("Fetch.continueRequest", {"requestId": params["requestId"]}, session)

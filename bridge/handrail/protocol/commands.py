@@ -1,0 +1,59 @@
+"""What a front end may ask of the service, on the person's behalf. No agent's route leads here."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+
+MAX_REASON = 300
+
+
+class _Command(BaseModel):
+    model_config = ConfigDict(frozen=True, str_strip_whitespace=True)
+
+
+class Answer(_Command):
+    """A yes counts only for the revision that the question has now. A no counts for any."""
+
+    command: Literal["answer"] = "answer"
+    id: str
+    revision: int
+    answer: Literal["approve", "deny", "resume"]
+    reason: str = Field("", max_length=MAX_REASON)  # for a no; the agent is told
+
+
+class Extend(_Command):
+    """The person is reading the question, so its time starts again."""
+
+    command: Literal["extend"] = "extend"
+    id: str
+
+
+class TryAgain(_Command):
+    """Lets a purchase whose question was withdrawn or expired go once."""
+
+    command: Literal["retry"] = "retry"
+    id: str
+
+
+class Steer(_Command):
+    """Without a task, it is for every agent."""
+
+    command: Literal["pause", "take_over", "resume", "stop", "show"]
+    task: str | None = None
+
+
+class Undo(_Command):
+    command: Literal["undo"] = "undo"
+    id: str
+
+
+class Settle(_Command):
+    """The person has checked an uncertain action on the site."""
+
+    command: Literal["settle"] = "settle"
+    id: str
+    worked: bool
+
+
+Command = Annotated[Answer | Extend | TryAgain | Steer | Undo | Settle, Field(discriminator="command")]
+COMMAND: TypeAdapter[Command] = TypeAdapter(Command)

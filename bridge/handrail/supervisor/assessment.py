@@ -1,0 +1,78 @@
+"""The first half of deciding: what an action is. It changes nothing, so it may run off the event loop."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Protocol, TypeVar
+
+from handrail.supervisor.proposals import Case, Proposal
+from handrail.supervisor.tasks import Task
+from handrail_policies.actions import Action, Channel, Kind, Risk
+from handrail_policies.risk import judge
+from handrail_policies.sameness import essence
+from handrail_policies.sites import host_of
+from handrail_policies.wording import Wording
+
+# Below this, going to a thread and back takes longer than the work, and would let requests change places.
+INLINE_BYTES = 8 * 1024
+
+T = TypeVar("T")
+
+_NEW_SITE = Wording("Let {agent} go to {host}?")
+_NOT_GRANTED = Wording("This site is not among those that you gave this agent.")
+
+
+class Judge(Protocol):
+    def weigh(self, case: Case) -> None:
+        """May raise `case.judged`, add a warning or have it asked about. It may be called on another thread."""
+
+
+async def off_loop(action: Action, work: Callable[[], T]) -> T:
+    """For work that grows with the action's size, which must not hold up other agents."""
+    size = len(action.body) + len(action.url) + sum(len(field.value) for field in action.fields)
+    return work() if size <= INLINE_BYTES else await asyncio.to_thread(work)
+
+
+def is_graver(risk: Risk, than: Risk) -> bool:
+    return list(Risk).index(risk) > list(Risk).index(than)
+
+
+class Assessor:
+    def __init__(self, fingerprint: Callable[[bytes], str], judges: list[Judge]) -> None:
+        self.judges = judges
+        self._fingerprint = fingerprint
+
+    async def assess(self, task: Task, proposal: Proposal, *, by_person: bool) -> Case:
+        def work() -> Case:
+            case = Case(task, proposal, judge(proposal.action), self._fingerprint(essence(proposal.action)), by_person)
+            for each in self.judges:
+                each.weigh(case)
+            return case
+
+        return await off_loop(proposal.action, work)
+
+
+class KnownToChannel:
+    """What a channel knows can raise the rules' risk, but says nothing of what a page sends by itself."""
+
+    def weigh(self, case: Case) -> None:
+        known, judged = case.proposal.known, case.judged
+        if known and not is_graver(judged.risk, known.risk) and (judged.caused or not case.proposal.trail):
+            case.judged = replace(known, amount=known.amount or judged.amount)
+        if case.proposal.must_ask:
+            case.must_ask()
+
+
+class GrantedSites:
+    def weigh(self, case: Case) -> None:
+        task, url = case.task, case.action.url
+        leaves_browser = case.proposal.channel in (Channel.API, Channel.CUSTOMER_SERVICE)
+        if not (case.proposal.opens_page or leaves_browser) or task.may_visit(url):
+            return
+        case.new_site = host_of(url)
+        if case.judged.kind is not Kind.READ:
+            case.warnings.append(_NOT_GRANTED)
+            case.must_ask()
+        else:
+            case.headline = _NEW_SITE.format(agent=task.grant.agent, host=case.new_site)
+            case.must_ask(replace(case.judged, reason=_NOT_GRANTED))

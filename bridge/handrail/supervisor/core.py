@@ -1,0 +1,63 @@
+"""Puts the supervisor's parts together. Only a room's assembling constructor takes all of them."""
+
+from collections.abc import Callable
+
+from handrail.journal import Journal
+from handrail.supervisor.asking import Asking
+from handrail.supervisor.assessment import Assessor, GrantedSites, KnownToChannel
+from handrail.supervisor.bulk import Bulk
+from handrail.supervisor.commit import Committer
+from handrail.supervisor.events import Events
+from handrail.supervisor.outcomes import Outcomes
+from handrail.supervisor.pacing import Pacing
+from handrail.supervisor.pauses import Pauses
+from handrail.supervisor.policy_file import PolicyFile
+from handrail.supervisor.questions import Questions
+from handrail.supervisor.repeats import Repeats
+from handrail.supervisor.spending import Spending
+from handrail.supervisor.supervisor import Supervisor
+from handrail.supervisor.tasks import Tasks
+from handrail.supervisor.timeline import Timeline
+from handrail_policies.pacing import Pacer
+from handrail_policies.redaction import Redactor
+
+
+class Core:
+    def __init__(
+        self,
+        journal: Journal,
+        policy_file: PolicyFile,
+        events: Events,
+        clock: Callable[[], float],
+        fingerprint: Callable[[bytes], str],
+        is_live: Callable[[str], bool],
+    ) -> None:
+        """`is_live` says whether the grant with that id still holds."""
+        self.journal = journal
+        self.policy_file = policy_file
+        self.events = events
+        self.clock = clock
+        self.redactor = redactor = Redactor()
+        self.pacer = Pacer()
+        self.questions = questions = Questions(events, clock)
+        self.tasks = tasks = Tasks(journal, redactor, events, clock)
+        self.timeline = timeline = Timeline(journal, redactor, events, clock)
+        self.pauses = pauses = Pauses(journal, tasks, questions, timeline, events)
+        self.spending = spending = Spending(tasks, clock)
+        self.outcomes = outcomes = Outcomes(journal, redactor, timeline, tasks, spending, events)
+        self.pacing = pacing = Pacing(self.pacer, policy_file, timeline, clock)
+        repeats = Repeats(journal, clock)
+        self.assessor = Assessor(fingerprint, [KnownToChannel(), repeats, GrantedSites()])
+        self.committer = Committer(journal, policy_file, pauses, spending, outcomes, events, clock, is_live)
+        self.supervisor = Supervisor(
+            self.assessor,
+            self.committer,
+            Asking(questions, timeline, redactor, policy_file, clock),
+            timeline,
+            outcomes,
+            pauses,
+            pacing,
+            repeats,
+            Bulk(policy_file, clock),
+            events,
+        )

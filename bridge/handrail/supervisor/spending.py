@@ -1,0 +1,50 @@
+"""What each agent has spent. It outlasts the agent's connections, so that connecting again resets no limit."""
+
+from collections.abc import Callable
+
+from handrail.journal.records import TaskState
+from handrail.supervisor.tasks import Task, Tasks
+from handrail_policies.actions import Amount
+from handrail_policies.limits import Spent
+
+
+class Spending:
+    def __init__(self, tasks: Tasks, clock: Callable[[], float]) -> None:
+        self._tasks = tasks
+        self._clock = clock
+        self._payments: dict[str, tuple[Task, Amount | None]] = {}  # by action id
+        self._active_at: dict[str, float] = {}  # by grant
+        tasks.on_end(self._on_task_end)
+
+    def count(self, task: Task, action_id: str, amount: Amount | None) -> None:
+        self._payments[action_id] = (task, amount)
+        self._active_at[task.grant.id] = self._clock()
+
+    def take_back(self, action_id: str) -> None:
+        self._payments.pop(action_id, None)
+
+    def of_agent(self, task: Task) -> Spent:
+        return Spent(tuple(amount for payer, amount in self._payments.values() if payer.grant.id == task.grant.id))
+
+    def of_task(self, task: Task) -> Spent:
+        return Spent(tuple(amount for payer, amount in self._payments.values() if payer is task))
+
+    def forget_idle(self, idle_seconds: float) -> None:
+        working = {task.grant.id for task in self._tasks.running()}
+        for grant_id, active_at in tuple(self._active_at.items()):
+            if grant_id not in working and self._clock() - active_at > idle_seconds:
+                self._forget(grant_id)
+                del self._active_at[grant_id]
+
+    def _on_task_end(self, task: Task) -> None:
+        if task.grant.id in self._active_at:
+            self._active_at[task.grant.id] = max(task.active_at, self._active_at[task.grant.id])
+        if task.state is TaskState.FINISHED and (task.named or task.paced):
+            self._forget(task.grant.id)
+
+    def _forget(self, grant_id: str) -> None:
+        self._payments = {
+            key: (payer, amount)
+            for key, (payer, amount) in self._payments.items()
+            if payer.grant.id != grant_id or payer.running
+        }

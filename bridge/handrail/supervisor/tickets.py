@@ -1,0 +1,19 @@
+"""The way to a sent action's outcome."""
+
+import asyncio
+
+from handrail_policies.outcomes import Finding
+
+
+class Ticket:
+    def __init__(self, task_id: str, action_id: str) -> None:
+        self.task_id = task_id
+        self.action_id = action_id
+        self._finding: asyncio.Future[Finding] = asyncio.get_running_loop().create_future()
+
+    async def outcome(self) -> Finding:
+        """The first that was found. One that is processing or uncertain may change later."""
+        return await asyncio.shield(self._finding)
+
+    def settle(self, finding: Finding) -> None:
+        self._finding.set_result(finding)
