@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from babel import Locale
 
 from handrail_desktop.launcher_entry import add_launcher_entry, can_add_launcher_entry
 from handrail_desktop.window.context import WindowContext, open_folder
@@ -15,7 +14,7 @@ from handrail_policies.policy import SETTINGS
 from handrail_policies.wording import LANGUAGES, Wording
 
 _SYSTEM = Wording("As the system")
-_OWN_NAMES = [(code, str(Locale(code).display_name)) for code in LANGUAGES]
+_OWN_NAMES = [(code, Wording("English", "this language's own name").say(code)) for code in LANGUAGES]
 _LOOKS: dict[str, tuple[Wording, list[tuple[str, Words]]]] = {
     "language": (Wording("Language"), [("", _SYSTEM), *_OWN_NAMES]),
     "theme": (Wording("Theme"), [("", _SYSTEM), ("light", Wording("Light")), ("dark", Wording("Dark"))]),
