@@ -152,11 +152,12 @@ class _Lexicon:
         concepts = Concept.NOTHING
         for concept in found:
             concepts |= concept or Concept.NOTHING
-        first, last = (found[at] or Concept.NOTHING if found else Concept.NOTHING for at in (0, -1))
+        ends: list[Concept] = [concept or Concept.NOTHING for concept in found] or [Concept.NOTHING]
+        first, last = ends[0], ends[-1]
         if first & Concept.PAY_FIRST:
             opening = _TOKEN.findall(_fold(text[:40]))[:1]
             if opening and (opening[0] in self.possessive or opening[0] == f"{words[0]}s"):
-                first &= ~Concept.PAY_FIRST  # "My order" and "Transfers" are nouns
+                first = first & ~Concept.PAY_FIRST  # "My order" and "Transfers" are nouns
         return Words(concepts, first, last, len(words), found.count(None))
 
     def _unglued(self, word: str) -> list[str]:
