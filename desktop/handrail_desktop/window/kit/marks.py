@@ -97,7 +97,9 @@ def undo_state(entry: UndoRecord) -> Mark:
     return _UNDO_STATES.get(entry.state) or UNDO_KINDS[entry.kind]
 
 
-def task_state(task: TaskRecord) -> Mark:
+def task_state(task: TaskRecord, *, paused: bool = False) -> Mark:
+    if paused:
+        return Mark(Wording("Paused"), "pause", "caution")
     return Mark(names.TASK_STATES[task.state], *_TASK_STATES[task.state])
 
 

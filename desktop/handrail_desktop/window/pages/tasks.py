@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from handrail.journal import names
 from handrail.journal.records import TaskRecord
+from handrail.supervisor.events import PausesChanged
 from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.feed import News
 from handrail_desktop.window.kit import marks
@@ -34,6 +35,7 @@ class TasksPage(Page):
     def __init__(self, context: WindowContext) -> None:
         super().__init__(context)
         self._unsure: set[str] = set()
+        self._paused: set[str] = set()
         self._titles: dict[str, Words] = {}  # a row is described at each repaint
         self._complete = True  # no older task is left to fetch
         self.search = Entry(_SEARCH, _SEARCH)
@@ -96,9 +98,9 @@ class TasksPage(Page):
     def take(self, news: News) -> None:
         if self.view.task:
             self.view.take(news)
-        elif news.started and not self._narrowed and len(self.context.service.supervisor.tasks.running()) == 1:
+        elif news.started and not self._narrowed and len(self.context.service.status.running) == 1:
             self.open_task(news.started[-1])
-        elif news.tasks:
+        elif news.tasks or news.has(PausesChanged):
             self.refresh()
 
     def open_task(self, task_id: str, step_id: str = "") -> None:
@@ -135,6 +137,7 @@ class TasksPage(Page):
         self.filters["site"].offer([(None, _ANY_SITE), *((site, site) for site in journal.sites())])
         self.filters["agent"].offer([(None, _ANY_AGENT), *((agent, agent) for agent in journal.agents())])
         self._unsure = {step.task_id for step in journal.needing_check()}
+        self._paused = {each.task_id for each in self.context.service.status.running if each.paused}
         self._titles.clear()
         tasks = self._fetch(limit)
         self.list.show_records(tasks, lambda task: task.id)
@@ -148,7 +151,7 @@ class TasksPage(Page):
             records.insert(len(records.items), self._fetch(PAGE_SIZE, records.items[-1].started_at))
 
     def _describe(self, task: TaskRecord) -> Row:
-        state = marks.task_state(task)
+        state = marks.task_state(task, paused=task.id in self._paused)
         alert = marks.NEEDS_CHECK if task.id in self._unsure else marks.DISPUTED if task.disputed else None
         verdict = None if task.accepted is None else VERDICTS[task.accepted].words
         detail = joined(clock(task.started_at), task.agent, state.words, verdict, ", ".join(task.sites))

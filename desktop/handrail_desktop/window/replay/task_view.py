@@ -75,6 +75,7 @@ class TaskView(QWidget):
         elif news.has(UndoListChanged):
             self.player.refresh()
         if news.started or news.ended or news.has(PausesChanged):
+            self._show_head()
             self._show_steering()
 
     def export(self, path: Path) -> None:
@@ -91,13 +92,14 @@ class TaskView(QWidget):
         took = None if task.ended_at is None else duration(task.ended_at - task.started_at)
         self._title.set(title(task, [] if task.goal else self._context.journal.actions(task.id)))
         self._about.set(joined(task.agent, when(task.started_at), took, ", ".join(task.sites)))
-        self._state.put(Chip(marks.task_state(task)))
+        paused = any(each.paused and each.task_id == task.id for each in self._context.service.status.running)
+        self._state.put(Chip(marks.task_state(task, paused=paused)))
         self._delete.setEnabled(task.state is not TaskState.RUNNING)
 
     def _show_steering(self) -> None:
         """The bar at the top acts on every agent, so with several at work each task has buttons of its own."""
         assert self.task is not None
-        shared = self.task.state is TaskState.RUNNING and len(self._context.service.supervisor.tasks.running()) > 1
+        shared = self.task.state is TaskState.RUNNING and len(self._context.service.status.running) > 1
         only = Line(Wording("This task only:"), "quiet") if shared else None
         self._steering.put(row(only, Steering(self._context, self.task.id), grow=only) if shared else None)
 
