@@ -133,3 +133,40 @@ def test_a_link_message_with_junk_anywhere_is_typed_or_refused(data):
 def test_a_mapping_never_takes_a_string_apart_wrongly(parts):
     values, template = dict(zip("xyz", parts, strict=True)), "{x}, {y} {z}"
     assert take_apart(template, fill(template, values)).items() <= values.items()
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        f"```json\n{INTENT}```\n",
+        "// mine\n" + INTENT.replace('"priority"', '/* "a", */ "priority"'),
+        INTENT.replace('"200000"}}]', '"200000",},},\n]'),
+        INTENT.replace('": ', '":\xa0').replace("\n  ", "\n\xa0\u3000"),
+    ],
+    ids=["fence", "comments", "commas", "spaces"],
+)
+def test_an_intent_loads_as_it_is_pasted_from_a_chat_or_a_page(pasted):
+    assert parse_intent(pasted.encode()) == parse_intent(INTENT)
+
+
+def test_what_looks_like_a_comment_or_a_trailing_comma_inside_text_is_kept():
+    assert parse_json_or_yaml('// a\n{"a": "http://b/* \\" ,}\xa0*/",}', "It") == {"a": 'http://b/* " ,}\xa0*/'}
+
+
+def test_a_manifest_loads_with_no_break_spaces_for_its_indentation():
+    pasted = re.sub(r"(?m)^( *)(\w+:) ", lambda found: "\xa0" * len(found[1]) + f"{found[2]}\xa0", MANIFEST)
+    assert parse_manifest(pasted) == parse_manifest(MANIFEST)
+
+
+@pytest.mark.parametrize(
+    ("read", "text", "says"),
+    [
+        (parse_manifest, "name: A\napi:\n\tdocument: a.yaml", "indented with a tab at line 3"),
+        (parse_intent, f"Here it is:\n```json\n{INTENT}```", "words around the ``` fence"),
+        (parse_intent, "{\n/* a\nb */ “task”: 1}", "line 3, column 6. Use straight"),
+    ],
+    ids=["tab", "words", "quotes"],
+)
+def test_a_file_that_cannot_be_read_is_refused_with_its_real_cause(read, text, says):
+    with pytest.raises(BadDocument, match=says):
+        read(text)

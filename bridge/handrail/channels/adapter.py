@@ -7,19 +7,18 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from handrail.browser.supervised import SupervisedBrowser
 from handrail.channels.manifest import Capability
 from handrail.channels.mappings import Reading
-from handrail.channels.own_page import AddressFor
 from handrail.channels.sites import Site
-from handrail.grants import Grants
 from handrail.jobs import first_of
 from handrail.journal.records import StepKind
 from handrail.protocol.intent import Errand, Step
-from handrail.supervisor.core import Core
 from handrail.supervisor.events import Ending
-from handrail.supervisor.tasks import Task
-from handrail.vault import Vault
+from handrail.supervisor.pauses import Pauses
+from handrail.supervisor.proposals import Clearance
+from handrail.supervisor.questions import Questions
+from handrail.supervisor.tasks import Task, Tasks
+from handrail.supervisor.timeline import Timeline
 from handrail_policies.actions import Channel, Judgement, State
 from handrail_policies.outcomes import Finding
 from handrail_policies.policy import DEFAULT_POLICY
@@ -54,17 +53,6 @@ class Halt(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Means:
-    """The rooms that adapters work with."""
-
-    core: Core
-    grants: Grants
-    vault: Vault
-    address_for: AddressFor
-    browser: Callable[[], Awaitable[SupervisedBrowser]]
-
-
-@dataclass(frozen=True, slots=True)
 class Sent:
     action_id: str
     finding: Finding
@@ -73,7 +61,13 @@ class Sent:
 
 @dataclass(eq=False)
 class Run:
-    means: Means
+    """One errand under way. It can note a step, wait, and ask the person."""
+
+    _timeline: Timeline
+    _pauses: Pauses
+    _tasks: Tasks
+    _questions: Questions
+    clock: Callable[[], float]
     task: Task
     site: Site
     errand: Errand
@@ -92,22 +86,19 @@ class Run:
         return host_of(self.site.manifest.url)
 
     def note(self, channel: Channel, sentence: Wording, kind: StepKind = StepKind.ROUTE, result: str = "") -> None:
-        timeline = self.means.core.timeline
-        timeline.note(self.task, kind, sentence, channel=channel, url=self.site.manifest.url, result=result)
+        self._timeline.note(self.task, kind, sentence, channel=channel, url=self.site.manifest.url, result=result)
 
     async def go_on(self) -> None:
         """Waits out a pause. Raises Halt once the task has ended."""
-        core = self.means.core
-        await core.pauses.wait(self.task)
+        await self._pauses.wait(self.task)
         if not self.task.running:
             raise Halt(State.REFUSED, STOPPED)
-        core.tasks.touch(self.task)
+        self._tasks.touch(self.task)
 
     async def sleep(self, seconds: float, wake: asyncio.Event | None = None) -> None:
         """By the supervisor's clock, which goes on while the computer sleeps."""
-        clock = self.means.core.clock
-        until = clock() + seconds
-        while clock() < until and not (wake and wake.is_set()):
+        until = self.clock() + seconds
+        while self.clock() < until and not (wake and wake.is_set()):
             await asyncio.sleep(TICK_SECONDS)
             await self.go_on()
 
@@ -123,13 +114,12 @@ class Run:
         self, headline: Wording, reason: Wording, *, to_copy: str = "", until: Awaitable[object] | None = None
     ) -> bool:
         """True once the person resumes, or `until` has happened."""
-        core = self.means.core
-        question = core.pauses.hand_over(self.task, headline, reason, host=self.host, to_copy=to_copy)
+        question = self._pauses.hand_over(self.task, headline, reason, host=self.host, to_copy=to_copy)
         try:
             await first_of(question.wait(), *([until] if until else []))
-            core.questions.end(question, Ending.RESUMED)
+            self._questions.end(question, Ending.RESUMED)
         finally:
-            core.questions.end(question, Ending.WITHDRAWN)
+            self._questions.end(question, Ending.WITHDRAWN)
         return question.ending is Ending.RESUMED
 
 
@@ -141,7 +131,6 @@ class Adapter(ABC):
     def __init__(self, run: Run) -> None:
         self.run = run
         self.manifest = run.site.manifest
-        self.core = run.means.core
 
     @abstractmethod
     def cannot(self, capability: Capability) -> Wording | None:
@@ -172,6 +161,13 @@ class Adapter(ABC):
 
     async def close(self) -> None:
         return None
+
+
+def cleared(clearance: Clearance) -> Clearance:
+    """Raises Halt unless it may be sent."""
+    if not clearance.send:
+        raise Halt(clearance.state or State.REFUSED, clearance.why or STOPPED)
+    return clearance
 
 
 def declared(capability: Capability) -> Judgement:

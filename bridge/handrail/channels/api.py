@@ -1,14 +1,17 @@
 """The API channel."""
 
 import secrets
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import Any
 
 from handrail.channels.adapter import Adapter, Run, Sent, Unavailable, Values, declared
-from handrail.channels.api_client import ApiClient, Request
+from handrail.channels.api_client import ApiClient
+from handrail.channels.api_requests import Request
 from handrail.channels.callback_listener import CallbackListener
-from handrail.channels.manifest import Call, Capability, Job
+from handrail.channels.manifest import ByApi, Call, Capability, Job
 from handrail.channels.mappings import NoValue, Reading, as_text, value_at
+from handrail.channels.read_back import read_back
 from handrail.channels.transport import is_loopback, parsed
 from handrail.protocol.intent import Step
 from handrail.protocol.lenient import fold
@@ -32,17 +35,18 @@ _WAITING = Wording("The site has accepted it. Waiting for it to finish.")
 class ApiAdapter(Adapter):
     channel = Channel.API
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, open_client: Callable[[], Awaitable[ApiClient]]) -> None:
         super().__init__(run)
+        self._open_client = open_client
         self._client: ApiClient | None = None
-        self._bell: CallbackListener | None = None
+        self._listener: CallbackListener | None = None
 
     async def client(self, capability: Capability | None = None) -> ApiClient:
         if self.manifest.api is None:
             raise Unavailable(_NO_API)
-        self._client = self._client or await ApiClient.open(self.run, self.manifest.api)
-        if capability:
-            self._client.plan([capability.api.read_back, capability.api.write, capability.api.job.poll])
+        self._client = self._client or await self._open_client()
+        calls = capability.api if capability else ByApi()
+        self._client.plan([calls.read_back, calls.write, calls.job.poll])
         return self._client
 
     def cannot(self, capability: Capability) -> Wording | None:
@@ -55,12 +59,9 @@ class ApiAdapter(Adapter):
             return None
         client = await self.client(capability)
         try:
-            answer = await client.read(client.build(back, values))
+            return await read_back(client, back, values)
         except NoValue:
             return None
-        found = ((template, value_at(answer, path)) for path, template in back.values.items())
-        parts = tuple((template, as_text(value)) for template, value in found if value is not None)
-        return Reading(parts, answer) if parts else None
 
     async def write(self, capability: Capability, values: Values) -> Sent:
         assert capability.api.write is not None
@@ -68,7 +69,7 @@ class ApiAdapter(Adapter):
 
     async def call(self, call: Call, values: dict[str, Any] | Values, capability: Capability | None) -> Sent:
         client, run = await self.client(capability), self.run
-        request = client.build(call, values, await self._callback(client, call))
+        request = client.document.build(call, values, await self._callback(client, call))
         labels = capability.fields if capability else {}
         fields = tuple(
             Field(name, labels[name].en, value=value, initial=run.before.get(name))
@@ -87,19 +88,19 @@ class ApiAdapter(Adapter):
             summary=title,
             undo_of=run.undo_of,
         )
-        sent, headers = await client.write(request, proposal)
-        if sent.finding.state is State.PROCESSING:
+        sent, reply = await client.write(request, proposal)
+        if reply and sent.finding.state is State.PROCESSING:
             job = capability.api.job if capability else Job()
-            run.handle |= {"job": as_text(value_at(sent.reply, job.id)), "location": headers.get("location", "")}
+            run.handle |= {"job": as_text(value_at(sent.reply, job.id)), "location": reply.headers.get("location", "")}
             run.handle["operation"] = call.operation
             run.save()
         return sent
 
     async def step(self, step: Step) -> Sent | None:
         client, call, values = await self.client(), *_as_call(step)
-        if not client.document.operation(call.operation).reads:
+        if not client.operation(call.operation).reads:
             return await self.call(call, values, None)
-        if await client.read(client.build(call, values)) is None:
+        if not await client.read(client.document.build(call, values)):
             raise Unavailable(Wording("{operation} gave no answer.").format(operation=call.operation))
         self.run.note(Channel.API, _CALLED.format(operation=call.operation))
         return None
@@ -107,52 +108,53 @@ class ApiAdapter(Adapter):
     async def is_idempotent(self, capability: Capability | None, step: Step | None) -> bool:
         call = _as_call(step)[0] if step else capability.api.write if capability else None
         client = await self.client()
-        return call is not None and bool(client.idempotency_header(client.document.operation(call.operation)))
+        return call is not None and bool(client.idempotency_header(client.operation(call.operation)))
 
     async def follow(self, capability: Capability | None, sent: Sent) -> Finding:
         """Where the job can be polled, a callback only says when to look. A late or repeated one does no harm."""
         assert self.manifest.api is not None
-        run, client, bell = self.run, await self.client(capability), self._bell
+        run, client, listener = self.run, await self.client(capability), self._listener
         job = capability.api.job if capability else Job()
         poll, pause = self._poll(client, job), FIRST_POLL_SECONDS
-        deadline = self.core.clock() + self.manifest.api.wait_seconds
+        deadline = run.clock() + self.manifest.api.wait_seconds
         run.note(Channel.API, _WAITING)
-        while poll or bell:
-            await run.sleep(min(pause, deadline - self.core.clock()), bell.rung if bell else None)
-            told = parsed(bell.body) if bell and bell.rung.is_set() else None
-            if bell:
-                bell.rung.clear()
-            finding = job_finding(job, await client.read(poll) if poll else told, sent.finding.reference)
-            if finding or self.core.clock() >= deadline:
+        while poll or listener:
+            await run.sleep(min(pause, deadline - run.clock()), listener.rung if listener else None)
+            told = parsed(listener.body) if listener and listener.rung.is_set() else None
+            if listener:
+                listener.rung.clear()
+            if poll:
+                told = parsed(reply.body) if (reply := await client.read(poll)) else None
+            finding = job_finding(job, told, sent.finding.reference)
+            if finding or run.clock() >= deadline:
                 return finding or sent.finding
             pause = min(pause * 2, LONGEST_POLL_SECONDS)
         return sent.finding
 
     async def close(self) -> None:
-        if self._bell:
-            self._bell.close()
+        if self._listener:
+            self._listener.close()
 
     def _poll(self, client: ApiClient, job: Job) -> Request | None:
         handle = self.run.handle
         if job.poll and handle.get("job"):
-            return client.build(job.poll, {**self.run.wanted, "id": handle["job"]})
+            return client.document.build(job.poll, {**self.run.wanted, "id": handle["job"]})
         if handle.get("location"):
-            return client.following(
-                Request(client.document.operation(handle["operation"]), client.server), handle["location"]
-            )
+            operation = client.operation(handle["operation"])
+            return Request(operation, client.document.server_of(operation)).following(handle["location"])
         return None
 
     async def _callback(self, client: ApiClient, call: Call) -> str:
         api = self.manifest.api
-        reachable = api is not None and (api.callback_url or is_loopback(client.server))
-        if api is None or not reachable or not client.document.operation(call.operation).callback:
+        reachable = api is not None and (api.callback_url or is_loopback(client.document.server))
+        if api is None or not reachable or not client.operation(call.operation).callback:
             return ""
-        if self._bell is None:
+        if self._listener is None:
             # Authorizing needs the same port, so it comes first.
-            await client.credentials(Request(client.document.operation(call.operation), client.server))
-            self._bell = CallbackListener(f"/callback/{secrets.token_hex(16)}")
-            await self._bell.open(api.port)
-        return api.callback_url.rstrip("/") + self._bell.path if api.callback_url else self._bell.url
+            await client.access.ensure(client.operation(call.operation), client.document.server)
+            self._listener = CallbackListener(f"/callback/{secrets.token_hex(16)}")
+            await self._listener.open(api.port)
+        return api.callback_url.rstrip("/") + self._listener.path if api.callback_url else self._listener.url
 
 
 def job_finding(job: Job, answer: Any, reference: str | None) -> Finding | None:

@@ -1,7 +1,10 @@
 """JSON and YAML files as people save them, read within limits, with complaints that name the place."""
 
 import json
+import re
 from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -9,13 +12,22 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from handrail.faults import Fault
-from handrail_policies.saved_text import decode_saved, tidy_saved
+from handrail_policies.saved_text import ODD_SPACE, decode_saved, tidy_saved
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 100
 MAX_NODES = 2_000_000  # after aliases are followed
 _TEXT_IN_A_PART = 100
 _SHOWN_MISTAKES = 10
+_STRING = r"""("[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"?)"""
+_COMMENT = re.compile(rf"{_STRING}|//.*|/\*(?s:.*?)(?:\*/|\Z)|{ODD_SPACE}")
+_TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*[\]}}])")
+_STARTS_AS_JSON = re.compile(r"\s*(?:\{|//|/\*)")
+_YAML_SPACING = re.compile(rf"(?m)^(?:[ -]|{ODD_SPACE})++(?:[\w-]+:{ODD_SPACE})?|^[\w-]+:{ODD_SPACE}")
+_FENCE_HINT = " Remove the words around the ``` fence."
+_HINTS = dict.fromkeys("“”‘’'", ' Use straight double quotes (").') | dict.fromkeys(
+    "，：｛｝［］", " Use plain punctuation, not full-width."
+)
 
 _Model = TypeVar("_Model", bound=BaseModel)
 
@@ -39,7 +51,7 @@ def parse_json(data: bytes | str, what: str, limit: int = MAX_BYTES) -> Any:
 def parse_json_or_yaml(data: bytes | str, what: str, limit: int = MAX_BYTES) -> Any:
     """YAML's scalars stay text, since it would read the post code 01234 as 668, and the country NO as false."""
     text = _text(data, what, limit)
-    parsed = _from_json(text, what) if text.lstrip().startswith("{") else _from_yaml(text, what)
+    parsed = _from_json(text, what) if _STARTS_AS_JSON.match(text) else _from_yaml(text, what)
     return _within_limits(parsed, what)
 
 
@@ -94,15 +106,26 @@ def _from_json(text: str, what: str) -> Any:
     def no_number(word: str) -> None:
         raise BadDocument(f"{what} is not JSON: {word} is no number.")
 
+    if sum(map(text.count, ",[{")) > 4 * MAX_NODES:  # before they fill the memory
+        raise _too_many(what)
+    read = partial(json.loads, object_pairs_hook=unique, parse_constant=no_number)
     try:
-        return json.loads(text.strip(), object_pairs_hook=unique, parse_constant=no_number)
+        with suppress(json.JSONDecodeError):
+            return read(text)
+        return read(_blanked(_TRAILING_COMMA, _blanked(_COMMENT, text)))
     except json.JSONDecodeError as error:
-        line = error.lineno + text[: len(text) - len(text.lstrip())].count("\n")
-        raise BadDocument(f"{what} is not JSON: {error.msg} at line {line}, column {error.colno}.") from None
+        place = f"at line {error.lineno}, column {error.colno}"
+        hint = _HINTS.get(text[error.pos : error.pos + 1], _FENCE_HINT if "```" in text else "")
+        raise BadDocument(f"{what} is not JSON: {error.msg.removesuffix(' at')} {place}.{hint}") from None
     except ValueError:
         raise BadDocument(f"{what} holds a number that is too long.") from None
     except RecursionError:
         raise _too_deep(what) from None
+
+
+def _blanked(pattern: re.Pattern[str], text: str) -> str:
+    """Strings stay, and so does the place of everything else."""
+    return pattern.sub(lambda found: found[1] or re.sub(".", " ", found[0]), text)
 
 
 def _from_yaml(text: str, what: str) -> Any:
@@ -113,6 +136,7 @@ def _from_yaml(text: str, what: str) -> Any:
     parts = 0  # counted as they come, since a merge copies what its alias names
     event: Any
     value: Any
+    text = _YAML_SPACING.sub(lambda found: re.sub(ODD_SPACE, " ", found[0]), text)
     try:
         for event in yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
             if isinstance(event, yaml.CollectionStartEvent):
@@ -140,8 +164,10 @@ def _from_yaml(text: str, what: str) -> Any:
                 raise _too_many(what)
             open_items[-1][0].append(value)
     except yaml.MarkedYAMLError as error:
-        line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise BadDocument(f"{what} is not YAML: {error.problem}{line}.") from None
+        number = error.problem_mark.line + 1 if error.problem_mark else 1
+        if re.match(r"[ -]*\t", "".join(text.split("\n")[number - 1 : number])):
+            raise BadDocument(f"{what} is indented with a tab at line {number}. YAML allows only spaces.") from None
+        raise BadDocument(f"{what} is not YAML: {error.problem} at line {number}.") from None
     except (yaml.YAMLError, UnicodeError):
         raise BadDocument(f"{what} holds characters that are not text.") from None
     documents = [document for document in top if document is not None]

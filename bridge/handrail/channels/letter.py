@@ -34,7 +34,7 @@ class Letter:
 def compose(run: Run, capability: Capability | None, message: str) -> Letter:
     errand, labels = run.errand, capability.fields if capability else {}
     language = errand.language or run.site.manifest.language
-    due = datetime.fromtimestamp(run.means.core.clock()) + timedelta(days=_DAYS[errand.priority])
+    due = datetime.fromtimestamp(run.clock()) + timedelta(days=_DAYS[errand.priority])
     changes = [
         (_CHANGE if name in run.before else _SET).format(
             label=labels[name].wording if name in labels else name, old=run.before.get(name, ""), new=value
@@ -66,15 +66,15 @@ def compose(run: Run, capability: Capability | None, message: str) -> Letter:
     return Letter(_line(errand.goal)[:120], "\n\n".join(filter(None, parts)))
 
 
-def credential(run: Run, task_type: str, confirmed_at: float) -> str:
+def credential(run: Run, vault: Vault) -> str:
     """A JWT, signed with Ed25519. The desk verifies it with the public key that the person gave the site."""
-    key = _key(run.means.vault)
+    key, confirmed_at = _key(vault), run.clock()
     claims = {
         "iss": "handrail",
         "aud": run.host,
         "sub": run.errand.user_ref,
         "jti": run.handle["key"],
-        "task_type": task_type,
+        "task_type": run.errand.capability or "steps",
         "summary": run.errand.goal[:500],
         "confirmed_at": int(confirmed_at),
         "exp": int(confirmed_at + CREDENTIAL_SECONDS),

@@ -81,6 +81,10 @@ class Call(Lenient):
 
 class ReadBack(Call):
     values: dict[str, Filled] = Field(min_length=1)  # where in the answer, and the mapping that stands there
+    where: dict[str, Filled] = {}  # picks one entry of a list, and `values` are then looked for in that entry
+    items: Text = ""  # where that list is; by default, the answer itself
+    next: Text = ""  # where the next page's address or cursor is; by default, the Link header or a usual key
+    cursor: Text = ""  # the parameter that takes it, if it is a cursor
 
 
 class Job(Lenient):
@@ -159,6 +163,7 @@ class Api(Lenient):
     scopes: Annotated[tuple[Filled, ...], BeforeValidator(as_list)] = ()  # asked for as well, such as offline_access
     port: int = Field(0, ge=0, le=65535)  # where redirects and callbacks arrive on this computer
     callback_url: WebAddress | None = None  # a public address that leads to that port
+    revocation_url: WebAddress | None = None  # if the token service does not publish it
     idempotency_header: Annotated[Text, Field(pattern=r"^[A-Za-z0-9-]*$")] = ""  # if the document does not declare it
     quota: Quota | None = None
     wait_seconds: float = Field(600, ge=0)
@@ -210,6 +215,11 @@ class Manifest(Lenient):
 
     def address(self, path: str) -> str:
         return urljoin(self.url, path)
+
+    def calls(self) -> list[Call]:
+        by_api, ticket = (each.api for each in self.capabilities.values()), self.customer_service.ticket
+        calls = [call for api in by_api for call in (api.write, api.read_back, api.inverse, api.job.poll) if call]
+        return [*calls, *((ticket.create, ticket.poll) if ticket else ())]
 
     @model_validator(mode="before")
     @classmethod

@@ -61,7 +61,7 @@ def take_apart(template: str, text: str) -> dict[str, str]:
 
 def value_at(data: Any, path: str) -> Any:
     """`address.lines.0` in parsed JSON, or None."""
-    for part in path.split("."):
+    for part in [path] if isinstance(data, dict) and path in data else path.split("."):
         if isinstance(data, dict):
             data = data[part] if part in data else next((v for k, v in data.items() if fold(k) == fold(part)), None)
         elif isinstance(data, list) and part.isdecimal() and len(part) < 10 and int(part) < len(data):

@@ -2,60 +2,24 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import Any
 from urllib.parse import unquote
 
 from handrail.channels.documents import BadDocument, parse_json_or_yaml
+from handrail.channels.operations import Operation, Parameter, Scheme
 from handrail.protocol.lenient import fold, nearest
 from handrail_policies.scopes import Scopes, parse_scopes
 
-MAX_DOCUMENT_BYTES = 20_000_000
+MAX_DOCUMENT_BYTES = 100_000_000
 
 _METHODS = ("get", "head", "put", "post", "patch", "delete")
+_NO_PARAMETERS = ("accept", "content-type", "authorization")  # as the specification has it
+_PREFERRED = ("application/json", "json", "urlencoded", "form-data")
 _MAX_HOPS = 50
 _CALLBACK = re.compile(r"\{\$request\.(?:(body)#/([^}]+)|(query|header)\.([^}]+))\}")
 
-
-@dataclass(frozen=True, slots=True)
-class Parameter:
-    name: str
-    place: str  # path, query, header or cookie
-    required: bool
-
-
-@dataclass(frozen=True, slots=True)
-class Scheme:
-    """A way to be let in: `authorization_code`, `client_credentials`, or a `token` that the person has made."""
-
-    flow: str
-    authorization_url: str = ""
-    token_url: str = ""
-    refresh_url: str = ""
-    header: str = "Authorization"
-    prefix: str = "Bearer "
-
-
-@dataclass(frozen=True, slots=True)
-class Operation:
-    id: str
-    method: str
-    path: str
-    summary: str
-    parameters: tuple[Parameter, ...]
-    content_type: str
-    schema: Any
-    security: tuple[tuple[Scheme, Scopes], ...]  # any one will do; none if it is open
-    callback: tuple[str, str] | None  # where the request may give an address to call back: place and name
-
-    @property
-    def reads(self) -> bool:
-        return self.method in ("GET", "HEAD")
-
-    @property
-    def idempotency_header(self) -> str:
-        headers = (each.name for each in self.parameters if each.place == "header")
-        return next((name for name in headers if "idempotency" in name.lower()), "")
+_Entry = tuple[str, str, Any, Any]  # method, path, the path's item and the operation
 
 
 class OpenApi:
@@ -71,11 +35,7 @@ class OpenApi:
 
     @property
     def server(self) -> str:
-        first = self.resolve(next(iter(_list(_get(self._root, "servers"))), None))
-        url = _text(_get(first, "url")) or "/"
-        for name, variable in _dict(_get(first, "variables")).items():
-            url = url.replace(f"{{{name}}}", _text(_get(variable, "default")))
-        return url
+        return self._server(self._root) or "/"
 
     @property
     def scopes(self) -> Scopes:
@@ -83,15 +43,12 @@ class OpenApi:
         return frozenset(scope for flow in flows for scope in _dict(_get(flow, "scopes")))
 
     def names(self) -> list[str]:
-        return [_text(_get(body, "operationId")) or f"{method} {path}" for method, path, _, body in self._entries()]
+        return [_name(method, path, body) for method, path, _, body in self._entries]
 
     def operation(self, name: str) -> Operation:
         """By its operationId, or as `PUT /address`."""
-        entries = list(self._entries())
-        for same in (str, _loose):
-            for method, path, item, body in entries:
-                if same(name) in (same(_text(_get(body, "operationId"))), same(f"{method} {path}")):
-                    return self._operation(method, path, item, body)
+        if entry := self._by_name.get(name) or self._by_name.get(_loose(name)):
+            return self._operation(*entry)
         elsewhere = any(_is_remote(_get(item, "$ref")) for item in _dict(_get(self._root, "paths")).values())
         hint = "Some of its paths are a $ref to another file, which is not fetched." if elsewhere else ""
         raise BadDocument(f"{self.what} has no operation “{name[:80]}”. {hint or nearest(name, self.names())}")
@@ -105,24 +62,23 @@ class OpenApi:
                 raise BadDocument(f"{self.what} refers to {target[:200]}, which is not fetched. Put that part in it.")
             node = self._root
             for part in unquote(target).split("/")[1:]:
-                inner = dict(enumerate(node)) if isinstance(node, list) else _dict(node)
-                node = {str(key): value for key, value in inner.items()}.get(part.replace("~1", "/").replace("~0", "~"))
+                inner = {str(at): each for at, each in enumerate(node)} if isinstance(node, list) else _dict(node)
+                node = inner.get(part.replace("~1", "/").replace("~0", "~"))
             if node is None:
                 raise BadDocument(f"{self.what} refers to {target[:200]}, which is not in it.")
         raise BadDocument(f"{self.what} has a $ref that leads back to itself.")
 
     def typed(self, value: Any, schema: Any) -> Any:
         """Mappings give text. Where the schema wants a number or a truth value, it gets one."""
-        shapes = list(self._shapes(schema))
         if isinstance(value, dict):
-            known = {name: each for shape in shapes for name, each in _dict(_get(shape, "properties")).items()}
+            known = self.properties(schema)
             spelled = {_loose(name): name for name in known}
             names = {key: str(key if key in known else spelled.get(_loose(key), key)) for key in value}
             return {name: self.typed(value[key], known.get(name)) for key, name in names.items()}
         if isinstance(value, list):
-            items = next((found for shape in shapes if (found := _get(shape, "items"))), None)
+            items = next((found for shape in self._shapes(schema) if (found := _get(shape, "items"))), None)
             return [self.typed(each, items) for each in value]
-        types = {fold(_text(each)) for shape in shapes for each in _list(_get(shape, "type"))}
+        types = self.types(schema)
         if not isinstance(value, str) or "string" in types:
             return value
         if "boolean" in types and value.lower() in ("true", "false"):
@@ -130,6 +86,16 @@ class OpenApi:
         if types & {"integer", "number"} and re.fullmatch(r"-?[0-9]{1,18}", value):
             return int(value)
         return float(value) if "number" in types and re.fullmatch(r"-?[0-9]{1,18}\.[0-9]+", value) else value
+
+    def properties(self, schema: Any) -> dict[str, Any]:
+        return {name: each for shape in self._shapes(schema) for name, each in _dict(_get(shape, "properties")).items()}
+
+    def types(self, schema: Any) -> set[str]:
+        return {fold(_text(each)) for shape in self._shapes(schema) for each in _list(_get(shape, "type"))}
+
+    def is_file(self, schema: Any) -> bool:
+        shapes = [each for shape in self._shapes(schema) for each in (shape, *self._shapes(_get(shape, "items")))]
+        return any(_get(shape, "format") == "binary" or _get(shape, "contentMediaType") for shape in shapes)
 
     def _shapes(self, schema: Any) -> Iterator[Any]:
         unseen, seen = [schema], set()
@@ -140,34 +106,60 @@ class OpenApi:
                 yield shape
                 unseen.extend(each for key in ("allOf", "anyOf", "oneOf") for each in _list(_get(shape, key)))
 
-    def _entries(self) -> Iterator[tuple[str, str, Any, Any]]:
-        for path, given in _dict(_get(self._root, "paths")).items():
-            if path.startswith("/") and not _is_remote(_get(given, "$ref")):
-                item = self.resolve(given)
-                for method in _METHODS:
-                    if isinstance(body := _get(item, method), dict):
-                        yield method.upper(), path, item, body
+    @cached_property
+    def _entries(self) -> list[_Entry]:
+        paths = _dict(_get(self._root, "paths")).items()
+        own = ((path, item) for path, item in paths if path.startswith("/") and not _is_remote(_get(item, "$ref")))
+        return [
+            (method.upper(), path, item, body)
+            for path, item in ((path, self.resolve(item)) for path, item in own)
+            for method in _METHODS
+            if isinstance(body := _get(item, method), dict)
+        ]
+
+    @cached_property
+    def _by_name(self) -> dict[str, _Entry]:
+        """A name as it is written wins over a loose one, and the first of two over the second."""
+        exact = {
+            name: (method, path, item, body)
+            for method, path, item, body in reversed(self._entries)
+            for name in (_name(method, path, body), f"{method} {path}")
+        }
+        return {_loose(name): entry for name, entry in exact.items()} | exact
+
+    def _server(self, node: Any) -> str:
+        first = self.resolve(next(iter(_list(_get(node, "servers"))), None))
+        url = _text(_get(first, "url"))
+        for name, variable in _dict(_get(first, "variables")).items():
+            url = url.replace(f"{{{name}}}", _text(_get(variable, "default")))
+        return url
 
     def _operation(self, method: str, path: str, item: Any, body: Any) -> Operation:
         parameters = {}
         for each in map(self.resolve, [*_list(_get(item, "parameters")), *_list(_get(body, "parameters"))]):
             name, place = _text(_get(each, "name")), fold(_text(_get(each, "in")))
-            required = place == "path" or _text(_get(each, "required")).lower() == "true"
-            parameters[name, place] = Parameter(name, place, required)
+            if place != "header" or name.lower() not in _NO_PARAMETERS:
+                parameters[name, place] = _parameter(name, place, each)
         for name in re.findall(r"\{([^{}]+)\}", path):
-            parameters.setdefault((name, "path"), Parameter(name, "path", True))
-        content = _dict(_get(self.resolve(_get(body, "requestBody")), "content"))
-        kind = min(content, key=lambda kind: ("json" not in kind.lower(), "urlencoded" not in kind.lower()), default="")
+            parameters.setdefault((name, "path"), _parameter(name, "path", {}))
+        request = self.resolve(_get(body, "requestBody"))
+        content = _dict(_get(request, "content"))
+        kind = min(content, key=lambda kind: [word not in kind.lower() for word in _PREFERRED], default="")
+        encoding = _dict(_get(content.get(kind), "encoding"))
+        server = self._server(body) or self._server(item)
         callbacks = (key for each in _dict(_get(body, "callbacks")).values() for key in _dict(self.resolve(each)))
         callback = next(filter(None, map(_CALLBACK.fullmatch, callbacks)), None)
         return Operation(
-            _text(_get(body, "operationId")) or f"{method} {path}",
+            _name(method, path, body),
             method,
             path,
             _text(_get(body, "summary"))[:200],
             tuple(parameters.values()),
             kind.lower(),
             _get(content.get(kind), "schema"),
+            _is_true(_get(request, "required")),
+            {name: _form_field(name, each) for name, each in encoding.items()},
+            "" if server == self.server else server,
             self._security(body),
             (callback[1] or callback[3], callback[2] or callback[4]) if callback else None,
         )
@@ -184,12 +176,42 @@ class OpenApi:
             if (scheme := _scheme(schemes.get(fold(name))))
         )
         if options and not usable and all(options):
-            raise BadDocument(f"{self.what} offers neither OAuth 2 nor a token in a header for this operation.")
-        return usable
+            raise BadDocument(
+                f"{self.what} offers no way in that Handrail has: OAuth 2, Basic, or one token in a header."
+            )
+        # A secret that the person kept for a token must not be taken for a password.
+        return tuple(way for way in usable if way[0].flow != "basic") or usable
 
     def _schemes(self) -> dict[str, Any]:
         schemes = _dict(_get(_get(self._root, "components"), "securitySchemes"))
         return {name: self.resolve(scheme) for name, scheme in schemes.items()}
+
+
+def _name(method: str, path: str, body: Any) -> str:
+    return _text(_get(body, "operationId")) or f"{method} {path}"
+
+
+def _parameter(name: str, place: str, given: Any) -> Parameter:
+    style = _loose(_text(_get(given, "style"))) or ("form" if place in ("query", "cookie") else "simple")
+    explode = _get(given, "explode")
+    kind, content = next(iter(_dict(_get(given, "content")).items()), ("", given))
+    return Parameter(
+        name,
+        place,
+        place == "path" or _is_true(_get(given, "required")),
+        style,
+        style == "form" if explode is None else _is_true(explode),
+        place == "query" and _is_true(_get(given, "allowReserved")),
+        _get(content, "schema"),
+        kind.lower(),
+    )
+
+
+def _form_field(name: str, given: Any) -> Parameter:
+    """It is written as a query is if any of a style's keys is given, and otherwise by its content type."""
+    if any(_get(given, key) is not None for key in ("style", "explode", "allowReserved")):
+        return _parameter(name, "query", given)
+    return Parameter(name, "query", content_type=_text(_get(given, "contentType")).partition(",")[0].lower())
 
 
 def _scheme(given: Any) -> Scheme | None:
@@ -201,11 +223,14 @@ def _scheme(given: Any) -> Scheme | None:
                 return Scheme(name, *urls)
     if kind == "apikey" and fold(_get(given, "in")) == "header":
         return Scheme("token", header=_text(_get(given, "name")), prefix="")
+    if kind == "http" and fold(_get(given, "scheme")) == "basic":
+        return Scheme("basic", prefix="Basic ")
     if kind in ("oauth2", "openidconnect") or (kind == "http" and fold(_get(given, "scheme")) == "bearer"):
         return Scheme("token")
     return None
 
 
+@lru_cache(maxsize=4096)
 def _loose(word: str) -> str:
     return str(fold(word)).replace("_", "")
 
@@ -214,6 +239,10 @@ def _get(node: Any, key: str) -> Any:
     if not isinstance(node, dict):
         return None
     return node[key] if key in node else next((node[each] for each in node if _loose(each) == _loose(key)), None)
+
+
+def _is_true(node: Any) -> bool:
+    return _text(node).lower() == "true"
 
 
 def _is_remote(target: Any) -> bool:

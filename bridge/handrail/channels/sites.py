@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from handrail.channels.documents import BadDocument, read_file
 from handrail.channels.manifest import Manifest, parse_manifest
+from handrail.channels.openapi import MAX_DOCUMENT_BYTES
 from handrail.faults import Fault
 from handrail.protocol.lenient import fold, nearest
 from handrail_policies.saved_text import decode_saved
@@ -30,17 +31,18 @@ class Sites:
 
     @classmethod
     def read(cls, folder: Path) -> "Sites":
-        sites, mistakes = [], []
+        sites, mistakes = [], {}
         for file in sorted(folder.glob("*")):
-            if file.suffix.lower() not in _SUFFIXES or file.name.startswith("."):
-                continue
-            try:
-                data = read_file(file)
-                if not _OPENAPI.search(decode_saved(data)):
-                    sites.append(Site(parse_manifest(data, file.name), file))
-            except BadDocument as mistake:
-                mistakes.append(str(mistake))
-        return cls(folder, tuple(sites), tuple(mistakes))
+            if file.suffix.lower() in _SUFFIXES and not file.name.startswith("."):
+                try:
+                    if not _is_openapi(data := read_file(file)):
+                        sites.append(Site(parse_manifest(data, file.name), file))
+                except BadDocument as mistake:
+                    mistakes[file] = str(mistake)
+        # A long document may say what it is only at its end.
+        named = {folder / site.manifest.api.document for site in sites if site.manifest.api}
+        others = (said for file, said in mistakes.items() if file not in named and not _ends_as_openapi(file))
+        return cls(folder, tuple(sites), tuple(others))
 
     def named(self, name: str) -> Site:
         """By its name, its file's name, its host or its address. Raises Fault."""
@@ -71,6 +73,17 @@ class Sites:
         if not matches:
             raise Fault("\n".join([f"No manifest in {self.folder} {claim}. {hint}".strip(), *self.mistakes]))
         return matches[0]
+
+
+def _is_openapi(data: bytes) -> bool:
+    return bool(_OPENAPI.search(decode_saved(data)))
+
+
+def _ends_as_openapi(file: Path) -> bool:
+    try:
+        return _is_openapi(read_file(file, MAX_DOCUMENT_BYTES))
+    except BadDocument:
+        return False
 
 
 def _names(site: Site) -> set[str]:

@@ -5,16 +5,21 @@ import json
 from dataclasses import replace
 
 from handrail.channels import mail
-from handrail.channels.adapter import STOPPED, Adapter, Halt, Run, Sent, Unavailable, Values
+from handrail.channels.adapter import STOPPED, Adapter, Halt, Run, Sent, Unavailable, Values, cleared
 from handrail.channels.api import ApiAdapter, job_finding
+from handrail.channels.api_requests import Request
 from handrail.channels.keys import MAIL_PASSWORD, find_secret
 from handrail.channels.letter import Letter, compose, credential
 from handrail.channels.manifest import Capability, Email, Ticket
 from handrail.channels.mappings import as_text, value_at
 from handrail.channels.transport import NotSent, ReplyLost, parsed
+from handrail.grants import Grants
 from handrail.journal.records import StepKind
 from handrail.protocol.intent import Step
+from handrail.supervisor.outcomes import Outcomes
 from handrail.supervisor.proposals import Proposal
+from handrail.supervisor.supervisor import Supervisor
+from handrail.vault import Vault
 from handrail_policies.actions import Action, Channel, Judgement, Kind, Risk, State
 from handrail_policies.outcomes import Evidence, Finding, assess
 from handrail_policies.wording import Wording
@@ -35,10 +40,16 @@ _NO_MAILBOX = Wording("The mailbox could not be read ({error})")
 class SupportAdapter(Adapter):
     channel = Channel.CUSTOMER_SERVICE
 
-    def __init__(self, run: Run) -> None:
+    def __init__(
+        self, run: Run, api: ApiAdapter, supervisor: Supervisor, outcomes: Outcomes, grants: Grants, vault: Vault
+    ) -> None:
         super().__init__(run)
         self._support = self.manifest.customer_service
-        self._api = ApiAdapter(run)
+        self._api = api
+        self._supervisor = supervisor
+        self._outcomes = outcomes
+        self._grants = grants
+        self._vault = vault
         self._heard: set[str] = set()
 
     def cannot(self, capability: Capability) -> Wording | None:
@@ -64,33 +75,27 @@ class SupportAdapter(Adapter):
             must_ask=True,
         )
         if support.ticket:
-            client = await self._api.client()
-            client.plan([support.ticket.create, support.ticket.poll])
-            await client.credentials(client.build(support.ticket.create, self._parts(letter, "")))
-        clearance = await self.core.supervisor.clear(run.task, proposal)
-        if not clearance.send or not clearance.action_id:
-            raise Halt(clearance.state or State.REFUSED, clearance.why or STOPPED)
-        signed = credential(run, run.errand.capability or "steps", self.core.clock())
+            return await self._open_ticket(support.ticket, letter, proposal)
+        action_id = cleared(await self._supervisor.clear(run.task, proposal)).action_id or ""
+        signed = credential(run, self._vault)
         try:
-            if support.ticket:
-                finding = await self._open_ticket(support.ticket, letter, signed)
-            elif support.email:
+            if support.email:
                 finding = await self._mail(support.email, letter, signed)
             else:
                 finding = await self._pass_on(letter, signed)
         except NotSent as error:
             why = _NOT_SENT.format(error=str(error))
-            self.core.outcomes.found(clearance.action_id, Finding(State.WITHDRAWN, why))
+            self._outcomes.found(action_id, Finding(State.WITHDRAWN, why))
             raise Unavailable(why) from None
         except ReplyLost as error:
             finding = assess(Evidence(lost=f"the connection failed ({error})"))
         except (Halt, Unavailable):
-            self.core.outcomes.found(clearance.action_id, Finding(State.WITHDRAWN, STOPPED))
+            self._outcomes.found(action_id, Finding(State.WITHDRAWN, STOPPED))
             raise
-        return Sent(clearance.action_id, finding)
+        return Sent(action_id, finding)
 
     async def follow(self, capability: Capability | None, sent: Sent) -> Finding:
-        run, support, clock = self.run, self._support, self.core.clock
+        run, support, clock = self.run, self._support, self.run.clock
         deadline = clock() + support.wait_seconds
         while support.ticket or support.email:
             due = float(run.handle.get("polled_at", 0)) + support.poll_seconds
@@ -102,23 +107,21 @@ class SupportAdapter(Adapter):
                 return finding
         return sent.finding
 
-    async def close(self) -> None:
-        await self._api.close()
+    async def _open_ticket(self, ticket: Ticket, letter: Letter, proposal: Proposal) -> Sent:
+        client, errand = await self._api.client(), self.run.errand
+        client.plan([ticket.create, ticket.poll])
 
-    def _parts(self, letter: Letter, signed: str) -> dict[str, str]:
-        errand = self.run.errand
-        about = {"user_ref": errand.user_ref, "order_number": errand.order_number, "priority": errand.priority}
-        return {"subject": letter.subject, "text": letter.text, "credential": signed, **about}
+        def request(signed: str) -> Request:
+            about = {"user_ref": errand.user_ref, "order_number": errand.order_number, "priority": errand.priority}
+            parts = {"subject": letter.subject, "text": letter.text, "credential": signed, **about}
+            return client.document.build(ticket.create, parts)
 
-    async def _open_ticket(self, ticket: Ticket, letter: Letter, signed: str) -> Finding:
-        client = await self._api.client()
-        reply = await client.send_cleared(client.build(ticket.create, self._parts(letter, signed)))
-        number = as_text(value_at(parsed(reply.body), ticket.id))
-        if reply.status // 100 != 2:
-            return assess(Evidence((reply,)))
-        self.run.handle["job"] = number
+        sent, reply = await client.write(request(""), proposal, lambda: request(credential(self.run, self._vault)))
+        if reply is None or reply.status // 100 != 2:
+            return sent
+        number = self.run.handle["job"] = as_text(value_at(sent.reply, ticket.id))
         self._note_poll()
-        return Finding(State.PROCESSING, _TAKEN, number or None)
+        return Sent(sent.action_id, Finding(State.PROCESSING, _TAKEN, number or None))
 
     async def _mail(self, settings: Email, letter: Letter, signed: str) -> Finding:
         await asyncio.to_thread(mail.send, settings, self._password(), letter, signed, self.run.handle["key"])
@@ -136,7 +139,8 @@ class SupportAdapter(Adapter):
         ticket, settings, job = self._support.ticket, self._support.email, self.run.handle.get("job")
         if ticket and job:
             client = await self._api.client()
-            answer = await client.read(client.build(ticket.poll, {"id": job}), self.channel)
+            reply = await client.read(client.document.build(ticket.poll, {"id": job}), self.channel)
+            answer = parsed(reply.body) if reply else None
             self._hear(as_text(value_at(answer, ticket.reply)) if ticket.reply else "")
             return job_finding(ticket, answer, so_far.reference)
         if settings and not ticket:
@@ -160,8 +164,8 @@ class SupportAdapter(Adapter):
         return True
 
     def _note_poll(self) -> None:
-        self.run.handle["polled_at"] = str(self.core.clock())
+        self.run.handle["polled_at"] = str(self.run.clock())
         self.run.save()
 
     def _password(self) -> str | None:
-        return find_secret(self.run.means.grants, self.manifest, MAIL_PASSWORD)
+        return find_secret(self._grants, self.manifest, MAIL_PASSWORD)

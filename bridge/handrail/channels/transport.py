@@ -5,6 +5,7 @@ import ipaddress
 import json
 from collections.abc import Mapping
 from typing import Any
+from urllib.parse import urljoin
 
 import httpx2
 
@@ -15,6 +16,7 @@ from handrail_policies.sites import host_of
 from handrail_policies.wording import Wording
 
 REPLY_SECONDS = 30
+MAX_REDIRECTS = 5
 
 _IN_CLEAR = Wording("Handrail sends no token or password to {host} without encryption.")
 
@@ -60,6 +62,22 @@ async def exchange(
         raise NotSent(type(error).__name__) from None
     except (httpx2.HTTPError, TimeoutError) as error:
         raise ReplyLost(type(error).__name__) from None
+
+
+def resolved(base: str, address: str) -> str:
+    """Empty unless it is a web address, and no less encrypted than `base`."""
+    try:
+        url = urljoin(base, address)
+    except ValueError:
+        return ""
+    return url if url.lower().startswith(("https://", base.lower().partition("//")[0] + "//")) else ""
+
+
+def redirect_of(method: str, reply: Reply) -> str:
+    """Where to send the same request instead, or "". After any other redirect, a write may have been done."""
+    statuses = (301, 302, 303, 307, 308) if method in ("GET", "HEAD") else (307, 308)
+    location = reply.headers.get("location")
+    return resolved(reply.url, location) if location and reply.status in statuses else ""
 
 
 def parsed(body: bytes) -> Any:

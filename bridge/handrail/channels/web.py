@@ -3,21 +3,25 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from itertools import count
 from urllib.parse import quote, urlsplit
 
 from playwright.async_api import Error, Locator, Page
 
+from handrail.browser.supervised import SupervisedBrowser
 from handrail.browser.watch.tabs import Owner
 from handrail.channels import controls
 from handrail.channels.adapter import STOPPED, TICK_SECONDS, Adapter, Halt, Run, Sent, Unavailable, Values, declared
 from handrail.channels.manifest import ByWeb, Capability, Control
 from handrail.channels.mappings import NoValue, Reading, as_text, fill, names_in
-from handrail.channels.own_page import SIGN_IN, own_page, what_failed
+from handrail.channels.own_page import SIGN_IN, AddressFor, own_page, what_failed
+from handrail.journal import Journal
 from handrail.journal.records import StepRecord
 from handrail.protocol.intent import Step
 from handrail.protocol.lenient import fold
+from handrail.supervisor.policy_file import PolicyFile
+from handrail.supervisor.supervisor import Supervisor
 from handrail_policies.actions import NEVER_SENT, Channel, Kind, State
 from handrail_policies.outcomes import Finding
 from handrail_policies.wording import Wording
@@ -43,8 +47,21 @@ _SIGNED_OUT = Wording("The site did not let Handrail in, so nothing was sent.")
 class WebAdapter(Adapter):
     channel = Channel.WEB
 
-    def __init__(self, run: Run) -> None:
+    def __init__(
+        self,
+        run: Run,
+        journal: Journal,
+        supervisor: Supervisor,
+        policy_file: PolicyFile,
+        address_for: AddressFor,
+        browser: Callable[[], Awaitable[SupervisedBrowser]],
+    ) -> None:
         super().__init__(run)
+        self._journal = journal
+        self._supervisor = supervisor
+        self._policy_file = policy_file
+        self._address_for = address_for
+        self._browser = browser
         self.unsent_fields = False  # steps have set fields that no step has submitted
         self._owner = Owner(run.task)
         self._page: Page | None = None
@@ -149,9 +166,8 @@ class WebAdapter(Adapter):
 
     async def _tab(self) -> Page:
         if self._page is None:
-            means = self.run.means
             self._page = await self._open.enter_async_context(
-                own_page(means.address_for, await means.browser(), self._owner)
+                own_page(self._address_for, await self._browser(), self._owner)
             )
             self._page.set_default_timeout(LOAD_SECONDS * 1000)
         return self._page
@@ -168,7 +184,7 @@ class WebAdapter(Adapter):
 
     async def _load(self, url: str) -> None:
         page, tries, asked = await self._tab(), count(), False
-        patience = (LOAD_SECONDS + self.core.policy_file.policy.question_seconds) * 1000
+        patience = (LOAD_SECONDS + self._policy_file.policy.question_seconds) * 1000
         while True:
             await self.run.go_on()
             known = len(self._actions())
@@ -177,7 +193,7 @@ class WebAdapter(Adapter):
             except Error as error:
                 await self.run.back_off(Channel.WEB, _NOT_LOADED.format(error=what_failed(error)), next(tries))
                 continue
-            for step in self.core.journal.actions(self.run.task.id)[known:]:
+            for step in self._journal.actions(self.run.task.id)[known:]:
                 if step.action and step.action.state in NEVER_SENT:
                     raise Halt(step.action.state or State.REFUSED, step.action.finding or STOPPED)
             status, elsewhere = response.status if response else 200, urlsplit(page.url).path != urlsplit(url).path
@@ -214,7 +230,7 @@ class WebAdapter(Adapter):
         while True:
             await asyncio.sleep(TICK_SECONDS)
             await self.run.go_on()
-            if self.core.supervisor.is_deciding(self.run.task):
+            if self._supervisor.is_deciding(self.run.task):
                 began = time.monotonic()
                 continue
             fresh = [step for step in self._actions() if step.id not in known and _changes(step)]
@@ -229,7 +245,7 @@ class WebAdapter(Adapter):
                 return Sent(fresh[-1].id, Finding(state, why, action.reference, action.evidence))
 
     def _actions(self) -> list[StepRecord]:
-        return self.core.journal.actions(self.run.task.id)
+        return self._journal.actions(self.run.task.id)
 
 
 def _changes(step: StepRecord) -> bool:

@@ -2,12 +2,14 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from functools import partial
 
 from handrail.browser.supervised import SupervisedBrowser
-from handrail.channels.adapter import Halt, Means, Run
+from handrail.channels import revoking
+from handrail.channels.adapter import Halt
+from handrail.channels.assembly import Channels
 from handrail.channels.own_page import AddressFor
 from handrail.channels.sites import Sites
-from handrail.channels.web import WebAdapter
 from handrail.faults import Fault
 from handrail.grants import Grants
 from handrail.home import Home
@@ -42,10 +44,15 @@ class Errands:
         home: Home,
         undo: UndoList,
     ) -> None:
-        self._means = Means(core, grants, vault, address_for, browser)
-        self._core = core
+        self._channels = Channels(core, grants, vault, address_for, browser)
+        self._runner = partial(Runner, journal=core.journal, redactor=core.redactor, outcomes=core.outcomes)
+        self._journal = core.journal
+        self._redactor = core.redactor
+        self._tasks = core.tasks
+        self._timeline = core.timeline
+        self._grants = grants
         self._home = home
-        self._inverses = Inverses(self._means, self.sites, undo)
+        self._inverses = Inverses(self._channels, core.outcomes, self.sites, undo)
         self._running: dict[str, asyncio.Task[ErrandResult | Fault]] = {}
         self._jobs = Jobs()
 
@@ -54,7 +61,7 @@ class Errands:
 
     async def run(self, intent: Intent, grant: GrantRecord) -> ErrandResult:
         """Raises Fault. It goes on if the caller leaves, and the same intent joins the run that is under way."""
-        key = await asyncio.to_thread(errand_key, self._core.journal, intent.task)
+        key = await asyncio.to_thread(errand_key, self._journal, intent.task)
         if key not in self._running:
             self._running[key] = self._jobs.start(self._run_once(intent.task, grant, key))
         result = await asyncio.shield(self._running[key])
@@ -64,9 +71,11 @@ class Errands:
 
     async def check_drift(self, site_name: str, grant: GrantRecord) -> dict[str, list[Wording]]:
         """For each capability with a page: what the manifest names and the page lacks. Raises Fault."""
-        site, tasks = self.sites().named(site_name), self._core.tasks
-        task = tasks.start(grant, goal=self._means.core.timeline.say(_CHECK.format(site=site.manifest.name)))
-        web = WebAdapter(Run(self._means, task, site, Errand(goal=task.goal, capability="check"), grant.agent))
+        site, tasks = self.sites().named(site_name), self._tasks
+        task = tasks.start(grant, goal=self._timeline.say(_CHECK.format(site=site.manifest.name)))
+        web = self._channels.web(
+            self._channels.run(task, site, Errand(goal=task.goal, capability="check"), grant.agent)
+        )
         try:
             return {name: await web.drift(each.web) for name, each in site.manifest.capabilities.items() if each.web}
         except Halt as halt:
@@ -75,27 +84,31 @@ class Errands:
             await web.close()
             tasks.end(task, TaskState.FINISHED)
 
+    async def revoke(self, grant_id: str) -> tuple[bool, Wording] | None:
+        """Revoke any grant. For a site's, also whether the site has revoked its token, and the words for that."""
+        return await revoking.revoke(self._grants, grant_id)
+
     async def stop(self) -> None:
         await self._jobs.cancel()
 
     async def _run_once(self, errand: Errand, grant: GrantRecord, key: str) -> ErrandResult | Fault:
         try:
-            return await self._run(errand, grant, Bookmark(self._core.journal, key))
+            return await self._run(errand, grant, Bookmark(self._journal, key))
         except Fault as fault:
             return fault
         finally:
             del self._running[key]
 
     async def _run(self, errand: Errand, grant: GrantRecord, bookmark: Bookmark) -> ErrandResult:
-        core, site = self._core, site_for(errand, self.sites())
+        site = site_for(errand, await asyncio.to_thread(self.sites))
         for name, value in errand.input.items():
-            core.redactor.learn(Field(name, name, value=value))
-        core.redactor.learn(Field("verification_phrase", type="password", value=errand.verification_phrase))
-        core.redactor.learn(Field("contact", type="email", value=errand.contact))
+            self._redactor.learn(Field(name, name, value=value))
+        self._redactor.learn(Field("verification_phrase", type="password", value=errand.verification_phrase))
+        self._redactor.learn(Field("contact", type="email", value=errand.contact))
         plan = [f"{step.id}: {step.action}" for step in errand.steps]
-        task = core.tasks.start(grant, goal=errand.goal, plan=plan, paced=True)
-        run = Run(self._means, task, site, errand, grant.agent)
-        runner, report = Runner(run, bookmark), ""
+        task = self._tasks.start(grant, goal=errand.goal, plan=plan, paced=True)
+        run = self._channels.run(task, site, errand, grant.agent)
+        runner, report = self._runner(run, bookmark, self._channels.adapters(run)), ""
         try:
             finding = await runner.run()
             if task.state is TaskState.INTERRUPTED:
@@ -103,8 +116,8 @@ class Errands:
             if not runner.unsettled and (finding.state is State.CONFIRMED or not bookmark.progress.wrote):
                 bookmark.drop()
             self._inverses.offer(run, runner)
-            report = core.timeline.mask(f"{finding.reason.en} {finding.quote}".strip())
+            report = self._timeline.mask(f"{finding.reason.en} {finding.quote}".strip())
         finally:
-            core.tasks.end(task, TaskState.FINISHED, report=report)
+            self._tasks.end(task, TaskState.FINISHED, report=report)
         said = {"task_id": task.id, "state": finding.state, "channel": runner.channel, "reference": finding.reference}
         return ErrandResult.model_validate(said | {"message": report + _ADVICE.get(finding.state, "")})

@@ -3,14 +3,15 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Protocol
 
-from handrail.channels.adapter import Halt, Means, Run, Unavailable
-from handrail.channels.api import ApiAdapter
+from handrail.channels.adapter import Halt, Run, Unavailable
+from handrail.channels.assembly import Channels
 from handrail.channels.manifest import Capability
 from handrail.channels.mappings import NoValue, Reading, names_in, value_at
 from handrail.channels.sites import Sites
 from handrail.intents.runner import Runner
 from handrail.journal.records import Change, UndoKind
 from handrail.protocol.intent import Errand
+from handrail.supervisor.outcomes import Outcomes
 from handrail.supervisor.tasks import Task
 from handrail.supervisor.undoing import Handler, Payload, UndoResult
 from handrail_policies.actions import Channel, Field, State
@@ -34,8 +35,9 @@ class UndoList(Protocol):
 
 
 class Inverses:
-    def __init__(self, means: Means, sites: Callable[[], Sites], undo: UndoList) -> None:
-        self._means = means
+    def __init__(self, channels: Channels, outcomes: Outcomes, sites: Callable[[], Sites], undo: UndoList) -> None:
+        self._channels = channels
+        self._outcomes = outcomes
         self._sites = sites
         self._undo = undo
         undo.register("api", self._take_back)
@@ -69,8 +71,8 @@ class Inverses:
         if capability is None or capability.api.inverse is None:
             return UndoResult("unavailable", _GONE)
         errand = Errand(goal=task.goal, capability=payload["capability"], scope=payload["scope"])
-        run, wanted = Run(self._means, task, site, errand, payload["agent"], undo_of=action_id), payload["wanted"]
-        api, earlier, sent = ApiAdapter(run), Reading(tuple(map(tuple, payload["earlier"]))), None
+        run, wanted = self._channels.run(task, site, errand, payload["agent"], undo_of=action_id), payload["wanted"]
+        api, earlier, sent = self._channels.api(run), Reading(tuple(map(tuple, payload["earlier"]))), None
         try:
             if (now := await api.read(capability, wanted)) is None:
                 return UndoResult("failed", _UNREAD)
@@ -82,7 +84,7 @@ class Inverses:
             finding = await api.follow(capability, sent) if sent.finding.state is State.PROCESSING else sent.finding
             now = await api.read(capability, wanted)
             is_back = now is not None and now.parts == earlier.parts
-            self._means.core.outcomes.found(sent.action_id, Finding(State.CONFIRMED, _BACK) if is_back else finding)
+            self._outcomes.found(sent.action_id, Finding(State.CONFIRMED, _BACK) if is_back else finding)
             if finding.state is State.FAILED and not is_back:
                 return UndoResult("failed", finding.reason)
             return UndoResult("undone", _BACK) if is_back else UndoResult("uncertain", _NOT_BACK)

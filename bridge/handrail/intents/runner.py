@@ -2,26 +2,25 @@
 
 import contextlib
 import secrets
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
 from functools import partial
 
 from handrail.channels.adapter import Adapter, Halt, Run, Sent, Unavailable
-from handrail.channels.api import ApiAdapter
 from handrail.channels.documents import BadDocument
 from handrail.channels.manifest import Capability
 from handrail.channels.mappings import NoValue, Reading
 from handrail.channels.support import SupportAdapter
 from handrail.channels.web import WebAdapter
 from handrail.intents.progress import Bookmark
-from handrail.journal import names
+from handrail.journal import Journal, names
 from handrail.protocol.intent import Step
 from handrail.protocol.lenient import fold
+from handrail.supervisor.outcomes import Outcomes
 from handrail_policies.actions import Channel, Field, State
 from handrail_policies.outcomes import Finding
+from handrail_policies.redaction import Redactor
 from handrail_policies.wording import Wording
-
-ADAPTERS: tuple[type[Adapter], ...] = (ApiAdapter, WebAdapter, SupportAdapter)  # in the order in which they are tried
 
 Send = Callable[[], Awaitable[Sent | None]]
 
@@ -43,7 +42,15 @@ _ALL_RAN = Wording("Every step ran, and none of them changed anything.")
 
 
 class Runner:
-    def __init__(self, run: Run, bookmark: Bookmark) -> None:
+    def __init__(
+        self,
+        run: Run,
+        bookmark: Bookmark,
+        adapters: Iterable[Adapter],
+        journal: Journal,
+        redactor: Redactor,
+        outcomes: Outcomes,
+    ) -> None:
         self.channel: Channel | None = None
         self.capability = run.site.manifest.capabilities.get(run.errand.capability or "")
         self.first_reading: Reading | None = None
@@ -52,8 +59,10 @@ class Runner:
         self._run = run
         self._bookmark = bookmark
         self._progress = bookmark.progress
-        self._core = run.means.core
-        self._adapters = {kind.channel: kind(run) for kind in ADAPTERS}
+        self._journal = journal
+        self._redactor = redactor
+        self._outcomes = outcomes
+        self._adapters = {adapter.channel: adapter for adapter in adapters}
         self._allowed = [channel for channel in self._adapters if channel in run.errand.channels_allowed]
         run.handle = self._progress.handle = self._progress.handle or run.handle
         run.save = partial(bookmark.save, run.task.id)
@@ -180,13 +189,13 @@ class Runner:
     def _learn(self, values: dict[str, str]) -> None:
         labels = self.capability.fields if self.capability else {}
         for name, value in values.items():
-            self._core.redactor.learn(Field(name, labels[name].en if name in labels else name, value=value))
+            self._redactor.learn(Field(name, labels[name].en if name in labels else name, value=value))
 
     async def _attempt(self, adapter: Adapter, step: Step | None, send: Send) -> Finding | None:
         run, progress = self._run, self._progress
         await run.go_on()
         progress.channel, progress.task_id = adapter.channel, run.task.id
-        progress.known_actions = len(self._core.journal.actions(run.task.id))
+        progress.known_actions = len(self._journal.actions(run.task.id))
         run.handle.clear()
         run.handle["key"] = secrets.token_hex(16)
         run.save()
@@ -220,7 +229,7 @@ class Runner:
         return await self._settle(adapter, Sent(write.id, finding), step, again)
 
     async def _settle(self, adapter: Adapter, sent: Sent, step: Step | None, again: Send | None) -> Finding:
-        run, found = self._run, partial(self._core.outcomes.found, sent.action_id)
+        run, found = self._run, partial(self._outcomes.found, sent.action_id)
         self.sent, self.unsettled, finding = sent, True, sent.finding
         try:
             while finding.state is State.PROCESSING:
@@ -255,13 +264,13 @@ class Runner:
                     answer = second.finding
                     if answer.state is State.PROCESSING:
                         answer = await adapter.follow(self.capability, second)
-                    self._core.outcomes.found(second.action_id, answer)
+                    self._outcomes.found(second.action_id, answer)
                     # A refusal of the copy says nothing of the first.
                     return finding if answer.state is State.FAILED else answer
         return finding
 
     def _as_settled(self, action_id: str) -> Finding | None:
-        step = self._core.journal.step(action_id)
+        step = self._journal.step(action_id)
         if step and (action := step.action) and action.finding and action.state in (State.CONFIRMED, State.FAILED):
             return Finding(action.state, action.finding, action.reference)
         return None

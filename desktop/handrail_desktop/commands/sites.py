@@ -1,13 +1,17 @@
 """`handrail sites`: manifests, and the keys that errands need."""
 
+import asyncio
 import contextlib
 import sys
 
 import click
 
+from handrail.channels.adapter import Unavailable
+from handrail.channels.api_document import ApiDocument
+from handrail.channels.documents import BadDocument
 from handrail.channels.keys import API_SECRET, MAIL_PASSWORD, keep_secret
 from handrail.channels.letter import public_key
-from handrail.channels.sites import Sites
+from handrail.channels.sites import Site, Sites
 from handrail.faults import Fault
 from handrail.grants import Grants
 from handrail.home import Home
@@ -28,8 +32,16 @@ def sites(context: click.Context) -> None:
         click.echo(f"Manifests are read from {found.folder}")
         for site in found.sites:
             click.echo(printable(f"{site.file.name}: {site.manifest.name} ({', '.join(site.manifest.capabilities)})"))
-        if found.mistakes:
-            raise Fault("\n".join(found.mistakes))
+        of_apis = [f"{site.file.name}: {said}" for site in found.sites for said in asyncio.run(_api_mistakes(site))]
+        if mistakes := [*found.mistakes, *of_apis]:
+            raise Fault("\n".join(mistakes))
+
+
+async def _api_mistakes(site: Site) -> list[str]:
+    try:
+        return (await ApiDocument.load(site)).mistakes_in(site.manifest.calls()) if site.manifest.api else []
+    except (BadDocument, Unavailable) as mistake:
+        return [str(mistake)]
 
 
 @sites.command()
@@ -47,7 +59,7 @@ def check(site: str) -> None:
 @click.argument("site")
 @click.option("--mail", is_flag=True, help="It is the password of the mailbox, not a token for the API.")
 def secret(site: str, mail: bool) -> None:
-    """Keep a site's API token or client secret in the keyring. It is read from standard input."""
+    """Keep a site's API token, client secret or name:password in the keyring. It is read from standard input."""
     home = Home.find()
     manifest, vault = Sites.read(home.manifests_folder).named(site).manifest, _lasting_vault(home)
     typed = (click.prompt("Secret", hide_input=True) if sys.stdin.isatty() else sys.stdin.readline()).strip()
