@@ -67,3 +67,14 @@ interface PopupView {
   always: boolean | null;
   canRelease: boolean;
 }
+
+/** What kinds of element a cell stands in. `aside` is the site's navigation or footer. */
+type Marks = Partial<Record<"heading" | "link" | "button" | "address" | "aside", true>>;
+
+/** A run of text, or a field. */
+interface Cell extends Marks {
+  text: string;
+  /** The elements around it, outermost first, each as `tag.number`. */
+  path: string[];
+  field?: { kind: "radio" | "checkbox" | "entry"; ticked: boolean; label: string; names: string };
+}

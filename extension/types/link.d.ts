@@ -76,6 +76,7 @@ interface Layout {
 interface Noticed {
   kind: "noticed";
   text: string;
+  tone: "" | "success" | "error";
 }
 
 interface Opened {
@@ -83,6 +84,7 @@ interface Opened {
   url: string;
   title: string;
   fields: Array<SeenField>;
+  order: SeenOrder | null;
 }
 
 interface Pair {
@@ -157,6 +159,7 @@ interface Scene {
   order: SeenOrder | null;
   text: string;
   row: string;
+  subject: string;
   shape: string;
 }
 
@@ -188,6 +191,8 @@ interface SeenOrder {
   address: string;
   payment: string;
   renewal: string;
+  added: string;
+  alters_basket: boolean;
 }
 
 interface Submitted {
@@ -199,6 +204,7 @@ interface Submitted {
 interface TabState {
   mode: "watching" | "waiting" | "paused";
   notice: string;
+  for_person: string;
   handed_over: boolean;
 }
 

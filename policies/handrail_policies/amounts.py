@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
@@ -71,7 +70,8 @@ _RESPELT = (
 )
 _RAISED = re.compile("[.,]?([⁰¹²³⁴-⁹]+)")
 _TOTAL_WORD = re.compile(
-    r"(?<!sub)(?<!sub-)(?<!sous-)total|gesamt|(?<!zwischen)summe|合计|合計|总计|總計|应付|實付|实付", re.I
+    r"(?<!sub)(?<!sub-)(?<!sous-)total|gesamt|(?<!zwischen)summe|\b(?:due|amount|montant|importe)\b|betrag"
+    r"|[合总總][计計额額]|[应應实實需]付|金[额額]|請求", re.I
 )
 _PAY_WORD = re.compile(r"\b(?:pay|payer|pagar|charged?|zahlen)\b|支付|付款", re.I)
 # What stands before a sum that is not the one to pay: an earlier price, a saving, a tax that is included.
@@ -218,9 +218,3 @@ def _number(text: str, currency: str) -> Decimal | None:
     if len(whole) > 1 and (len(whole[-1]) != 3 or any(len(group) not in (2, 3) for group in whole[1:])):
         return None
     return Decimal("".join(whole) + (f".{fraction}" if fraction else ""))
-
-
-def find_amount(pairs: Sequence[tuple[str, str]], shown: Amount | None, *, minor_units: bool = False) -> Amount | None:
-    from handrail_policies import actions, request_amounts
-
-    return request_amounts.find_amount(actions.Action("POST", "https://klarna.com/" * minor_units), pairs, shown)

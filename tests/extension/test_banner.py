@@ -1,11 +1,16 @@
 """The banner, as Playwright reads it."""
 
+import base64
+import io
 import os
 import shlex
 
 import pytest
+from PIL import Image
 from playwright.sync_api import sync_playwright
 
+from handrail_policies.redaction import Redactor
+from tests.support.ocr import text_in
 from tests.support.watched import WatchedBrowser, until
 
 NOTICE = "Waiting for the person. <b>Do not retry.</b>"
@@ -52,3 +57,17 @@ def test_banner_comes_back_until_it_is_withdrawn(browser):
     until(lambda: NOTICE in tab.js("document.body.innerText"))
     tab.watch()
     assert tab.js("document.body.innerText") == "Second"
+
+
+def test_person_reads_the_banner_in_their_language_and_pictures_leave_it_out(browser):
+    tab = browser.open("Body")
+    tab.watch(notice="Waiting.", for_person="HELD FOR YOU")
+
+    def on_screen():
+        return text_in(base64.b64decode(tab.send("Page.captureScreenshot")["data"]))
+
+    assert "HELD FOR YOU" in on_screen()
+    assert "HELD" not in tab.js("document.body.innerText") + str(tab.send("Accessibility.getFullAXTree"))
+    picture = Image.open(io.BytesIO(until(lambda: tab.picture(Redactor())).data))
+    assert min(picture.getpixel((picture.width // 2, 4))) > 245
+    assert "HELD FOR YOU" in on_screen()

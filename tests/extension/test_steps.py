@@ -244,7 +244,7 @@ def test_huge_and_broken_text_does_not_drop_the_link(browser):
         }
         document.querySelector('button').textContent = 'Go \\ud83d'; document.querySelector('button').click()""")
     (clicked,) = tab.steps("clicked")
-    assert (clicked.control.label, clicked.scene.fields[0].initial) == ("Go \ufffd", None)
+    assert (clicked.control.label, len(clicked.scene.fields[0].value)) == ("Go \ufffd", 20_000)
 
 
 def test_nothing_is_reported_while_paused_and_what_was_typed_stays_out(browser):
@@ -287,3 +287,17 @@ def test_blank_and_unknown_tabs_settle_and_have_no_reading(browser):
     for target in (browser.blank_tab().id, "no such target"):
         assert until(lambda target=target: browser.run(browser.link.settle(target)))
         assert browser.run(browser.link.read(target)) is None
+
+
+def test_an_edit_too_long_to_keep_has_no_earlier_value(browser):
+    tab = browser.open(f"<form onsubmit='return false'><input value={'x' * 30000}><button>Go</button></form>")
+    tab.js("document.querySelector('input').value = 'short'; document.querySelector('button').click()")
+    assert [(field.value, field.initial) for field in tab.steps("clicked")[0].scene.fields] == [("short", None)]
+
+
+def test_a_notice_is_reported_with_the_tone_of_its_style(browser):
+    tab = browser.open("<main></main>")
+    tab.js("""document.querySelector('main').innerHTML = `<p class="toast toast--error">Nie</p>
+        <div role=alert><i class=icon-success></i>Tak</div><p role=status class="data-[error]:red">Hm</p>`""")
+    until(lambda: len(tab.steps("noticed")) == 3)
+    assert {each.text: each.tone for each in tab.steps("noticed")} == {"Nie": "error", "Tak": "success", "Hm": ""}

@@ -48,6 +48,8 @@ class SeenOrder(Message):
     address: str = ""
     payment: str = ""
     renewal: str = ""
+    added: str = ""  # the product that the control puts in the basket
+    alters_basket: bool = False  # the control takes something out, or changes a quantity
 
 
 class Scene(Message):
@@ -62,6 +64,7 @@ class Scene(Message):
     order: SeenOrder | None = None
     text: str = ""  # the page's visible text, cut at 20,000 characters
     row: str = ""  # the text of the list entry that the control stands in
+    subject: str = ""  # that entry's name
     shape: str = ""  # the control's tag and icon, by which one without a name is known again
 
 
@@ -70,6 +73,7 @@ class Opened(Message):
     url: str
     title: str
     fields: tuple[SeenField, ...] = ()  # those that came filled in, so that their values are masked from the start
+    order: SeenOrder | None = None
 
 
 class Clicked(Message):
@@ -104,6 +108,7 @@ class Noticed(Message):
 
     kind: Literal["noticed"] = "noticed"
     text: str
+    tone: Literal["", "success", "error"] = ""  # by its styling
 
 
 class Private(Message):
@@ -189,6 +194,7 @@ class Press(Message):
 class TabState(Message):
     mode: Literal["watching", "waiting", "paused"] = "watching"  # nothing is recorded while paused
     notice: str = ""  # the banner's text; "" for no banner
+    for_person: str = ""  # the same in the person's language, if that is another; agents cannot read it
     handed_over: bool = False  # by the person, who may release it again
 
 

@@ -4,6 +4,8 @@
 // afterwards, the last look is its earlier value.
 
 const SAVING_REQUESTS = ["fetch", "xmlhttprequest"];
+const MAX_FIELDS = 300;
+const MAX_FIELD_CHARACTERS = 400_000;
 
 class Edits {
   /** @type {HTMLElement[]} */
@@ -19,14 +21,20 @@ class Edits {
   /** @type {{at: number, values: Map<Element, string>, isSaved: boolean} | undefined} */
   #attempt;
   #editedAt = 0;
+  #hasTicked = false;
 
   /**
    * Note every field's value.
    * @param {boolean} blameAgent whether a change since the last look is the agent's rather than the page's
    */
   look(blameAgent = false) {
+    const hasTicked = this.#hasTicked;
+    this.#hasTicked = false;
     for (const field of this.fields) {
       const [before, now] = [this.#seen.get(field), valueOfField(field)];
+      // A box such as "All" ticks others, which announce nothing.
+      const follows = hasTicked && before !== undefined && before !== now && typeOfField(field) === "checkbox";
+      if (follows && !this.#initial.has(field)) this.#initial.set(field, before);
       const isEdit = blameAgent && before !== undefined && before !== now && typeOfField(field) !== "hidden";
       if (isEdit && !this.#initial.has(field)) {
         this.begin(field, before);
@@ -63,6 +71,7 @@ class Edits {
     if (this.#unannounced.delete(field) || !this.#initial.has(field)) this.#initial.set(field, before);
     this.#typedByPerson.delete(field);
     this.#editedAt = performance.now();
+    this.#hasTicked = typeOfField(field) === "checkbox";
   }
 
   /** @param {HTMLElement} field */
@@ -85,6 +94,35 @@ class Edits {
   /** @param {HTMLElement} field */
   describe(field) {
     return describeField(field, this.#initial.get(field) ?? valueOfField(field));
+  }
+
+  /**
+   * Every edited field, and its namesakes, among which it is known by position. Then as many others as fit.
+   * One edited field that did not fit is listed with no earlier value, so that nobody takes the rest for all.
+   * @param {HTMLElement[]} fields
+   */
+  describeAll(fields) {
+    const open = fields.filter((field) => !this.isPrivate(field));
+    const edited = new Set(
+      open.filter((field) => (this.#initial.get(field) ?? valueOfField(field)) !== valueOfField(field)),
+    );
+    const names = new Set([...edited].map((field) => field.getAttribute("name")));
+    const namesakes = open.filter((field) => names.has(field.getAttribute("name")));
+    /** @type {Map<HTMLElement, SeenField>} */
+    const described = new Map();
+    let room = MAX_FIELD_CHARACTERS;
+    for (const field of new Set([...edited, ...namesakes.slice(0, 10 * MAX_FIELDS), ...open.slice(0, MAX_FIELDS)])) {
+      const seen = this.describe(field);
+      const size = JSON.stringify(seen).length;
+      if (size <= room) {
+        room -= size;
+        described.set(field, seen);
+      } else if (edited.has(field)) {
+        described.set(field, { ...seen, value: "", shown: "", initial: null });
+        break;
+      }
+    }
+    return open.flatMap((field) => described.get(field) ?? []);
   }
 
   /**

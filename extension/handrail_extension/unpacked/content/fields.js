@@ -76,14 +76,16 @@ function chosenOptions(select, part) {
 function describeField(field, initial) {
   const attribute = (/** @type {string} */ name) => (field.getAttribute(name) ?? "").slice(0, 300);
   const type = typeOfField(field);
+  const value = valueOfField(field);
   const isMasked = type === "text" && /disc|circle|square/.test(styleOf(field, "-webkit-text-security"));
   return {
     name: attribute("name"),
     label: type === "hidden" ? "" : nameOf(field),
     type: isMasked ? "password" : type,
-    value: valueOfField(field).slice(0, MAX_VALUE),
+    value: value.slice(0, MAX_VALUE),
     // Restoring a value that was cut would damage it.
-    initial: initial !== null && initial.length <= MAX_VALUE ? initial : null,
+    initial:
+      initial !== null && (initial.length <= MAX_VALUE || initial === value) ? initial.slice(0, MAX_VALUE) : null,
     id: attribute("id"),
     autocomplete: attribute("autocomplete"),
     placeholder: attribute("placeholder"),

@@ -2,7 +2,7 @@
 
 /** Takes layouts, and says later whether each has held. */
 class Layouts {
-  /** @type {Map<string, {signature: string, hasFlickered: () => boolean, stop: () => void}>} */
+  /** @type {Map<string, {signature: string, hasFlickered: () => boolean, stop: () => void, showBanner: () => void}>} */
   #taken = new Map();
 
   /**
@@ -11,11 +11,15 @@ class Layouts {
    */
   take(control) {
     if (!isSteady()) return null;
+    const showBanner = hideBanner();
     const survey = new Survey();
     const legible = survey.words();
-    if (!legible) return null;
+    if (!legible) {
+      showBanner();
+      return null;
+    }
     const mark = crypto.getRandomValues(new Uint32Array(2)).join("-");
-    this.#taken.set(mark, { signature: survey.signature(), ...watchForFlicker(survey.roots) });
+    this.#taken.set(mark, { signature: survey.signature(), ...watchForFlicker(survey.roots), showBanner });
     setTimeout(() => this.#forget(mark), 10_000);
     // Each frame's own script knows what was once a password there, and what the person typed.
     const seen = survey.fields.map(({ field, box, place }) => {
@@ -46,6 +50,7 @@ class Layouts {
   /** @param {string} mark */
   #forget(mark) {
     this.#taken.get(mark)?.stop();
+    this.#taken.get(mark)?.showBanner();
     this.#taken.delete(mark);
   }
 }

@@ -19,7 +19,7 @@ class Notices {
 
   /**
    * @param {Roots} roots
-   * @param {(text: string) => void} report
+   * @param {(text: string, tone: Noticed["tone"]) => void} report
    */
   constructor(roots, report) {
     this.#roots = roots;
@@ -43,17 +43,19 @@ class Notices {
     this.#allowance = Math.min(NOTICE_BURST, this.#allowance + (now - this.#countedAt) / NOTICE_EVERY_MS);
     this.#countedAt = now;
     if (this.#allowance < 1) return;
-    /** @type {string[]} */
-    const news = [];
+    /** @type {Map<string, Element>} */
+    const news = new Map();
     for (const [region, isRewritten] of this.#touchedBy(records)) {
       const text = this.#newText(region, isRewritten);
-      if (text && text.length <= MAX_NOTICE) news.push(text);
+      if (text && text.length <= MAX_NOTICE) news.set(text, region);
     }
     // A toast and its parts all look like regions; the whole is reported once.
-    const wholes = [...new Set(news)].filter((text) => !news.some((other) => other !== text && other.includes(text)));
-    for (const text of wholes.slice(0, Math.floor(this.#allowance))) {
+    const wholes = [...news].filter(
+      ([text]) => ![...news.keys()].some((other) => other !== text && other.includes(text)),
+    );
+    for (const [text, region] of wholes.slice(0, Math.floor(this.#allowance))) {
       this.#allowance -= 1;
-      this.#report(text);
+      this.#report(text, toneOf(region, text));
     }
   }
 
@@ -98,4 +100,27 @@ class Notices {
     }
     return [...regions].slice(0, MAX_REGIONS);
   }
+}
+
+/**
+ * What a notice's own styling says of it, in any language. A region that holds other notices too has no one tone.
+ * @param {Element} region
+ * @param {string} text
+ * @returns {Noticed["tone"]}
+ */
+function toneOf(region, text) {
+  const around = ancestry(region)
+    .slice(0, 3)
+    .filter((each) => tidy(each.innerText, MAX_NOTICE + 1) === text);
+  const inside = around.length ? [...region.querySelectorAll(":not(a, button, a *, button *)")].slice(0, 20) : [];
+  const styles = [...around, ...inside]
+    .flatMap((each) =>
+      ["class", "data-type", "data-variant", "data-status"].map((name) => each.getAttribute(name) ?? ""),
+    )
+    .join(" ");
+  // Utility classes name states that the element is not in: "data-[type=error]:bg-red".
+  const own = styles.replace(/\S*:\S*/g, "");
+  const [isError, isSuccess] = [/error|danger|negative/i.test(own), /success|positive/i.test(own)];
+  if (isError === isSuccess) return "";
+  return isError ? "error" : "success";
 }

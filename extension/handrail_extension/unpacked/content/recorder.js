@@ -59,8 +59,14 @@ class Recorder {
     this.#openedUrl = page;
     this.#scan();
     const filled = this.#edits.fields.filter((field) => !isToggle(field) && field !== this.#typing?.field);
-    const fields = describeFields(filled.filter(valueOfField), this.#edits);
-    this.#report({ kind: "opened", url, title: tidy(document.title), fields });
+    const fields = this.#edits.describeAll(filled.filter(valueOfField));
+    this.#report({
+      kind: "opened",
+      url,
+      title: tidy(document.title),
+      fields,
+      order: readOrder(this.#roots.text(document.body)).order,
+    });
   }
 
   isTyping() {

@@ -5,8 +5,6 @@ const LOOKS_LIKE_DIALOG = /modal|dialog|popup|popover|popconfirm|overlay|drawer|
 const INVALID_FIELDS = "[aria-invalid=true], :user-invalid, .is-invalid, .invalid, .error, .field-error, .input-error";
 const ERROR_WRAPPERS = ".has-error, .is-error, .has-danger, .field_with_errors, .errors, .error";
 const ROWS = "tr, li, article, [role=row], [role=listitem]";
-const MAX_FIELDS = 300;
-const MAX_FIELD_CHARACTERS = 400_000;
 
 /**
  * @param {HTMLElement} control
@@ -24,20 +22,20 @@ function describeScene(control, roots, edits) {
     page_title: tidy(document.title),
     headings: headings.map((heading) => tidy(contentOf(heading), 200)).filter(Boolean),
     dialog: dialogText,
-    fields: describeFields(fieldsAround(control, edits.fields), edits),
-    page_total: findTotal(dialogText) || findTotal(text),
-    order: null,
+    fields: edits.describeAll(fieldsAround(control, edits.fields)),
+    ...readOrder(text, dialog, control),
     text: text.slice(0, 20_000),
-    row: rowOf(control),
+    row: tidy(rowAround(control)?.innerText),
+    subject: subjectOf(control),
     shape: shapeOf(control),
   };
 }
 
 /**
- * The text of the list entry around a control: what tells it from the same control in the other entries.
+ * The list entry around a control: what tells it from the same control in the other entries.
  * @param {HTMLElement} control
  */
-function rowOf(control) {
+function rowAround(control) {
   const isRepeated = (/** @type {HTMLElement} */ element) =>
     !element.matches("td, th, [role=cell], [role=gridcell]") &&
     [element.previousElementSibling, element.nextElementSibling].some(
@@ -50,9 +48,35 @@ function rowOf(control) {
   for (const around of ancestry(control).slice(1, 12)) {
     if (around === document.body) break;
     const isRow = around.matches(ROWS) || isRepeated(around);
-    if (isRow && tidy(around.textContent) !== own) return tidy(around.innerText);
+    if (isRow && tidy(around.textContent) !== own) return around;
   }
-  return "";
+  return null;
+}
+
+/**
+ * The name of the thing that a control's list entry stands for.
+ * @param {HTMLElement} control
+ */
+function subjectOf(control) {
+  const row = rowAround(control);
+  if (!row) return "";
+  const titles = row.querySelectorAll(
+    "h1, h2, h3, h4, h5, [role=heading], :is([class*=title i], [class*=name i], strong, b)",
+  );
+  const names = [...titles, ...row.querySelectorAll("a[href], td, th, [role=cell], [role=gridcell]"), row].map(
+    (part) => {
+      const texts = document.createTreeWalker(part, NodeFilter.SHOW_TEXT);
+      while (texts.nextNode()) {
+        const holder = /** @type {HTMLElement} */ (texts.currentNode.parentElement);
+        const isShown = isRendered(holder) && holder.getBoundingClientRect().height > 1; // not only for screen readers
+        const text = tidy(texts.currentNode.nodeValue, 200);
+        if (/[\p{L}\d]/u.test(text) && isShown && !control.contains(holder) && !closestTo(holder, "button"))
+          return text;
+      }
+      return "";
+    },
+  );
+  return names.find(Boolean) ?? "";
 }
 
 /** @param {HTMLElement} control */
@@ -66,24 +90,6 @@ function shapeOf(control) {
     icon?.getAttribute("class") ??
     control.getAttribute("class");
   return tidy(`${control.localName} ${looks ?? ""}`, 200);
-}
-
-/**
- * @param {HTMLElement[]} fields
- * @param {Edits} edits
- */
-function describeFields(fields, edits) {
-  let room = MAX_FIELD_CHARACTERS;
-  return fields
-    .filter((field) => !edits.isPrivate(field))
-    .slice(0, MAX_FIELDS)
-    .map((field) => edits.describe(field))
-    .filter((field) => {
-      const size = JSON.stringify(field).length;
-      if (size > room) return false;
-      room -= size;
-      return true;
-    });
 }
 
 /** @param {HTMLElement} control */

@@ -52,7 +52,7 @@ class Watcher {
   edits = new Edits();
   #roots = new Roots((root) => this.#attach(root));
   #recorder = new Recorder(this.#roots, this.edits, (event, at) => this.#report(event, at));
-  #notices = new Notices(this.#roots, (text) => this.#report({ kind: "noticed", text }));
+  #notices = new Notices(this.#roots, (text, tone) => this.#report({ kind: "noticed", text, tone }));
   #challenges = new Challenges(this.#roots);
   #layouts = new Layouts();
   #banner = new Banner();
@@ -83,7 +83,7 @@ class Watcher {
     if (isPaused && this.#isSupervised) this.#recorder.flush();
     const isResuming = this.#isPaused && !isPaused;
     this.#isPaused = isPaused;
-    if (window === top) this.#banner.show(state.notice);
+    if (window === top) this.#banner.show(state.notice, state.for_person);
     if (isResuming) this.edits.look();
     if (!this.#isSupervised) {
       this.#isSupervised = true;

@@ -16,6 +16,7 @@ const LOST = {
   mode: "paused",
   notice:
     "Handrail cannot guard this tab now, so it blocks all that this tab would send. Do not retry. Tell the person.",
+  for_person: "",
   handed_over: true,
 };
 

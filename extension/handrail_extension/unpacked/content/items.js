@@ -1,0 +1,191 @@
+// Finds the things bought among a page's cells. A row is the smallest box that has both a price and words.
+
+const MAX_ITEMS = 100;
+const MAX_PRICES = 400;
+const MAX_ROW_CELLS = 16;
+
+/**
+ * @typedef {object} Row
+ * @property {string} name
+ * @property {number | null} quantity
+ * @property {Cell[]} cells
+ * @property {string} shape the same for rows of one list
+ * @property {number} depth of the smallest box that has both it and the total
+ */
+
+/**
+ * @param {Cell[]} cells
+ * @param {number} totalAt the cell of the total
+ * @returns {SeenItem[]}
+ */
+function findItems(cells, totalAt) {
+  const rows = findRows(cells, totalAt);
+  const sums = cells.filter((cell) => MONEY.test(cell.text));
+  const depths = [...new Set(rows.map((row) => row.depth))].sort((one, other) => other - one);
+  const nearestFirst = depths.map((depth) => rows.filter((row) => row.depth >= depth));
+  const counted = nearestFirst.map((near) => {
+    const shapes = new Set(near.filter((row) => row.quantity).map((row) => row.shape));
+    return near.filter((row) => shapes.has(row.shape));
+  });
+  // What stands after the total, with no quantity, is most often something else on offer.
+  const above = nearestFirst.map((near) => near.filter((row) => cells.indexOf(row.cells[0]) < totalAt));
+  const lists = [...counted, ...above].filter((list) => list.length);
+  const chosen = [...lists, ...nearestFirst].find((list) => addsUp(list, sums)) ?? lists[0] ?? [];
+  const items = chosen.slice(0, MAX_ITEMS).map(({ name, quantity }) => ({ name, quantity }));
+  return chosen.length > MAX_ITEMS ? [...items, { name: "…", quantity: null }] : items;
+}
+
+/**
+ * Whether the rows come to a sum that the page shows elsewhere.
+ * @param {Row[]} rows
+ * @param {Cell[]} sums
+ */
+function addsUp(rows, sums) {
+  const own = new Set(rows.flatMap((row) => row.cells));
+  const price = (/** @type {Row} */ row) => Math.max(0, ...row.cells.map((cell) => digitsOf(cell.text)));
+  const asLines = rows.reduce((sum, row) => sum + price(row), 0);
+  const asUnits = rows.reduce((sum, row) => sum + price(row) * (row.quantity ?? 1), 0);
+  return asLines > 0 && sums.some((cell) => !own.has(cell) && [asLines, asUnits].includes(digitsOf(cell.text)));
+}
+
+/**
+ * @param {Cell[]} cells
+ * @param {number} totalAt
+ */
+function findRows(cells, totalAt) {
+  const hasHeader = cells.some((cell) => ORDER_WORDS.quantity.test(cell.text));
+  const wordy = new Set(cells.filter(nameIn));
+  const isAnchor = (/** @type {Cell} */ cell) =>
+    !cell.aside && !cell.button && !cell.field && (MONEY.test(cell.text) || countIn(cell.text) !== null);
+  /** @type {Row[]} */
+  const rows = [];
+  /** @type {Set<Cell>} */
+  const taken = new Set();
+  const anchors = [...cells.keys()].filter((at) => at !== totalAt && isAnchor(cells[at]));
+  const nearest = anchors.sort((one, other) => Math.abs(one - totalAt) - Math.abs(other - totalAt));
+  for (const at of nearest.slice(0, MAX_PRICES).sort((one, other) => one - other)) {
+    if (taken.has(cells[at])) continue;
+    const { path } = cells[at];
+    let [depth, start, end] = [path.length, at, at + 1];
+    do [start, end] = boxAround(cells, at, --depth);
+    while (depth > 0 && !cells.slice(start, end).some((cell) => wordy.has(cell)));
+    // A row may go on around a part of it that has words of its own, such as a size beside the price.
+    while (depth > 0 && isOneRow(cells, boxAround(cells, at, depth - 1), [start, end], totalAt))
+      [start, end] = boxAround(cells, at, --depth);
+    if ((start <= totalAt && totalAt < end) || /^dl\./.test(path[depth])) {
+      // A list without boxes: the row is what stands since the price before.
+      start = Math.max(start, cells.findLastIndex((cell, before) => before < at && MONEY.test(cell.text)) + 1);
+      start = Math.max(
+        start,
+        cells.findLastIndex((cell, before) => before <= at && wordy.has(cell)),
+      );
+      end = at + 1;
+    }
+    const own = cells.slice(start, end).filter((cell) => !taken.has(cell));
+    for (const cell of own) taken.add(cell);
+    const item = itemOf(own, hasHeader);
+    const shape = path.slice(0, depth + 1).map((box) => box.split(".")[0]);
+    const shared = path.findIndex((box, level) => box !== cells[totalAt].path[level]);
+    if (item) rows.push({ ...item, cells: own, shape: `${shape}`, depth: shared < 0 ? path.length : shared });
+  }
+  return rows;
+}
+
+/**
+ * Where the cells of the box at this depth around a cell start and end.
+ * @param {Cell[]} cells
+ * @param {number} at
+ * @param {number} depth
+ * @returns {[number, number]}
+ */
+function boxAround(cells, at, depth) {
+  const box = cells[at].path[depth];
+  let [start, end] = [at, at + 1];
+  while (start > 0 && cells[start - 1].path[depth] === box) start--;
+  while (end < cells.length && cells[end].path[depth] === box) end++;
+  return [start, end];
+}
+
+/**
+ * Whether a wider box is still the same row: it adds no second price or count, and no title of the whole list.
+ * @param {Cell[]} cells
+ * @param {[number, number]} wider
+ * @param {[number, number]} row
+ * @param {number} totalAt
+ */
+function isOneRow(cells, [start, end], [from, to], totalAt) {
+  if (end - start > MAX_ROW_CELLS || (start <= totalAt && totalAt < end)) return false;
+  const [own, more] = [cells.slice(from, to), [...cells.slice(start, from), ...cells.slice(to, end)]];
+  const entry = own[0].path.findLast((box) => /^(?:tr|li|article)\./.test(box));
+  if (entry && own.every((cell) => cell.path.includes(entry))) {
+    const isInside = more.every((cell) => cell.path.includes(entry));
+    if (!isInside || entry.startsWith("tr.")) return isInside;
+  }
+  const isPrice = (/** @type {Cell} */ cell) => MONEY.test(cell.text);
+  const isCount = (/** @type {Cell} */ cell) => countIn(cell.text) !== null;
+  const isRepeated = [isPrice, isCount].some((test) => own.some(test) && more.some(test));
+  return (
+    !isRepeated &&
+    !more.some((cell) => ORDER_WORDS.listTitle.test(cell.text) || (cell.heading && ORDER_WORDS.time.test(cell.text)))
+  );
+}
+
+/**
+ * @param {Cell[]} cells
+ * @param {boolean} hasHeader whether the page speaks of quantities, so that a bare number is one
+ */
+function itemOf(cells, hasHeader) {
+  const isOffer = (/** @type {Cell} */ { field, text, button, link }) =>
+    field ? field.kind === "radio" : (button || link) && ORDER_WORDS.add.test(text);
+  const isUnticked = cells[0]?.field?.kind === "checkbox" && !cells[0].field.ticked;
+  if (isUnticked || cells.some(isOffer)) return null;
+  const quantity = quantityOf(cells, hasHeader);
+  const named = cells.filter(nameIn);
+  const name = named.find((cell) => cell.heading) ?? named.find((cell) => cell.link) ?? named[0];
+  if (!name) return null;
+  const isCharge = (/** @type {Cell} */ cell) => !cell.link && ORDER_WORDS.charge.test(cell.text);
+  const hasOwnPrice = cells.some((cell) => MONEY.test(cell.text) && digitsOf(cell.text) >= 0 && !isCharge(cell));
+  if (quantity === null && (!hasOwnPrice || isCharge(name) || ORDER_WORDS.listTitle.test(name.text))) return null;
+  return { name: nameIn(name).slice(0, 200), quantity };
+}
+
+/**
+ * @param {Cell[]} cells
+ * @param {boolean} hasHeader
+ */
+function quantityOf(cells, hasHeader) {
+  const numbers = cells.filter((cell) => /^\d{1,4}$/.test(cell.text));
+  const entered = numbers.find(
+    ({ field }) => field && /qty|quant|number|amount|updates/i.test(field.names + field.label),
+  );
+  const stated = cells.map((cell) => countIn(cell.text)).find((count) => count !== null);
+  const bare = numbers.findLast((cell) => {
+    const before = cells[cells.indexOf(cell) - 1]?.text ?? "";
+    return /[:：]$/.test(before) ? ORDER_WORDS.quantity.test(before) : hasHeader || cell.text.length === 1;
+  });
+  return entered ? Number(entered.text) : (stated ?? (bare ? Number(bare.text) : null));
+}
+
+/** @param {string} text */
+function countIn(text) {
+  const rest = withoutMoney(text);
+  const count = COUNTS.map((pattern) => pattern.exec(rest)).find(Boolean);
+  return count ? Number(count[1]) : null;
+}
+
+/**
+ * A cell's words without its price and count; "" if they cannot be a name.
+ * @param {Cell} cell
+ */
+function nameIn(cell) {
+  if (cell.field || cell.button) return "";
+  const price = [...cell.text.matchAll(EVERY_MONEY)].at(-1);
+  const endsIt = price && cell.text.length - price.index - price[0].length <= 8;
+  const priceless = endsIt ? cell.text.slice(0, price.index).trim() : cell.text;
+  const rest = COUNTS.reduce((text, count) => text.replace(count, ""), priceless);
+  const name = rest.replace(/^[\s:：,·–—@-]+|[\s:：,·–—@(-]+$/g, "");
+  const words = withoutMoney(name);
+  return /\p{L}.*\p{L}|\p{Script=Han}/u.test(words) && !ORDER_WORDS.label.test(words) && !LONE_MARK.test(words)
+    ? name
+    : "";
+}

@@ -1,0 +1,150 @@
+"""Checkout pages, each built as one family of shops builds them, with what they say. All are fictional."""
+
+CARD = "<input name=cardnumber aria-label='Card number'>"
+HIDDEN = "style='position:absolute;width:1px;height:1px;overflow:hidden'"
+
+# name: (markup, total, items, address, payment, renewal)
+CHECKOUTS = {
+    "a table with a form, and a billing address that is shipped to": (
+        """<form><h3>Billing details</h3>
+        <label>First name <input name=billing_first_name value=Ada></label>
+        <label>Street address <input name=billing_address_1 value="4 Mill Row"></label>
+        <label>Town <input name=billing_city value=Leeds></label>
+        <label>Postcode <input name=billing_postcode value="LS1 4AB"></label>
+        <label>Email address <input name=billing_email value=ada@example.test></label>
+        <h3><label><input type=checkbox name=ship_elsewhere> Ship to a different address?</label></h3>
+        <div hidden><input name=shipping_address_1 value="1 Old Road"></div>
+        <h3>Your order</h3><table><thead><tr><th>Product<th>Subtotal<tbody>
+        <tr><td>Hoodie&nbsp;<strong>×&nbsp;2</strong><td><bdi><span>£</span>90.00</bdi>
+        <tr><td>The Tax Collector <strong>× 1</strong><dl><dt>Size:<dd>42</dl><td>£18.00
+        <tfoot><tr><th>Subtotal<td>£108.00<tr><th>Shipping<td><ul>
+        <li><input type=radio name=ship id=a checked><label for=a>Flat rate: £5.00</label>
+        <li><input type=radio name=ship id=b><label for=b>Courier: £9.00</label></ul>
+        <tr><th>Total<td><strong>£113.00</strong> <small>(includes £18.83 VAT)</small></table>
+        <ul><li><input type=radio name=payment_method id=c><label for=c>Bank transfer</label>
+        <li><input type=radio name=payment_method id=d checked><label for=d>Cash on delivery</label></ul></form>""",
+        "£113.00",
+        ["2 × Hoodie", "1 × The Tax Collector"],
+        "Ada, 4 Mill Row, Leeds, LS1 4AB",
+        "Cash on delivery",
+        "",
+    ),
+    "boxes with badges, and things on offer below": (
+        f"""<style>[role=row] {{display:flex}}</style>
+        <div><div role=row><div>Contact</div><div>ada@example.test</div><a href=#>Change</a></div>
+        <div role=row><div>Ship to</div><div><address>9 Pier St, Salem MA 01970, United States</address></div>
+        <a href=#>Change</a></div><div role=row><div>Method</div><div>Economy · $4.90</div></div></div>
+        <aside><div><div role=row><div><img alt=""><div><span {HIDDEN}>Quantity</span>3</div></div>
+        <div><p>Linen napkin</p><p>Sage / Large</p></div><div><s>$36.00</s> <span>$27.00</span></div></div>
+        <div role=row><div><img alt=""><div>1</div></div><div><p>Oak tray</p></div><div>$40.00</div></div></div>
+        <div><div role=row><div>Subtotal · 4 items</div><div>$67.00</div></div>
+        <div role=row><div>Shipping</div><div>$4.90</div></div>
+        <div role=row><div>Total</div><div style=display:flex><abbr>USD</abbr><b>$71.90</b></div></div></div>
+        <h3>You may also like</h3><div><p>Candle</p><p>$12.00</p><button>Add</button></div></aside>""",
+        "US$71.90",
+        ["3 × Linen napkin", "1 × Oak tray"],
+        "9 Pier St, Salem MA 01970, United States",
+        "",
+        "",
+    ),
+    "the summary first, and prices in pieces": (
+        f"""<div><h3>Order Summary</h3><table><tr><td>Items (2):<td>$99.98<tr><td>Shipping &amp; handling:<td>$0.00
+        <tr><td>Order total:<td>$99.98</table></div>
+        <div><h2>Delivering to Ada Example</h2><p>70 Elm Ave, Dayton, OH, 45402</p><a href=#>Change</a></div>
+        <div><h2>Billing address</h2><p>1 Other St, Akron, OH, 44301</p></div>
+        <div><h2>Paying with Visa 4242</h2></div>
+        <div><h2>Arriving tomorrow</h2><div><img alt=""><div><div>USB-C dock, 7 in 1</div>
+        <div><span {HIDDEN}>$49.99</span><span>$49<sup>99</sup></span></div><div>Sold by Docks Ltd</div>
+        <label>Quantity: <select name=q><option>1<option selected>2</select></label></div></div></div>""",
+        "$99.98",
+        ["2 × USB-C dock, 7 in 1"],
+        "Ada Example, 70 Elm Ave, Dayton, OH, 45402",
+        "Visa 4242",
+        "",
+    ),
+    "a list with no quantities, and a discount": (
+        f"""<h4>Your cart <span>3</span></h4><ul>
+        <li><div><h6>Desk lamp</h6><small>Brass</small></div><span>$12</span>
+        <li><div><h6>Bulb</h6><small>Warm white</small></div><span>$8</span>
+        <li><div><h6>Welcome offer</h6><small>HELLO</small></div><span>−$5</span>
+        <li><span>Total (USD)</span> <strong>$15</strong></ul>
+        <form><h4>Billing address</h4><label>Address <input id=address value="3 Bay Rd"></label>
+        <label>Zip <input id=zip value=94110></label>{CARD}</form>""",
+        "$15.00",
+        ["Desk lamp", "Bulb"],
+        "",
+        "",
+        "",
+    ),
+    "Chinese, with a choice of addresses": (
+        """<div><h2>确认收货地址</h2><div><h3>收货地址</h3><ul>
+        <li><label><input type=radio name=a>北京市朝阳区示例路1号 张三</label>
+        <li><label><input type=radio name=a checked>上海市徐汇区样本街88号 李四</label></ul></div></div>
+        <div><h3>支付方式</h3><label><input type=radio name=t checked>支付宝</label>
+        <label><input type=radio name=t>微信</label></div>
+        <div><div><div><a href=/1>龙井茶 250g</a></div><div>¥6000.00</div><div>x2</div></div></div>
+        <div><p>运费：¥0.00</p><p>合计 <b>¥1.2万</b></p></div>""",
+        "¥12,000",
+        ["2 × 龙井茶 250g"],
+        "上海市徐汇区样本街88号 李四",
+        "支付宝",
+        "",
+    ),
+    "German, with both addresses and a total after the sum": (
+        """<div style=display:flex><div><b>Rechnungsadresse</b><p>Erika Muster<br>Amtsweg 2<br>10115 Berlin</p></div>
+        <div><b>Lieferadresse</b><p>Max Muster<br>Am Hang 7<br>79098 Freiburg</p></div>
+        <div><b>Zahlungsart</b><p>Lastschrift</p></div></div>
+        <table><tr><th>Pos.<th>Artikel<th>Anzahl<th>Einzelpreis<th>Summe
+        <tr><td>1<td>Kaffee, 1 kg<td>3<td>14,00 €<td>42,00 €<tr><td>2<td>Filter<td>1<td>3,50 €<td>3,50 €</table>
+        <dl><dt>Summe<dd>45,50 €<dt>DHL<dd>4,90 €<dt>Alles zusammen<dd>50,40 €</dl>""",
+        "€50.40",
+        ["3 × Kaffee, 1 kg", "1 × Filter"],
+        "Max Muster, Am Hang 7, 79098 Freiburg",
+        "Lastschrift",
+        "",
+    ),
+    "a subscription in a flat list": (
+        """<dl><dt>Pro plan<dd>€9.00<dt>Extra seat<dd>€3.00<dt>VAT<dd>€2.28<dt>Total due today<dd>€14.28</dl>
+        <p>Renews at €14.28 per month until you cancel.</p><p>Card ending in 4242</p>
+        <label><input type=checkbox>Send me the monthly newsletter</label>
+        <footer><address>Seller Ltd, 1 Works Rd, 12345 Town</address></footer>""",
+        "€14.28",
+        ["Pro plan", "Extra seat"],
+        "",
+        "Card ending in 4242",
+        "Renews at €14.28 per month until you cancel.",
+    ),
+    "an address book with nothing chosen": (
+        """<div><h2>Shipping address</h2><div><address>Ada<br>1 First St<br>11111 Town</address>
+        <button>Ship here</button></div><div><address>Bo<br>2 Second St<br>22222 Town</address></div></div>
+        <div><h2>Delivery</h2><p>3 to 5 working days, from 2027</p></div>
+        <p>Tea €5.00</p><p>Total €5.00</p><p>or €1/mo with credit</p>""",
+        "€5.00",
+        ["Tea"],
+        "",
+        "",
+        "",
+    ),
+}
+
+# markup: the amount, or None for unknown
+TOTALS = {
+    "Total $49<sup>99</sup>": "$49.99",
+    "Total $49<span style='font-size:60%'>99</span>": "$49.99",
+    "Total <div style=display:flex><i>$</i><b>49</b><small>99</small></div>": "$49.99",
+    "Total <div style=display:flex><b>49</b><b>,99</b><b>€</b></div>": "€49.99",
+    "Gesamt 1.249<sup>99</sup> €": "€1,249.99",
+    "Total 49<sup>€99</sup>": "€49.99",
+    "Total $49<sup>1</sup>": "$49.00",
+    "Total $49.50<sup>12</sup>": "$49.50",
+    "Total <del>€50.00</del> €41.50": "€41.50",
+    "Total €41.50 <s>€50.00</s>": "€41.50",
+    "<div>Total</div><div style=text-decoration:line-through><b>€50.00</b></div><div>€41.50</div>": "€41.50",
+    "<div>Total</div><div class=struck-by-a-picture>€50.00</div><div>€41.50</div>": None,
+    "合计 ¥1.2万": "¥12,000",
+    "合计 ¥<b>1.2</b><small>万</small>": "¥12,000",
+    "Total $1.2k": "$1,200.00",
+    "Amount due $20.00 CAD": "20.00 CAD",
+    "<p>Summe 39,00 £</p><p>Versand 4,00 £</p><p>Bestellsumme 43,00 £</p>": "£43.00",
+    "<table><tr><td>Total<td>¥1200<td style=font-size:8px>10</table>": "¥1,200",
+}

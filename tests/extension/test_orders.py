@@ -1,0 +1,55 @@
+"""What the extension reads of an order, in a real page."""
+
+import json
+
+import pytest
+
+from handrail_policies.amounts import format_amount, read_amount
+from handrail_policies.orders import Item
+from tests.extension.checkouts import CHECKOUTS, TOTALS
+
+
+def amount_of(scene):
+    amount = read_amount(scene.page_total, "page")
+    return amount and format_amount(amount)
+
+
+def scene_of(browser, markup):
+    tab = browser.open(f"{markup}<button id=go>Go</button>")
+    tab.js("go.click()")
+    return tab.steps("clicked")[-1].scene
+
+
+@pytest.mark.parametrize("name", CHECKOUTS)
+def test_a_checkout_is_read_by_its_structure(browser, name):
+    markup, *expected = CHECKOUTS[name]
+    scene = scene_of(browser, markup)
+    order = scene.order
+    items = [str(Item(item.name, item.quantity)) for item in order.items]
+    assert [amount_of(scene), items, order.address, order.payment, order.renewal] == expected
+
+
+def test_the_total_is_the_one_to_pay_or_unknown(browser):
+    tab = browser.open("<main></main><button>Go</button>")
+    for markup in TOTALS:
+        tab.js(f"document.querySelector('main').innerHTML = {json.dumps(markup)}; document.body.lastChild.click()")
+    assert dict(zip(TOTALS, (amount_of(step.scene) for step in tab.steps()), strict=True)) == TOTALS
+
+
+@pytest.mark.parametrize(
+    ("head", "shop"),
+    [
+        ("<meta property=og:site_name content='Leaf & Cup'><title>Pay</title>", "Leaf & Cup"),
+        ("<title>Preview | Checkout | Leaf and Cup - </title><header>Leaf and Cup</header>", "Leaf and Cup"),
+        ("<title>Leaf and Cup – Checkout</title>", "Leaf and Cup"),
+        ("<title>Almost there</title>", ""),
+    ],
+)
+def test_the_shop_is_named_as_it_names_itself(browser, head, shop):
+    assert scene_of(browser, f"{head}<p>Total €5.00</p>").order.shop == shop
+
+
+def test_adding_to_the_basket_names_the_product(browser):
+    tab = browser.open("<h1>Teas</h1><div><h2>Assam</h2><button>Add to basket</button></div><div><h2>Sencha</h2></div>")
+    tab.click("button")
+    assert tab.steps()[-1].scene.order.added == "Assam"
