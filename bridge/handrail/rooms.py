@@ -124,6 +124,7 @@ class Rooms:
         if self._browser:
             await self._browser.close()
         await self.link.stop()
+        self.core.purchases.tell_outcomes()
         self.core.outcomes.write_kept()
         with contextlib.suppress(JournalFault):
             self.journal.recover(self._clock())

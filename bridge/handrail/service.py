@@ -110,6 +110,11 @@ class Service:
     def questions(self) -> list[Prompt]:
         return self._core.questions.waiting()
 
+    @property
+    def offers(self) -> list[Prompt]:
+        """The purchases that the person may let try again."""
+        return self._core.retries.offers()
+
     async def do(self, command: c.Command, by: str) -> Wording | None:
         """Carry out what the person said at the front end `by`. Returns why it did nothing, if it did nothing."""
         match command:
@@ -117,6 +122,8 @@ class Service:
                 return self._core.questions.answer(command, by)
             case c.Extend():
                 self._core.questions.extend(command.id)
+            case c.TryAgain():
+                return self._core.retries.accept(command.id)
             case c.Steer():
                 self._rooms.controls.steer(command)
             case c.Settle():
@@ -152,6 +159,9 @@ class Service:
         self, task: Task, state: TaskState = TaskState.FINISHED, *, report: str = "", claimed: bool | None = None
     ) -> None:
         self._core.tasks.end(task, state, report=report, claimed_success=claimed)
+
+    async def browser_version(self) -> str:
+        return str((await (await self._rooms.browser()).cdp.send("Browser.getVersion"))["product"])
 
     async def open_for_person(self, url: str = "chrome://newtab/") -> None:
         """A window of the person's own in the supervised browser: to sign in, or to check on a site."""

@@ -23,7 +23,7 @@ from handrail.browser.watch.tabs import Tab, Tabs
 from handrail.jobs import Jobs
 from handrail.protocol.link import Challenge, Private, Report
 from handrail.supervisor.core import Core
-from handrail.supervisor.events import PausesChanged
+from handrail.supervisor.events import OfferEnded, PausesChanged
 from handrail.supervisor.tasks import Task
 
 
@@ -46,7 +46,9 @@ class Supervision:
         replies = Replies(cdp, tabs, collector, core.pacing, self.challenges)
         self._sockets = SocketGate(cdp, core.supervisor, tabs, describer, banners, collector, jobs)
         self.gate = Gate(cdp, core.supervisor, core.timeline, tabs, describer, banners, collector, jobs, replies)
-        self._unsubscribe = core.events.on(PausesChanged, lambda _: banners.refresh())
+        self._listening = contextlib.ExitStack()
+        self._listening.callback(core.events.on(PausesChanged, lambda _: banners.refresh()))
+        self._listening.callback(core.events.on(OfferEnded, banners.invite_again))
 
     def take_report(self, report: Report) -> None:
         tab = self.tabs.get(report.tab)
@@ -66,7 +68,7 @@ class Supervision:
 
     async def end(self, grace: float) -> None:
         await self.jobs.cancel(grace)
-        self._unsubscribe()
+        self._listening.close()
 
 
 class SupervisedBrowser:

@@ -10,7 +10,7 @@ from handrail.supervisor.events import Ending, Prompt, QuestionKind
 from handrail.supervisor.policy_file import PolicyFile
 from handrail.supervisor.proposals import Case, Values
 from handrail.supervisor.questions import Question, Questions
-from handrail.supervisor.timeline import MAX_TEXT, Timeline
+from handrail.supervisor.timeline import MAX_TEXT, Timeline, shown_order
 from handrail_policies.amounts import format_amount
 from handrail_policies.redaction import Redactor
 from handrail_policies.sentences import headline
@@ -113,6 +113,7 @@ class Asking:
             body=values.pairs,
             why=live(case.task.why),
             to_copy=live(case.proposal.text),
+            order=case.order and shown_order(case.order, live),
             grant_id=case.task.grant.id,
         )
 

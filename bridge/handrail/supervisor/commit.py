@@ -13,9 +13,11 @@ from handrail.supervisor.policy_file import PolicyFile
 from handrail.supervisor.proposals import Case, Clearance
 from handrail.supervisor.spending import Spending
 from handrail.supervisor.tasks import Task
-from handrail_policies.actions import Action, Judgement, Kind, Risk, State
+from handrail_policies.actions import Action, Amount, Judgement, Kind, Risk, State
+from handrail_policies.amounts import format_amount
 from handrail_policies.deciding import Decision, Handling, decide, forbids
 from handrail_policies.outcomes import Finding
+from handrail_policies.purchases import Leg, Role
 from handrail_policies.wording import Wording
 
 CUT_OFF = Wording("This agent's access has ended.")
@@ -107,11 +109,39 @@ class Committer:
         self._events.emit(StepChanged(task.id, case.id))
         # Leave to open a page is no approval of what its redirects do.
         approved = case.approved and judgement.kind is not Kind.READ
-        has_outcome = approved or judgement.risk is not Risk.LOW or (task.paced and judgement.caused)
+        awaited = (task.paced and judgement.caused) or (case.proposal.undo_of and not case.background)
+        has_outcome = approved or judgement.risk is not Risk.LOW or case.judged.kind is Kind.PAYMENT or awaited
         ticket = self._outcomes.expect(task.id, case.id) if has_outcome else None
+        if ticket:
+            ticket.once_confirmed = case.once_confirmed
         return Clearance(
             True, case.id, judgement, approved=approved, ticket=ticket, report=partial(self._outcomes.found, case.id)
         )
+
+    def commit_further(self, case: Case, leg: Leg, first: Case, given: Clearance, amount: Amount | None) -> Clearance:
+        """For a further request of the purchase that `first` began, and that was counted at `amount`."""
+        task, passes_through = case.task, leg.role in (Role.PAGE, Role.FOLLOW_UP) and given.approved
+        why = self.forbids(case, case.judged if leg.role is Role.PAGE else first.judgement, anywhere=passes_through)
+        if not why and self._pauses.is_paused(task) and not case.by_person:
+            why = _PAUSED
+        if not why and leg.amount and not amount:
+            why = self._count_anew(first, leg.amount)
+        if why:
+            return Clearance(False, first.id, first.judgement, state=State.REFUSED, why=why)
+        if leg.role is not Role.PAGE:
+            self._journal.update_action(first.id, durable=leg.may_move_money, sent_at=self._clock())
+        return replace(given, ticket=self._outcomes.expect(first.task_id, first.id))
+
+    def _count_anew(self, first: Case, amount: Amount) -> Wording | None:
+        """A purchase has turned out to have an amount, which must be within the limits too."""
+        self._spending.take_back(first.id)
+        decision = self.decide(first.task, first.action, replace(first.judged, amount=amount))
+        forbidden = decision.handling is Handling.FORBID
+        self._spending.count(first.task, first.id, None if forbidden else amount)
+        if forbidden:
+            return decision.judgement.reason
+        self._journal.update_action(first.id, cost=amount, amount=format_amount(amount))
+        return None
 
     def refuse(self, case: Case, state: State, why: Wording, decider: Decider) -> Clearance:
         self._outcomes.found(case.id, Finding(state, why), decided_by=decider, waited=case.waited)

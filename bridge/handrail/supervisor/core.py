@@ -7,13 +7,15 @@ from handrail.supervisor.asking import Asking
 from handrail.supervisor.assessment import Assessor, GrantedSites, KnownToChannel
 from handrail.supervisor.bulk import Bulk
 from handrail.supervisor.commit import Committer
-from handrail.supervisor.events import Events
+from handrail.supervisor.events import Events, PausesChanged
 from handrail.supervisor.outcomes import Outcomes
 from handrail.supervisor.pacing import Pacing
 from handrail.supervisor.pauses import Pauses
 from handrail.supervisor.policy_file import PolicyFile
+from handrail.supervisor.purchases import Purchases
 from handrail.supervisor.questions import Questions
 from handrail.supervisor.repeats import Repeats
+from handrail.supervisor.retries import Retries
 from handrail.supervisor.spending import Spending
 from handrail.supervisor.supervisor import Supervisor
 from handrail.supervisor.tasks import Tasks
@@ -47,8 +49,11 @@ class Core:
         self.outcomes = outcomes = Outcomes(journal, redactor, timeline, tasks, spending, events)
         self.pacing = pacing = Pacing(self.pacer, policy_file, timeline, clock)
         repeats = Repeats(journal, clock)
-        self.assessor = Assessor(fingerprint, [KnownToChannel(), repeats, GrantedSites()])
         self.committer = Committer(journal, policy_file, pauses, spending, outcomes, events, clock, is_live)
+        self.purchases = Purchases(self.committer, outcomes, timeline, clock)
+        self.retries = Retries(journal, events, clock, lambda grant: pauses.is_stopped(grant) or not is_live(grant))
+        events.on(PausesChanged, lambda _: self.retries.end_lapsed())
+        self.assessor = Assessor(fingerprint, [KnownToChannel(), repeats, GrantedSites(), self.purchases])
         self.supervisor = Supervisor(
             self.assessor,
             self.committer,
@@ -59,5 +64,7 @@ class Core:
             pacing,
             repeats,
             Bulk(policy_file, clock),
+            self.purchases,
+            self.retries,
             events,
         )

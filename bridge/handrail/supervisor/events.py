@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from handrail.journal.records import Change, StepRecord
 from handrail_policies.actions import Risk, State
+from handrail_policies.orders import Order
 from handrail_policies.wording import Wording
 
 log = logging.getLogger(__name__)
@@ -51,6 +52,7 @@ class Prompt:
     to_copy: str = ""  # an address or a message, for the person to read in full or take elsewhere
     picture: bytes | None = None
     expires_at: float | None = None
+    order: Order | None = None
     grant_id: str = ""
     revision: int = 1  # goes up when what it says changes
     tab: str = ""  # the one that needs the person
@@ -72,6 +74,19 @@ class QuestionEnded:
     ending: Ending
     why: Wording | None = None
     by: str = ""  # the front end that answered
+
+
+@dataclass(frozen=True, slots=True)
+class OfferMade:
+    """This purchase's question was withdrawn or has expired, and the person may let it try again."""
+
+    prompt: Prompt
+
+
+@dataclass(frozen=True, slots=True)
+class OfferEnded:
+    id: str
+    accepted_in: str = ""  # the tab whose agent may press again, if the person accepted
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,6 +157,8 @@ Event = (
     QuestionAsked
     | QuestionChanged
     | QuestionEnded
+    | OfferMade
+    | OfferEnded
     | TaskStarted
     | TaskChanged
     | TaskEnded

@@ -21,7 +21,13 @@ _BROKEN = Wording("Handrail ran into a fault of its own ({name}), so that may no
 class Housekeeping:
     def __init__(self, core: Core, *more_chores: Callable[[], None]) -> None:
         self._core = core
-        self._chores = (self.refresh_policy, self._end_idle_tasks, core.outcomes.write_kept, *more_chores)
+        self._chores = (
+            self.refresh_policy,
+            self._end_idle_tasks,
+            core.outcomes.write_kept,
+            core.retries.end_lapsed,
+            *more_chores,
+        )
         self._failing: set[Callable[[], None]] = set()
 
     async def run(self) -> None:

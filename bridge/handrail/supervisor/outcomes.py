@@ -2,6 +2,8 @@
 
 import asyncio
 import contextlib
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from handrail.journal import Journal, JournalFault
@@ -17,13 +19,15 @@ from handrail_policies.wording import Wording
 
 SETTLE_SECONDS = 10
 
-_MOVES: dict[State | None, frozenset[State]] = {
+_Moves = dict[State | None, frozenset[State]]
+_MOVES: _Moves = {
     None: frozenset(State),
     State.PROCESSING: frozenset({State.CONFIRMED, State.FAILED, State.UNCERTAIN, State.UNDONE}),
     State.UNCERTAIN: frozenset({State.CONFIRMED, State.FAILED, State.PROCESSING, State.UNDONE}),
     State.CONFIRMED: frozenset({State.UNDONE}),
     State.FAILED: frozenset({State.UNDONE}),
 }
+_REVISIONS = _MOVES | {State.CONFIRMED: frozenset({State.CONFIRMED, State.UNCERTAIN})}
 _SETTLED = {
     True: Wording("You checked on the site: it went through."),
     False: Wording("You checked on the site: it did not go through."),
@@ -41,7 +45,7 @@ class Outcomes:
         self._spending = spending
         self._events = events
         self._tickets: dict[str, Ticket] = {}  # of the actions that are on their way
-        self._kept: list[tuple[str, Finding, dict[str, Any]]] = []  # what the journal could not take yet
+        self._kept: list[tuple[str, Callable[[], bool]]] = []  # what the journal could not take yet
 
     def expect(self, task_id: str, action_id: str) -> Ticket:
         return self._tickets.setdefault(action_id, Ticket(task_id, action_id))
@@ -52,22 +56,31 @@ class Outcomes:
 
     def found(self, action_id: str, finding: Finding, **more: Any) -> bool:
         """Record how an action stands. False if it cannot move to that state, or cannot be written yet."""
+        return self._write(action_id, finding, _MOVES, more)
+
+    def revise(self, action_id: str, finding: Finding, *, is_news: bool) -> None:
+        """A purchase's later request may bring the receipt, or cast doubt on what an earlier one confirmed."""
+        self._write(action_id, finding, _REVISIONS if is_news else {}, {})
+
+    def _write(self, action_id: str, finding: Finding, moves: _Moves, more: dict[str, Any]) -> bool:
+        ticket = self._tickets.pop(action_id, None)
+        move = partial(self._move, action_id, finding, moves, ticket.once_confirmed if ticket else None, more)
         try:
             if not any(kept[0] == action_id for kept in self._kept):
-                return self._move(action_id, finding, more)
+                return move()
         except JournalFault as fault:
             self._events.emit(Trouble(Wording.verbatim(str(fault))))
         finally:
-            if ticket := self._tickets.pop(action_id, None):
+            if ticket:
                 ticket.settle(finding)
-        self._kept.append((action_id, finding, more))
+        self._kept.append((action_id, move))
         return False
 
     def write_kept(self) -> None:
         """If the journal never recovers, the next start shows what was sent as uncertain."""
         with contextlib.suppress(JournalFault):
             while self._kept:
-                self._move(*self._kept[0])
+                self._kept[0][1]()
                 del self._kept[0]
 
     def settle(self, action_id: str, *, worked: bool) -> bool:
@@ -81,10 +94,14 @@ class Outcomes:
                 while tickets := self.tickets(task_id):
                     await tickets[0].outcome()
 
-    def _move(self, action_id: str, finding: Finding, more: dict[str, Any]) -> bool:
+    def _move(
+        self, action_id: str, finding: Finding, moves: _Moves, sentence: Wording | None, more: dict[str, Any]
+    ) -> bool:
         step = self._journal.step(action_id)
-        if step is None or step.action is None or finding.state not in _MOVES.get(step.action.state, ()):
+        if step is None or step.action is None or finding.state not in moves.get(step.action.state, ()):
             return False
+        if sentence and finding.state is State.CONFIRMED:
+            self._journal.update_step(action_id, sentence=sentence)
         reference = self._safe_reference(finding.reference) or step.action.reference
         reason = self._timeline.mask_sentence(finding.reason)
         self._journal.update_action(

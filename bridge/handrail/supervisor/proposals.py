@@ -13,7 +13,9 @@ from handrail.supervisor.trails import Trail
 from handrail_policies.actions import Action, Channel, Judgement, Kind, Risk, State
 from handrail_policies.amounts import same_amount
 from handrail_policies.deciding import Decision, Handling
-from handrail_policies.outcomes import Finding
+from handrail_policies.orders import Order
+from handrail_policies.outcomes import Evidence, Finding
+from handrail_policies.purchases import Leg
 from handrail_policies.wording import Wording
 
 # A second click on a form cancels the first request just before it makes the next. Both are one question.
@@ -36,6 +38,7 @@ class Proposal:
     must_ask: bool = False  # whatever the policy would let run
     undo_of: str | None = None
     trail: Trail | None = None
+    order: Order | None = None  # what the page says is bought, should this be a payment
     redirect_of: "Clearance | None" = None  # that of the request which a site sent on to this address
     picture: Callable[[], Awaitable[bytes | None]] | None = None  # takes a masked picture for the dialog
 
@@ -70,6 +73,7 @@ class Clearance:
     twin_sent: bool = False  # another copy of it was sent in its place
     ticket: Ticket | None = None  # None for what gets no outcome, such as most low actions
     report: Callable[[Finding], object] = lambda _: None
+    note_reply: Callable[[Evidence], object] = lambda _: None  # before the page sees the reply
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,7 +100,9 @@ class Case:
     warnings: list[Wording] = field(default_factory=list)
     headline: Wording | None = None
     new_site: str | None = None  # approving lets the task onto this site
+    leg: Leg | None = None  # its part in a purchase, where there is one
     stored: Values = Values()
+    once_confirmed: Wording | None = None  # its line in the timeline then, masked
     holds: list[Hold] = field(default_factory=list)  # its copies, oldest first
     chosen: Hold | None = None
     batch: "Batch | None" = None
@@ -119,6 +125,10 @@ class Case:
     @property
     def judgement(self) -> Judgement:
         return self.decision.judgement
+
+    @property
+    def order(self) -> Order | None:
+        return self.proposal.order if self.judged.kind is Kind.PAYMENT else None
 
     @property
     def background(self) -> bool:

@@ -16,10 +16,14 @@ from handrail.supervisor.outcomes import Outcomes
 from handrail.supervisor.pacing import Pacing
 from handrail.supervisor.pauses import Pauses
 from handrail.supervisor.proposals import Case, Clearance, Hold, Proposal
+from handrail.supervisor.purchase import Purchase
+from handrail.supervisor.purchases import Purchases
 from handrail.supervisor.repeats import Repeats
+from handrail.supervisor.retries import Retries
 from handrail.supervisor.tasks import Task
 from handrail.supervisor.timeline import Timeline
 from handrail_policies.actions import Action, Kind, Risk, State
+from handrail_policies.amounts import same_amount
 from handrail_policies.deciding import Handling
 from handrail_policies.risk import judge
 from handrail_policies.sites import host_of
@@ -56,6 +60,8 @@ class Supervisor:
         pacing: Pacing,
         repeats: Repeats,
         bulk: Bulk,
+        purchases: Purchases,
+        retries: Retries,
         events: Events,
     ) -> None:
         self._assessor = assessor
@@ -67,6 +73,8 @@ class Supervisor:
         self._pacing = pacing
         self._repeats = repeats
         self._bulk = bulk
+        self._purchases = purchases
+        self._retries = retries
         self._events = events
         self._waiting: dict[Case, asyncio.Task[Clearance]] = {}
 
@@ -114,33 +122,40 @@ class Supervisor:
         does_more = is_graver(judged.risk, first.judgement.risk) or (
             judged.risk is Risk.HIGH and judged.kind not in (first.judgement.kind, Kind.UNREADABLE)
         )
-        if does_more or (case.new_site and not first.approved):
+        asked, now = first.judgement.amount, judged.amount
+        if does_more or (asked and now and not same_amount(asked, now)) or (case.new_site and not first.approved):
             return None
         case.judged = as_judged
         await case.holds[0].prepare(alone=writes and (first.approved or first.judgement.risk is Risk.HIGH))
         if self._committer.forbids(case, as_judged, anywhere=pays and not writes):
             return None
+        self._purchases.note_page(case)
         sentence = _REDIRECTED.format(host=host_of(case.action.url))
         self._timeline.note(case.task, StepKind.ROUTE, sentence, url=case.action.url, background=not writes)
         return first
 
     async def _decide(self, case: Case, hold: Hold) -> Clearance:
-        handling = self._committer.review(case)
-        if twin := next((other for other in self._waiting if case.repeats(other)), None):
+        if not self._twin(case) and (further := await self._purchases.clear(case)):
+            return further
+        if twin := self._twin(case):
+            self._purchases.note_copy(case)
             case = twin
             case.join(hold)
-        elif handling is Handling.RUN and not self._timeline.is_worth_recording(case):
+        elif self._committer.review(case) is Handling.RUN and not self._timeline.is_worth_recording(case):
             return _UNRECORDED_READ
         elif sum(other.task is case.task for other in self._waiting) >= MAX_WAITING:
             return Clearance(send=False, state=State.REFUSED, why=_CROWDED)
         else:
-            self._waiting[case] = asyncio.ensure_future(self._pursue(case))
+            self._waiting[case] = asyncio.ensure_future(self._pursue(case, self._purchases.begin(case)))
         clearance = await asyncio.shield(self._waiting[case])
         if clearance.send and case.chosen is not hold:
             return replace(clearance, send=False, state=State.WITHDRAWN, why=_TWIN, twin_sent=True)
         return clearance
 
-    async def _pursue(self, case: Case) -> Clearance:
+    def _twin(self, case: Case) -> Case | None:
+        return next((other for other in self._waiting if case.repeats(other)), None)
+
+    async def _pursue(self, case: Case, purchase: Purchase | None) -> Clearance:
         try:
             await off_loop(case.action, partial(self._timeline.prepare, case))
             await self._bulk.gather(case)
@@ -151,14 +166,18 @@ class Supervisor:
             self._committer.review(case)
             self._timeline.record(case)
             self._repeats.remember(case)
-            return await self._await_leave(case) or await self._commit(case)
+            case.approved = purchase is not None and self._retries.use(case)
+            clearance = await self._await_leave(case) or await self._commit(case)
         except Exception as error:
             why = self._report(error)
             self._asking.withdraw(case, why)
-            return self._committer.refuse(case, State.REFUSED, why, Decider.NOBODY)
+            clearance = self._committer.refuse(case, State.REFUSED, why, Decider.NOBODY)
         finally:
             case.over = True
             del self._waiting[case]
+        if purchase and clearance.state in (State.WITHDRAWN, State.EXPIRED):
+            self._retries.offer(case)
+        return self._purchases.conclude(purchase, clearance) if purchase else clearance
 
     async def _await_leave(self, case: Case) -> Clearance | None:
         """Waits for the person, a delay or a pause. The policy may change during each. A result is a refusal."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from handrail.journal import Journal, JournalFault
 from handrail.journal.records import Decider, GrantRecord, StepRecord, TaskRecord, TaskState
 from handrail.supervisor.events import Events, TaskChanged, TaskEnded, TaskStarted, Trouble
+from handrail.supervisor.order_notes import OrderNotes
 from handrail_policies.actions import Kind, Risk, State
 from handrail_policies.policy import Limits
 from handrail_policies.redaction import Redactor
@@ -30,6 +31,7 @@ class Task:
     why: str = ""  # the agent's reason for what it does next
     state: TaskState = TaskState.RUNNING
     more_sites: set[str] = field(default_factory=set)  # beyond its grant, allowed by the person for this task
+    order_notes: OrderNotes = field(default_factory=OrderNotes)
     practice: bool = False  # of the demo or the lab
     answered_by: Decider = Decider.PERSON
 

@@ -3,12 +3,14 @@
 import asyncio
 
 from handrail_policies.outcomes import Finding
+from handrail_policies.wording import Wording
 
 
 class Ticket:
     def __init__(self, task_id: str, action_id: str) -> None:
         self.task_id = task_id
         self.action_id = action_id
+        self.once_confirmed: Wording | None = None  # its line in the timeline then
         self._finding: asyncio.Future[Finding] = asyncio.get_running_loop().create_future()
 
     async def outcome(self) -> Finding:

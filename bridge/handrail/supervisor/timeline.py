@@ -1,6 +1,7 @@
 """Writes steps to the journal. Everything passes the redactor here, on its way in."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from handrail.journal import Journal, JournalFault
 from handrail.journal.records import ActionRecord, Change, StepKind, StepRecord
@@ -10,8 +11,9 @@ from handrail.supervisor.tasks import Task, new_id
 from handrail_policies.actions import Action, Channel, Field, Kind
 from handrail_policies.amounts import format_amount
 from handrail_policies.bodies import read_pairs
+from handrail_policies.orders import Order
 from handrail_policies.redaction import Redactor
-from handrail_policies.sentences import summary
+from handrail_policies.sentences import confirmed_summary, summary
 from handrail_policies.sites import host_of
 from handrail_policies.wording import Wording
 
@@ -96,7 +98,9 @@ class Timeline:
     def record(self, case: Case) -> None:
         """Add an action. A journal fault is raised, since what cannot be recorded is not sent."""
         action, judgement = case.action, case.judgement
-        site = self._site(action.url)
+        site, order = self._site(action.url), shown_order(case.order or Order(), self.mask)
+        if not case.proposal.summary and (done := confirmed_summary(action, judgement)):
+            case.once_confirmed = self.mask_sentence(done)
         record = ActionRecord(
             judgement.risk,
             judgement.kind,
@@ -110,6 +114,9 @@ class Timeline:
             fingerprint=case.fingerprint,
             undo_of=case.proposal.undo_of,
             cost=judgement.amount,
+            shop=order.shop,
+            shop_site=order.site,
+            items=order.items,
             practice=case.task.practice,
         )
         self._add(
@@ -200,3 +207,9 @@ class Timeline:
         if host:
             self._redactor.keep_readable(host)
         return host
+
+
+def shown_order(order: Order, mask: Callable[[str], str]) -> Order:
+    items = tuple(replace(item, name=mask(item.name)) for item in order.items)
+    shop, address, payment, renewal = map(mask, (order.shop, order.address, order.payment, order.renewal))
+    return replace(order, shop=shop, items=items, address=address, payment=payment, renewal=renewal)

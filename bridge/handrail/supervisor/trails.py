@@ -20,6 +20,7 @@ class Gesture:
     row: str = ""
     fields: tuple[Field, ...] = ()  # those around the control
     sets: Field | None = None
+    subject: str = ""  # the name of the control's list entry
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,3 +28,8 @@ class Trail:
     tab: str
     context: str
     gestures: tuple[Gesture, ...]  # since the document loaded, oldest first
+    root: str = ""  # the tab that this one was opened from, or itself
+    root_url: str = ""
+    earlier_clicks: tuple[str, ...] = ()  # the steps that were done in the tabs that opened it
+    clicked_on: str = ""  # the address of the page or frame that was last clicked in
+    typed: bool = False  # the agent itself sent the tab to this address

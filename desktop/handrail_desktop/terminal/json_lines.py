@@ -8,6 +8,7 @@ from handrail.protocol.commands import COMMAND, Command
 from handrail.service import Service
 from handrail.supervisor.events import (
     Event,
+    OfferMade,
     OutcomeFound,
     PausesChanged,
     Prompt,
@@ -19,6 +20,7 @@ from handrail.supervisor.events import (
     Trouble,
 )
 from handrail_desktop.terminal.output import Output
+from handrail_policies.orders import Order
 
 _HOW = 'An answer is one line of JSON, such as {"id": "…", "answer": "deny"}.'
 _ANSWERS = ("approve", "deny", "resume", "undo", "retry")
@@ -56,6 +58,8 @@ class JsonLines:
             case QuestionEnded():
                 self._revisions.pop(event.id, None)
                 self._write(event="question_ended", id=event.id, ending=event.ending, by=event.by or None)
+            case OfferMade(prompt):
+                self._write(event="offer", id=prompt.id, text=prompt.headline.en)
             case OutcomeFound():
                 self._write(
                     event="outcome",
@@ -117,7 +121,21 @@ class JsonLines:
             requests=prompt.requests,
             to_copy=prompt.to_copy or None,
             expires_at=prompt.expires_at,
+            goal=prompt.goal,
+            order=prompt.order and _order(prompt.order),
         )
 
     def _write(self, **fields: object) -> None:
         self._output.say(json.dumps(fields))
+
+
+def _order(order: Order) -> dict[str, object]:
+    return {
+        "shop": order.shop,
+        "site": order.site,
+        "items": [{"name": item.name, "quantity": item.quantity} for item in order.items],
+        "address": order.address,
+        "payment": order.payment,
+        "renewal": order.renewal,
+        "unread": order.unread,
+    }

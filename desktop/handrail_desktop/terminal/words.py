@@ -4,11 +4,12 @@ import time
 from typing import Literal
 
 from handrail.journal import names
-from handrail.protocol.commands import COMMAND, MAX_REASON, Answer, Command, Undo
+from handrail.protocol.commands import COMMAND, MAX_REASON, Answer, Command, TryAgain, Undo
 from handrail.service import Service
 from handrail.supervisor.events import (
     Ending,
     Event,
+    OfferMade,
     OutcomeFound,
     Prompt,
     QuestionAsked,
@@ -95,6 +96,12 @@ class Words:
                 self._shown = None
                 self._show_next()
                 self._replaced_at = time.monotonic() if self._shown else self._replaced_at
+            case OfferMade(prompt):
+                self._say(
+                    Wording("To let that purchase go once when the agent tries again, type: retry {id}").format(
+                        id=prompt.id
+                    )
+                )
             case TaskEnded(task_id) if task := self._service.journal.task(task_id):
                 self._say(_ENDED.format(low=task.low, medium=task.medium, high=task.high, id=task.id))
             case Trouble(message):
@@ -108,6 +115,8 @@ class Words:
                 self._say(CHANGED)
             else:
                 await self._do(Answer(id=prompt.id, revision=prompt.revision, answer=answer, reason=rest[:MAX_REASON]))
+        elif word == "retry" and rest:
+            await self._do(TryAgain(id=rest.lower()), Wording("It may go once within ten minutes."))
         elif word == "undo" and rest:
             await self._do(Undo(id=rest.lower()), Wording("Undone."))
         elif word == "undo":

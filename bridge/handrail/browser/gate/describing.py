@@ -87,7 +87,9 @@ class Describer:
             watched = await self._await_evidence(origin)
         elif is_page:
             watched = await self._link.settle(origin.id)
-        cause = self._cause(origin, tab.owner, action, request, opens_page=opens_page)
+        typed = opens_page and request is not None and self._was_typed(tab, origin, request)
+        may_pay = request is None or not request.is_asset
+        cause = self._cause(origin, tab.owner, action, request, typed=typed)
         paused = self._pauses.is_paused(tab.owner.task)
         seen = replace(self._causes.describe(action, origin, cause, at), unwatched=not watched and not paused)
         proposal = Proposal(
@@ -100,7 +102,8 @@ class Describer:
             and not self._answers_challenge(tab.owner, action),
             known=tab.owner.known if cause and request and request.writes else None,
             undo_of=tab.owner.undo_of,
-            trail=Trail(origin.id, origin.context, tuple(g for g in origin.gestures if g.loads == origin.loads)),
+            trail=_trail(origin, cause, typed=typed),
+            order=tab.owner.task.order_notes.order(cause.scene if cause else None, origin.url) if may_pay else None,
             picture=partial(self._camera.now, origin),
         )
         return Described(tab.owner.task, proposal, tab, cause)
@@ -115,7 +118,7 @@ class Describer:
         return False
 
     def _cause(
-        self, tab: Tab, owner: Owner, action: Action, request: PausedRequest | None, *, opens_page: bool
+        self, tab: Tab, owner: Owner, action: Action, request: PausedRequest | None, *, typed: bool
     ) -> Cause | None:
         cause = self._causes.of(tab)
         if self._answers_challenge(owner, action):
@@ -124,8 +127,11 @@ class Describer:
             return cause
         if request.is_asset or request.redirected_from or (cause and cause.used):
             return None
-        by_page = not opens_page or self._causes.page_asked_for(tab, request.url) or request.header("referer")
-        return cause if by_page or request.frame != tab.id else None
+        return None if typed else cause
+
+    def _was_typed(self, tab: Tab, origin: Tab, request: PausedRequest) -> bool:
+        by_page = self._causes.page_asked_for(tab, request.url) or request.header("referer") or origin is not tab
+        return not (by_page or request.writes or request.redirected_from)
 
     def _answers_challenge(self, owner: Owner, action: Action) -> bool:
         """Only while a check waits for the person, and by where it goes: anybody can put a word into a query."""
@@ -152,3 +158,19 @@ class Describer:
         if action.method in ("GET", "HEAD", "OPTIONS") and judge(action).risk is Risk.LOW:
             return None
         return Described(self._stray_task(), Proposal(action), None, None)
+
+
+def _trail(tab: Tab, cause: Cause | None, *, typed: bool) -> Trail:
+    openers = [tab]
+    while (opener := openers[-1].opener) and not opener.closed and opener not in openers:
+        openers.append(opener)
+    return Trail(
+        tab.id,
+        tab.context,
+        tuple(gesture for gesture in tab.gestures if gesture.loads == tab.loads),
+        openers[-1].id,
+        openers[-1].url,
+        tuple(gesture.step_id for opener in openers[1:] for gesture in opener.gestures),
+        cause.scene.page_url if cause else "",
+        typed,
+    )

@@ -127,7 +127,7 @@ class Gate:
         if chain:
             described = replace(described, proposal=replace(described.proposal, redirect_of=chain.clearance))
         tab = described.tab
-        if tab and described.proposal.opens_page and not request.header("referer") and not request.redirected_from:
+        if tab and described.proposal.trail and described.proposal.trail.typed:
             self._collector.moved_on(tab)
         hold = RequestHold(self._cdp, self._resends, request, tab, described.task.grant.waiting is Waiting.PAGE)
         self._holds.add(hold)

@@ -8,8 +8,10 @@ from handrail.browser.companion.link import Link
 from handrail.browser.watch import notices
 from handrail.browser.watch.tabs import Tab, Tabs
 from handrail.protocol.link import TabState
+from handrail.supervisor.events import OfferEnded
 from handrail.supervisor.pauses import Pauses
 from handrail.supervisor.proposals import Clearance, Hold
+from handrail.supervisor.retries import TRY_AGAIN
 
 
 class Banners:
@@ -59,6 +61,11 @@ class Banners:
         else:
             return
         self.refresh()
+
+    def invite_again(self, offer: OfferEnded) -> None:
+        if tab := self._tabs.get(offer.accepted_in):
+            self._refused[tab] = (tab.loads, f"Handrail: {TRY_AGAIN.en}")
+            self.refresh()
 
     def refresh(self) -> None:
         states = {

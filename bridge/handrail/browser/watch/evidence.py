@@ -72,9 +72,11 @@ class EvidenceCollector:
         """Whether the tab's later replies may end an action that is processing."""
         return any(sending.processing and sending.tab is tab for sending in self._sendings)
 
-    def heard(self, tab: Tab, text: str) -> None:
+    def heard(self, tab: Tab, text: str, tone: str = "") -> None:
         for sending in self._listening(tab):
-            sending.evidence = replace(sending.evidence, messages=(*sending.evidence.messages[-20:], text))
+            messages = (*sending.evidence.messages[-20:], text)
+            tones = {each: sending.evidence.tones.get(each, "") for each in messages} | {text: tone}
+            sending.evidence = replace(sending.evidence, messages=messages, tones=tones)
             sending.news.set()
 
     def page_changed(self, tab: Tab) -> None:
@@ -104,11 +106,16 @@ class EvidenceCollector:
         if sending:
             sending.evidence = replace(sending.evidence, replies=(*sending.evidence.replies, reply), lost="")
             if not is_redirect(reply):
+                sending.clearance.note_reply(sending.evidence)
                 sending.answered.set()
             return
         for each in self._sendings:
             reference = each.processing.reference if each.processing and each.tab is tab else None
-            if reference and (finding := follow_up(reference, reply)) and finding.state is not State.PROCESSING:
+            if (
+                reference
+                and (finding := follow_up(reference, reply, payment=each.evidence.payment))
+                and finding.state is not State.PROCESSING
+            ):
                 self._report(each, finding)
                 each.news.set()
 

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-
 from handrail_desktop.launcher_entry import add_launcher_entry, can_add_launcher_entry
 from handrail_desktop.window.context import WindowContext, open_folder
 from handrail_desktop.window.kit.controls import Button, Choice, Editor, Number

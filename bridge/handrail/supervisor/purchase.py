@@ -1,0 +1,137 @@
+"""One purchase: a question, the requests that its answer covers, and their one outcome."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from handrail.supervisor.outcomes import Outcomes
+from handrail.supervisor.proposals import Case, Clearance
+from handrail.supervisor.trails import Trail
+from handrail_policies.actions import NEVER_SENT, Risk, State
+from handrail_policies.amounts import same_amount
+from handrail_policies.outcomes import Evidence, Finding, assess
+from handrail_policies.purchases import Leg, Role, outcome_of
+from handrail_policies.services import is_payment_provider
+from handrail_policies.sites import site_of
+
+OPEN_SECONDS = 600  # after its latest request
+CONFIRMED_SECONDS = 60
+LONGEST_SECONDS = 1800
+MOST_LEGS = 12  # besides pages and follow-ups
+NEXT_LEG_SECONDS = 0.7  # a reply may set off a further request, which then has the last word
+
+
+@dataclass(eq=False)
+class Part:
+    leg: Leg
+    evidence: Evidence | None = None  # once it has been answered
+    finding: Finding | None = None
+
+
+class Purchase:
+    def __init__(self, case: Case, leg: Leg, trail: Trail, clock: Callable[[], float], outcomes: Outcomes) -> None:
+        self.first = case
+        self.amount = case.judged.amount
+        self.shop = site_of(trail.root_url)
+        self.decided: asyncio.Future[Clearance] = asyncio.get_running_loop().create_future()
+        # Its first request was asked about as a payment, whatever showed that.
+        self.parts = [Part(leg if leg.may_move_money else replace(leg, role=Role.CHARGE))]
+        self.presses = {case.proposal.click, *trail.earlier_clicks} - {""}
+        self.reached = {leg.site}
+        self.outcome: Finding | None = None
+        self._was_pressed = bool(case.proposal.click)
+        self._paid_on = {self.shop, site_of(trail.clicked_on)}
+        self._clock = clock
+        self._outcomes = outcomes
+        self._began_at = self._active_at = clock()
+        self._telling: asyncio.TimerHandle | None = None
+
+    @property
+    def is_sent(self) -> bool:
+        return self.decided.done() and self.decided.result().send
+
+    @property
+    def is_open(self) -> bool:
+        if not self.decided.done():
+            return True
+        state = self.outcome.state if self.outcome else self.decided.result().state
+        quiet = CONFIRMED_SECONDS if state is State.CONFIRMED else OPEN_SECONDS
+        in_time = self._clock() < min(self._active_at + quiet, self._began_at + LONGEST_SECONDS)
+        return in_time and state not in (State.FAILED, State.WITHDRAWN)
+
+    def decide(self, clearance: Clearance) -> None:
+        self._began_at = self._active_at = self._clock()
+        self.decided.set_result(clearance)
+
+    def is_left_by(self, case: Case, leg: Leg, trail: Trail) -> bool:
+        """The agent has gone on to something else. A press on a page that the purchase led to is part of it."""
+        if trail.typed:
+            return True
+        if not self._is_new_press(case) or leg.role in (Role.NONE, Role.FOLLOW_UP):
+            return False
+        site = site_of(trail.clicked_on)
+        led_here = site != self.shop and (site in self.reached or is_payment_provider(trail.clicked_on))
+        refused = self.decided.done() and not self.is_sent
+        return refused or not led_here or (leg.may_move_money and site in self._paid_on)
+
+    def covers(self, case: Case, leg: Leg) -> bool:
+        """Whether the answer to its question, given or not, is also the answer for this request."""
+        if leg.role is Role.NONE or (leg.amount and self.amount and not same_amount(leg.amount, self.amount)):
+            return False
+        high = case.judged.risk is Risk.HIGH
+        if leg.role is Role.PAGE:
+            return self.is_sent and case.proposal.opens_page and not self._is_confirmed()
+        if leg.role is Role.FOLLOW_UP:
+            return high or self.is_sent
+        if self.decided.done() and not self.is_sent:
+            return self._was_pressed or leg.site != self.shop or self.parts[0].leg.site != self.shop
+        counted = [part for part in self.parts if part.leg.role not in (Role.PAGE, Role.FOLLOW_UP)]
+        return len(counted) < MOST_LEGS and not self.repeats(leg) and not self._charges_again(case, leg)
+
+    def repeats(self, leg: Leg) -> bool:
+        return any(
+            part.leg.sort == leg.sort or (leg.role is part.leg.role is Role.CARD and part.leg.site == leg.site)
+            for part in self.parts
+        )
+
+    def add(self, case: Case, leg: Leg, trail: Trail) -> Part:
+        if self._is_new_press(case) and site_of(trail.clicked_on) != self.shop:
+            self.presses.add(case.proposal.click)
+            if leg.may_move_money:
+                self._paid_on.add(site_of(trail.clicked_on))
+        self.parts.append(part := Part(leg))
+        self._active_at = self._clock()
+        return part
+
+    def note_reply(self, part: Part, evidence: Evidence) -> None:
+        part.evidence = evidence
+
+    def found(self, part: Part, finding: Finding) -> None:
+        part.finding = finding
+        if self._telling:
+            self._telling.cancel()
+        self._telling = asyncio.get_running_loop().call_later(NEXT_LEG_SECONDS, self.tell_outcome)
+
+    def tell_outcome(self) -> None:
+        if any(part.finding is None and part.leg.may_move_money for part in self.parts):
+            return
+        first, *rest = [(part.leg, part.finding) for part in self.parts if part.finding]
+        outcome = outcome_of([first, *((leg, found) for leg, found in rest if found.state not in NEVER_SENT)])
+        if outcome:
+            self._outcomes.revise(self.first.id, outcome, is_news=outcome != self.outcome)
+            self.outcome = outcome
+
+    def _is_new_press(self, case: Case) -> bool:
+        return case.proposal.click not in ("", *self.presses)
+
+    def _is_confirmed(self) -> bool:
+        return any(part.finding and part.finding.state is State.CONFIRMED for part in self.parts)
+
+    def _charges_again(self, case: Case, leg: Leg) -> bool:
+        """The shop's own site gets a second go only on the same press, after a reply that left the order open."""
+        last = next(part for part in reversed(self.parts) if part.leg.may_move_money)
+        if not (leg.may_move_money and leg.site == last.leg.site == self.shop) or is_payment_provider(case.action.url):
+            return False
+        if not self._was_pressed or last.evidence is None:
+            return True
+        return (last.finding or assess(last.evidence)).state in (State.CONFIRMED, State.FAILED)
