@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Literal
 
@@ -71,7 +72,8 @@ _RESPELT = (
 _RAISED = re.compile("[.,]?([⁰¹²³⁴-⁹]+)")
 _TOTAL_WORD = re.compile(
     r"(?<!sub)(?<!sub-)(?<!sous-)total|gesamt|(?<!zwischen)summe|\b(?:due|amount|montant|importe)\b|betrag"
-    r"|[合总總][计計额額]|[应應实實需]付|金[额額]|請求", re.I
+    r"|[合总總][计計额額]|[应應实實需]付|金[额額]|請求",
+    re.I,
 )
 _PAY_WORD = re.compile(r"\b(?:pay|payer|pagar|charged?|zahlen)\b|支付|付款", re.I)
 # What stands before a sum that is not the one to pay: an earlier price, a saving, a tax that is included.
@@ -124,6 +126,15 @@ def has_sum(text: str) -> bool:
 def same_amount(one: Amount | None, other: Amount | None) -> bool:
     """Whether both are known and may be the same sum, wherever each was read."""
     return bool(one and other and one.value == other.value and may_be_same_currency(one.currency, other.currency))
+
+
+def totals(amounts: Iterable[Amount]) -> list[Amount]:
+    """One for each currency."""
+    sums: dict[str, Amount] = {}
+    for amount in amounts:
+        so_far = sums[amount.currency].value if amount.currency in sums else 0
+        sums[amount.currency] = replace(amount, value=so_far + amount.value)
+    return list(sums.values())
 
 
 def format_amount(amount: Amount, language: str = "en") -> str:

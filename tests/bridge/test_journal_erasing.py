@@ -2,6 +2,7 @@
 
 import random
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 from handrail.journal.records import TaskState, UndoState
@@ -109,3 +110,24 @@ def test_pruning_by_size_takes_the_oldest_and_shrinks_the_files(journal, home):
     assert len(stored_bytes(home)) < 1_200_000
     assert home.journal_file.stat().st_size < 700_000
     assert journal.prune(100, keep_days=5, keep_megabytes=0) == 4
+
+
+def test_a_long_rewrite_gives_way_to_a_writer(journal):
+    journal.add_task(task())
+    endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n"
+    with ThreadPoolExecutor() as workers:
+        rewriting = workers.submit(journal._database.run_if_idle, endless)
+        while not rewriting.done():
+            journal.put_setting("the gate", "goes on")
+        assert rewriting.result() is False
+
+
+def test_erasing_that_found_no_lull_is_finished_by_the_next_pruning(journal, home, monkeypatch):
+    journal.add_task(task(goal=MARK, state=TaskState.FINISHED))
+    with monkeypatch.context() as busy:
+        busy.setattr("handrail.journal.retention._ERASE_SECONDS", 0)
+        busy.setattr(journal._database, "run_if_idle", lambda _: False)
+        journal.delete_task("t")
+    assert (journal.tasks(), MARK[1:3].encode() in stored_bytes(home)) == ([], True)
+    journal.prune(1000, 90, 100)
+    assert MARK[1:3].encode() not in stored_bytes(home)

@@ -1,3 +1,5 @@
+import csv
+import json
 import shutil
 import sqlite3
 from contextlib import closing
@@ -5,9 +7,11 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
-from handrail.journal import Journal
+from handrail.journal import Journal, names
 from handrail.journal.records import TaskState
+from handrail_desktop.commands.spending import spending
 from handrail_policies.actions import Amount, Kind, State
 from handrail_policies.orders import Item
 from tests.support import journals
@@ -92,3 +96,35 @@ def test_a_task_that_the_person_deletes_leaves_its_amount_and_no_name(journal):
     buy(journal, "tea")
     journal.delete_task("tea")
     assert [(found.cost, found.site, found.agent) for found in journal.purchases()] == [(COST, "", "")]
+
+
+def test_receipts_are_found_by_item_or_shop_in_any_case_and_script(journal):
+    buy(journal, "tea", shop="Blätter", items=(Item("ÖKO Sencha", 2), Item("龙井茶")))
+    buy(journal, "lamp", items=(Item("Lamp"),), reference="A-7")
+    found = {
+        words: [step.id for step in journal.find_receipts(words, limit=9)] for words in ("öko BLÄT", "龙井", "a-7", "")
+    }
+    assert found == {"öko BLÄT": ["tea"], "龙井": ["tea"], "a-7": ["lamp"], "": ["lamp", "tea"]}
+
+
+def test_totals_leave_out_practice_and_failures_and_say_what_is_unknown(journal):
+    for name, fields in {
+        "a": {},
+        "b": {},
+        "c": {"practice": True},
+        "d": {"state": State.FAILED},
+        "e": {"cost": None},
+    }.items():
+        buy(journal, name, **fields)
+    buy(journal, "f", cost=Amount(Decimal(500), "JPY", "page"))
+    assert names.spent(journal.purchases()).en == "In all: €83.00 + JP¥500. 1 purchase has no known amount."
+
+
+def test_spending_lists_real_purchases_and_its_csv_holds_no_formula(journal, home, tmp_path):
+    buy(journal, "tea", shop='=HYPERLINK("x")', items=(Item('Tea, "fine"\n', 2), Item("茶")))
+    buy(journal, "demo", practice=True)
+    arguments = ["--json", "--csv", str(file := tmp_path / "out.csv")]
+    said = CliRunner().invoke(spending, arguments, env={"HANDRAIL_HOME": str(home.folder)}).stdout
+    assert [(line["amount"], line["currency"]) for line in map(json.loads, said.splitlines())] == [("41.50", "EUR")]
+    [row] = csv.DictReader(file.read_text(encoding="utf-8-sig").splitlines())
+    assert (row["shop"], row["items"], row["amount"]) == ('\'=HYPERLINK("x")', '2 × Tea, "fine" ; 茶', "41.50")

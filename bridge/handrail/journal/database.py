@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -16,6 +17,9 @@ from handrail.journal.faults import DamagedJournal, JournalFault, NoJournal, exp
 
 _LOCK_WAIT_MS = 1000
 _READER_WAIT_MS = 100
+_LOG_PAGES = 1000  # SQLite's default
+_WAY_SECONDS = 0.002
+_STEPS_BETWEEN_LOOKS = 2000
 _OLDEST_SQLITE = (3, 35)  # for the trigram index and RETURNING
 # A larger file is too slow to check at every start. Its damage is reported when met, and stops all writing.
 _FULL_CHECK_BYTES = 16 * 2**20
@@ -36,6 +40,7 @@ class Database:
     def __init__(self, file: Path, *, create: bool) -> None:
         self.file = file
         self._lock = threading.Lock()
+        self._waiting: set[int] = set()  # the threads that want the lock
         self._closed = False
         self._damaged = False
         self._log_holds_erased = False
@@ -63,7 +68,7 @@ class Database:
                 raise
 
     def close(self) -> None:
-        with self._lock:
+        with self._turn():
             self._closed = True
             self._writer.close()
             self._engine.dispose()
@@ -93,13 +98,32 @@ class Database:
             elif self._log_holds_erased:
                 self._empty_log(driver, 0)
 
-    def rebuild(self) -> None:
-        """Rewrite the file from its live rows: it shrinks, and nothing deleted lingers in a corner of a page."""
+    def make_way(self) -> None:
+        """Between the parts of a long job: let the writers that wait go first."""
+        while self._waiting:
+            time.sleep(_WAY_SECONDS)
+
+    def run_if_idle(self, statement: str) -> bool:
+        """Run a long statement that erases. It is given up, and False returned, as soon as another writer waits."""
+        self.make_way()
         with self._exclusive() as driver:
+            driver.set_progress_handler(lambda: bool(self._waiting), _STEPS_BETWEEN_LOOKS)
+            driver.execute("PRAGMA wal_autocheckpoint=0")
             try:
-                driver.execute("VACUUM")
+                driver.execute(statement)
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode != sqlite3.SQLITE_INTERRUPT:
+                    raise
+                return False
             finally:
-                self._empty_log(driver, _LOCK_WAIT_MS)
+                driver.set_progress_handler(None, 0)
+                driver.execute(f"PRAGMA wal_autocheckpoint={_LOG_PAGES}")
+        # Copying the log into the file is the slow half of emptying it, and writers may go on meanwhile.
+        with self.reading() as connection:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").close()
+        with self._exclusive() as driver:
+            self._empty_log(driver, _READER_WAIT_MS)
+        return True
 
     @contextmanager
     def explaining(self) -> Iterator[None]:
@@ -118,8 +142,15 @@ class Database:
             raise fault from error
 
     @contextmanager
+    def _turn(self) -> Iterator[None]:
+        self._waiting.add(threading.get_ident())
+        with self._lock:
+            self._waiting.remove(threading.get_ident())
+            yield
+
+    @contextmanager
     def _exclusive(self) -> Iterator[sqlite3.Connection]:
-        with self._lock, self.explaining():
+        with self._turn(), self.explaining():
             if self._damaged:
                 raise DamagedJournal(self.file)
             driver = self._writer.connection.driver_connection

@@ -62,13 +62,14 @@ class Journal(Timeline, Purchases, Undos, Access):
             connection.execute(settings.insert().prefix_with("OR REPLACE"), {"name": name, "value": value})
 
     def delete_task(self, id: str) -> None:
-        """For good. The file is rewritten, and other writers wait meanwhile."""
+        """For good. It may take seconds, but other writers go first."""
         retention.delete(self._database, self._pictures, [id])
 
     def prune(self, now: float, keep_days: float, keep_megabytes: float) -> int:
         """Delete ended tasks, oldest first, until both limits are kept. Returns how many went."""
         with self._database.writing(erasing=True) as connection:
             retention.drop_old_traces(connection, now)
+        retention.finish_erasing(self._database)
         keep_bytes = keep_megabytes * 1_000_000
         deleted = 0
         while True:

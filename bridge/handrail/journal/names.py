@@ -1,8 +1,11 @@
 """What the journal's states are called, for people."""
 
-from handrail.journal.records import ActionRecord, Decider, TaskState
+from collections.abc import Iterable
+
+from handrail.journal.records import ActionRecord, Decider, PurchaseRecord, TaskState
 from handrail_policies.actions import Channel, Risk, State
-from handrail_policies.wording import Wording
+from handrail_policies.amounts import said_amount, totals
+from handrail_policies.wording import Wording, counted, joined, paragraph
 
 TASK_STATES = {
     TaskState.RUNNING: Wording("Running"),
@@ -35,6 +38,24 @@ CHANNELS = {
     Channel.CUSTOMER_SERVICE: Wording("Customer service"),
     Channel.OUTSIDE: Wording("Outside the browser"),
 }
+PRACTICE = Wording("Practice")
+
+
+def shop_of(name: str, host: str) -> str:
+    """Any page may call itself anything, so the host is never left out."""
+    return f"{name} ({host})" if name and host else name or host
+
+
+def spent(purchases: Iterable[PurchaseRecord]) -> Wording:
+    """What they come to, without practice and what failed."""
+    costs = [purchase.cost for purchase in purchases if purchase.counts]
+    sums = joined(*map(said_amount, totals(filter(None, costs))), by=" + ")
+    unknown = counted("{n} purchase has no known amount.", "{n} purchases have no known amount.", costs.count(None))
+    if not costs:
+        return Wording("Nothing was spent.")
+    return paragraph(
+        Wording("In all: {sums}.").format(sums=sums) if any(costs) else None, unknown if None in costs else None
+    )
 
 
 def standing(action: ActionRecord) -> Wording:

@@ -43,8 +43,8 @@ class Purchases:
         return [each for each in found if agent in (None, each.agent) and (site is None or is_within(each.site, site))]
 
 
-def keep_spending(connection: sa.Connection, task_ids: list[str], *, named: bool) -> None:
-    """Before tasks are deleted. Unless `named`, neither the site nor the agent is kept."""
+def keep_spending(connection: sa.Connection, task_id: str, *, named: bool) -> None:
+    """Before a task is deleted. Unless `named`, neither the site nor the agent is kept."""
     names = (_SITE, tasks.c.agent) if named else (sa.literal(""), sa.literal(""))
-    spent = _SENT.add_columns(*names).where(steps.c.task_id.in_(task_ids), ~actions.c.practice)
+    spent = _SENT.add_columns(*names).where(steps.c.task_id == task_id, ~actions.c.practice)
     connection.execute(spendings.insert().from_select(spendings.c.keys(), spent))

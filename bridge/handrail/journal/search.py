@@ -14,6 +14,8 @@ from handrail.journal.columns import storable
 from handrail.journal.records import TaskState
 from handrail.journal.tables import search, steps, tasks
 
+MERGE = "INSERT INTO search(search) VALUES ('optimize')"
+
 _LONGEST_SEARCH = 500
 _TRIGRAM = 3
 _DENSE_SCRIPTS = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff]+")
@@ -21,7 +23,7 @@ _GAP = "\x01"
 
 
 def terms_of(typed: str) -> list[str]:
-    return _fold(typed[:_LONGEST_SEARCH]).split()
+    return fold(typed[:_LONGEST_SEARCH]).split()
 
 
 def find(connection: sa.Connection, listing: sa.Select[Any], terms: list[str], limit: int) -> list[sa.Row[Any]]:
@@ -50,10 +52,9 @@ def index_ended_tasks(connection: sa.Connection) -> None:
         connection.execute(tasks.update().where(tasks.c.position == position), {"searchable": True})
 
 
-def erase(connection: sa.Connection, positions: list[int]) -> None:
-    connection.execute(search.delete().where(search.c.rowid == sa.bindparam("gone")), [{"gone": p} for p in positions])
-    # Deleting only marks the text as deleted. Merging the index drops it.
-    connection.exec_driver_sql("INSERT INTO search(search) VALUES ('optimize')")
+def erase(connection: sa.Connection, position: int) -> None:
+    """This only marks the text as deleted. `MERGE` drops it."""
+    connection.execute(search.delete().where(search.c.rowid == position))
 
 
 def _text(connection: sa.Connection, task_id: str) -> str:
@@ -61,10 +62,10 @@ def _text(connection: sa.Connection, task_id: str) -> str:
     for sentence in connection.scalars(sa.select(steps.c.sentence).where(steps.c.task_id == task_id).distinct()):
         lines += sentence.texts.values()
     # No term has a space in it, so each word is needed only once.
-    return " ".join(dict.fromkeys(_fold(" ".join(lines)).split()))
+    return " ".join(dict.fromkeys(fold(" ".join(lines)).split()))
 
 
-def _fold(text: str) -> str:
+def fold(text: str) -> str:
     """Drop case and width. Chinese words are often shorter than a trigram, so a gap is put around each character."""
     folded = unicodedata.normalize("NFKC", storable(text)).casefold()
     return _DENSE_SCRIPTS.sub(lambda run: _GAP + _GAP.join(run[0]) + _GAP, folded)

@@ -1,6 +1,7 @@
 """Tasks, their steps and their actions."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
 import sqlalchemy as sa
@@ -15,7 +16,6 @@ from handrail.journal.tables import actions, columns_of, steps, tasks, traces, v
 from handrail_policies.actions import Kind, Risk, State
 from handrail_policies.wording import Wording
 
-_MOST_WORDS = 20
 _DELETED = Wording("An action of a task that has been deleted")
 
 # Statements on the path of every step are built once.
@@ -207,12 +207,20 @@ class Timeline:
         return self._steps(sent.where(steps.c.task_id == task_id).order_by(steps.c.at, steps.c.position))
 
     def find_receipts(self, words: str, *, limit: int) -> list[StepRecord]:
-        """The newest receipts that have each of the words in their reference, site or amount."""
-        found = _ACTIONS.where(tables.RECEIPT, actions.c.reference.is_not(None), ~steps.c.background)
-        for word in words.split()[:_MOST_WORDS]:
-            places = (actions.c.reference, steps.c.site, actions.c.amount)
-            found = found.where(sa.or_(*(place.icontains(word, autoescape=True) for place in places)))
-        return self._steps(found.order_by(actions.c.step.desc()).limit(limit))
+        """The newest purchases, and other actions with a reference, that have each of the words somewhere."""
+        kept = sa.or_(actions.c.reference.is_not(None), actions.c.kind == Kind.PAYMENT)
+        query = _ACTIONS.where(tables.RECEIPT, kept, ~steps.c.background).order_by(actions.c.step.desc())
+        terms = text_search.terms_of(words)
+
+        def fits(row: sa.Row[Any]) -> bool:
+            items = map(str, row._mapping["items"])
+            text = text_search.fold(
+                " ".join((row.reference or "", row.site, row.shop_site, row.shop, row.amount, *items))
+            )
+            return all(term in text for term in terms)
+
+        with self._database.reading() as connection, connection.execute(query) as rows:
+            return [_step(row) for row in islice(filter(fits, rows), limit)]
 
     def last_sent(self, fingerprint: str, since: float) -> StepRecord | None:
         """If its task has been deleted, the step has no ids, and only the action's time and state are real."""

@@ -119,6 +119,8 @@ def _action_lines(action: ActionRecord) -> list[str]:
             Reason=action.reason.en,
             Request=f"{action.method} {action.url}".strip(),
             Amount=action.amount,
+            Shop=action.shop,
+            Items=", ".join(map(str, action.items)),
             Outcome=action.finding.en if action.finding else "",
             Receipt=action.reference or "",
         ),

@@ -3,31 +3,51 @@
 import json
 from contextlib import closing
 from datetime import datetime
+from pathlib import Path
 
 import click
 
 from handrail.home import Home
-from handrail.journal import Journal, NoJournal
+from handrail.journal import Journal, NoJournal, names
+from handrail.journal.export import export_purchases
 from handrail.journal.export.as_json import purchase_json
 from handrail.journal.records import PurchaseRecord
 from handrail_desktop.plain_text import printable
 from handrail_policies.amounts import format_amount
+from handrail_policies.wording import Wording, joined
+
+_NONE = Wording("No purchases have been sent.")
+_UNKNOWN = Wording("unknown")
 
 
 @click.command()
 @click.option("--json", "as_json", is_flag=True, help="Write one JSON object for each purchase.")
-def spending(as_json: bool) -> None:
+@click.option("--csv", "file", type=click.Path(dir_okay=False, path_type=Path), help="Write them to this CSV file.")
+@click.option("--practice", is_flag=True, help="Also list the demo's and the lab's.")
+def spending(as_json: bool, file: Path | None, practice: bool) -> None:
     """List the purchases that were sent, oldest first."""
     try:
         with closing(Journal.open(Home.find(), create=False)) as journal:
-            purchases = journal.purchases()
+            purchases = [purchase for purchase in journal.purchases() if practice or not purchase.practice]
     except NoJournal:
         purchases = []
-    for purchase in purchases:
-        click.echo(json.dumps(purchase_json(purchase)) if as_json else printable(_line(purchase)))
+    if file:
+        export_purchases(purchases, file)
+    if as_json:
+        for purchase in purchases:
+            click.echo(json.dumps(purchase_json(purchase)))
+    elif not file:
+        for line in [*map(_line, purchases), names.spent(purchases) if purchases else _NONE]:
+            click.echo(printable(line.en))
 
 
-def _line(purchase: PurchaseRecord) -> str:
-    amount = format_amount(purchase.cost) if purchase.cost else "unknown"
-    about = (purchase.shop, purchase.site, ", ".join(map(str, purchase.items)), purchase.agent, purchase.state)
-    return f"{datetime.fromtimestamp(purchase.sent_at):%Y-%m-%d %H:%M}  {amount:>12}  {' · '.join(filter(None, about))}"
+def _line(purchase: PurchaseRecord) -> Wording:
+    return joined(
+        f"{datetime.fromtimestamp(purchase.sent_at):%Y-%m-%d %H:%M}",
+        format_amount(purchase.cost) if purchase.cost else _UNKNOWN,
+        names.shop_of(purchase.shop, purchase.site),
+        ", ".join(map(str, purchase.items)),
+        purchase.agent,
+        purchase.state and names.OUTCOMES[purchase.state],
+        names.PRACTICE if purchase.practice else None,
+    )

@@ -1,16 +1,19 @@
-"""One task as a file that is safe to share."""
+"""A task, or receipts, as a file that is safe to share."""
 
 import json
 import os
 import tempfile
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from handrail.faults import Fault
+from handrail.journal.export.as_csv import purchases_csv
 from handrail.journal.export.as_json import step_json, task_json
 from handrail.journal.journal import Journal
+from handrail.journal.records import PurchaseRecord
 
-__all__ = ["export_task", "step_json", "task_json"]
+__all__ = ["export_purchases", "export_task", "step_json", "task_json"]
 
 _JSON_FORMAT = 1
 
@@ -31,6 +34,10 @@ def export_task(journal: Journal, task_id: str, path: Path, language: str = "en"
         from handrail.journal.export.as_html import task_html  # it brings in Pillow
 
         _write(path, task_html(task, steps, journal.picture, language))
+
+
+def export_purchases(purchases: Iterable[PurchaseRecord], path: Path) -> None:
+    _write(path, purchases_csv(purchases))
 
 
 def _write(path: Path, text: str) -> None:

@@ -3,22 +3,25 @@
 import base64
 import hashlib
 import io
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from importlib import resources
 from itertools import groupby
 
+from markupsafe import Markup
 from PIL import Image
 
 from handrail.journal import names
-from handrail.journal.export.markup import Markup, joined, tag
 from handrail.journal.records import ActionRecord, StepRecord, TaskRecord
 from handrail_policies.actions import Channel, Risk
 from handrail_policies.wording import Wording, duration, language_of
 
 _RISK_SHAPES = {Risk.LOW: "●", Risk.MEDIUM: "◆", Risk.HIGH: "▲"}
 
+# Controls, and the marks that reorder what follows them.
+_UNSEEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _Fact = tuple[Wording, str | Wording | None]
 
 
@@ -57,7 +60,7 @@ class _Page:
         head = tag(
             "head",
             Markup('<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'),
-            Markup(f'<meta http-equiv="Content-Security-Policy" content="{policy}">'),
+            Markup('<meta http-equiv="Content-Security-Policy" content="{}">').format(policy),
             tag("title", f"{title} · Handrail"),
             tag("style", Markup(style)),
         )
@@ -135,6 +138,8 @@ class _Page:
         ]
         facts: list[_Fact] = [
             (Wording("Amount"), action.amount),
+            (Wording("Shop"), action.shop),
+            (Wording("Items"), ", ".join(map(str, action.items))),
             (Wording("Receipt"), action.reference),
             (Wording("Reason"), action.reason),
             (Wording("Decided by"), decider),
@@ -211,3 +216,16 @@ def _picture(anchor: str, data: bytes | None) -> _Picture | None:
 
 def _local(moment: float) -> datetime:
     return datetime.fromtimestamp(moment).astimezone()
+
+
+def tag(name: str, *children: str | None, **attributes: object) -> Markup:
+    """Children that are None or empty are left out. Write `class_` for `class` and `aria_label` for `aria-label`."""
+    written = (
+        Markup(' {}="{}"').format(key.rstrip("_").replace("_", "-"), joined(str(value)))
+        for key, value in attributes.items()
+    )
+    return Markup("<{0}{1}>{2}</{0}>").format(name, joined(*written), joined(*children))
+
+
+def joined(*parts: str | None) -> Markup:
+    return Markup().join(part if isinstance(part, Markup) else _UNSEEN.sub("\ufffd", part) for part in parts if part)

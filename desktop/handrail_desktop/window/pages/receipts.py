@@ -1,22 +1,31 @@
-"""What sites have confirmed with a reference, to look up later."""
+"""What was bought, and what else sites have confirmed with a reference, to look up later."""
 
-from PySide6.QtWidgets import QStackedWidget
+from pathlib import Path
 
-from handrail.journal.records import StepRecord
+from PySide6.QtCore import QStandardPaths
+from PySide6.QtWidgets import QFileDialog, QStackedWidget
+
+from handrail.journal import names
+from handrail.journal.export import export_purchases
+from handrail.journal.records import PurchaseRecord, StepRecord
 from handrail.supervisor.events import OutcomeFound
 from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.feed import News
 from handrail_desktop.window.kit import marks
-from handrail_desktop.window.kit.controls import Entry
-from handrail_desktop.window.kit.language import clock, day
+from handrail_desktop.window.kit.controls import Button, Entry, Text
+from handrail_desktop.window.kit.language import clock, day, say
 from handrail_desktop.window.kit.lists import RecordList, Row
-from handrail_desktop.window.kit.panels import empty_state
+from handrail_desktop.window.kit.panels import empty_state, row
 from handrail_desktop.window.pages.page import Page
+from handrail_policies.amounts import said_amount
 from handrail_policies.wording import Wording, joined
 
 SHOWN = 300
+MOST = 100_000
 
-_FIND = Wording("Find by reference, site or amount")
+_FIND = Wording("Find by item, shop, reference or amount")
+_EXPORT = Wording("Export as CSV")
+_PRACTICE = marks.Mark(names.PRACTICE, "info")
 
 
 class ReceiptsPage(Page):
@@ -26,35 +35,64 @@ class ReceiptsPage(Page):
 
     def __init__(self, context: WindowContext) -> None:
         super().__init__(context)
+        self._purchases: dict[str, PurchaseRecord] = {}  # those that the search finds, newest first
         self._search = Entry(_FIND, _FIND)
         self._search.textChanged.connect(self.refresh)
-        self.list = RecordList[StepRecord](self.title, _describe, heading=lambda step: day(step.at))
+        self._export = Button(_EXPORT, self._choose_file)
+        self._total = Text(look="quiet")
+        self.list = RecordList[StepRecord](self.title, self._describe, heading=lambda step: day(step.at))
         self.list.opened.connect(self._open)
         self._empty = empty_state(
             "receipt",
             Wording("No receipts found"),
-            Wording("When a site answers with an order or reference number, it is kept here."),
+            Wording("Purchases are kept here, and whatever a site answers with a reference number."),
         )
         self._stack = QStackedWidget()
         self._stack.addWidget(self.list)
         self._stack.addWidget(self._empty)
-        self.lay_out("", self._search, self._stack, grow=self._stack)
+        self.lay_out("", row(self._search, self._export, grow=self._search), self._total, self._stack, grow=self._stack)
 
     def refresh(self) -> None:
-        found = self.context.journal.find_receipts(self._search.text(), limit=SHOWN)
-        self.list.show_records(found, lambda step: step.id)
+        found = self.context.journal.find_receipts(self._search.text(), limit=MOST)
+        purchases = {purchase.id: purchase for purchase in self.context.journal.purchases()}
+        self._purchases = {step.id: purchases[step.id] for step in found if step.id in purchases}
+        self._total.set(names.spent(self._purchases.values()))
+        self._total.setVisible(bool(self._purchases))
+        self._export.setEnabled(bool(self._purchases))
+        self.list.show_records(found[:SHOWN], lambda step: step.id)
         self._stack.setCurrentWidget(self.list if found else self._empty)
 
     def take(self, news: News) -> None:
         if news.has(OutcomeFound):
             self.refresh()
 
+    def export(self, path: Path) -> None:
+        """The purchases that the search has found."""
+        purchases, wrote = list(self._purchases.values())[::-1], Wording("Wrote {path}").format(path=path)
+        self.context.in_background(
+            lambda: export_purchases(purchases, path), lambda _: self.context.notify(wrote, "good")
+        )
+
+    def _choose_file(self) -> None:
+        folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+        chooser = QFileDialog(self, say(_EXPORT), folder, "CSV (*.csv)")
+        chooser.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        chooser.setDefaultSuffix("csv")
+        chooser.selectFile("handrail-receipts")
+        chooser.fileSelected.connect(lambda name: self.export(Path(name)))
+        chooser.finished.connect(chooser.deleteLater)
+        chooser.open()
+
     def _open(self) -> None:
         if step := self.list.current:
             self.context.task_wanted.emit(step.task_id, step.id)
 
-
-def _describe(step: StepRecord) -> Row:
-    assert step.action is not None
-    detail = joined(clock(step.at), step.sentence)
-    return Row(step.action.reference or "", detail, "receipt", "accent", (marks.outcome(step.action),))
+    def _describe(self, step: StepRecord) -> Row:
+        assert step.action is not None
+        reference, states = step.action.reference, (*[_PRACTICE] * step.action.practice, marks.outcome(step.action))
+        if (purchase := self._purchases.get(step.id)) is None:
+            return Row(reference or "", joined(clock(step.at), step.sentence), "receipt", "accent", states)
+        cost = said_amount(purchase.cost) if purchase.cost else Wording("Amount unknown")
+        title = joined(cost, names.shop_of(purchase.shop, purchase.site), reference)
+        detail = joined(clock(step.at), purchase.agent, ", ".join(map(str, purchase.items)))
+        return Row(title, detail, "receipt", "accent", states)
