@@ -64,6 +64,7 @@ def test_letter_case_makes_no_difference():
         ("set_field", "set_feild", "unknown action. Did you mean “set_field”"),
         ('"after_step": "step_1"', '"after_step": "step_9"', "“step_9”, but no step has that id"),
         ('"id": "step_2"', '"id": "step_1"', "Two steps"),
+        ('"user_1024"', "[]", "user_ref: This must be text"),
         ("https://shop.example", "file://", "neither an http"),
         ('"normal"', "[" * 5000 + "]" * 5000, "nested"),
         ('"normal"', f'"{"x" * 1_000_000}"', "larger than 1 MB"),

@@ -98,7 +98,7 @@ class ApiAdapter(Adapter):
 
     async def step(self, step: Step) -> Sent | None:
         client, call, values = await self.client(), *_as_call(step)
-        if not client.operation(call.operation).reads:
+        if not client.document.operation(call.operation).reads:
             return await self.call(call, values, None)
         if not await client.read(client.document.build(call, values)):
             raise Unavailable(Wording("{operation} gave no answer.").format(operation=call.operation))
@@ -108,7 +108,7 @@ class ApiAdapter(Adapter):
     async def is_idempotent(self, capability: Capability | None, step: Step | None) -> bool:
         call = _as_call(step)[0] if step else capability.api.write if capability else None
         client = await self.client()
-        return call is not None and bool(client.idempotency_header(client.operation(call.operation)))
+        return call is not None and bool(client.idempotency_header(client.document.operation(call.operation)))
 
     async def follow(self, capability: Capability | None, sent: Sent) -> Finding:
         """Where the job can be polled, a callback only says when to look. A late or repeated one does no harm."""
@@ -140,18 +140,18 @@ class ApiAdapter(Adapter):
         if job.poll and handle.get("job"):
             return client.document.build(job.poll, {**self.run.wanted, "id": handle["job"]})
         if handle.get("location"):
-            operation = client.operation(handle["operation"])
+            operation = client.document.operation(handle["operation"])
             return Request(operation, client.document.server_of(operation)).following(handle["location"])
         return None
 
     async def _callback(self, client: ApiClient, call: Call) -> str:
         api = self.manifest.api
         reachable = api is not None and (api.callback_url or is_loopback(client.document.server))
-        if api is None or not reachable or not client.operation(call.operation).callback:
+        if api is None or not reachable or not client.document.operation(call.operation).callback:
             return ""
         if self._listener is None:
             # Authorizing needs the same port, so it comes first.
-            await client.access.ensure(client.operation(call.operation), client.document.server)
+            await client.access.ensure(client.document.operation(call.operation), client.document.server)
             self._listener = CallbackListener(f"/callback/{secrets.token_hex(16)}")
             await self._listener.open(api.port)
         return api.callback_url.rstrip("/") + self._listener.path if api.callback_url else self._listener.url

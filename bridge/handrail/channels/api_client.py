@@ -25,6 +25,7 @@ _NOT_LET_IN = (401, 402, 403)
 _NOT_TAKEN = (405, 501)
 _UNREACHABLE = Wording("The API cannot be reached.")
 _REFUSED = Wording("The API answered {status}, and needs your authorization again. ")
+_NO_WAY_IN = Wording("The API answered {status}, and its document names no way in. Set api.auth in the manifest.")
 _READ_ONLY = Wording("The API does not take this change ({status}).")
 _MOVED = Wording("The API did not take it, and sent it on to {host}.")
 
@@ -57,11 +58,8 @@ class ApiClient:
         self._supervisor = supervisor
         self._outcomes = outcomes
 
-    def operation(self, name: str) -> Operation:
-        return self.document.openapi.operation(name)
-
     def plan(self, calls: Iterable[Call | None]) -> None:
-        self.access.plan(self.operation(call.operation) for call in calls if call)
+        self.access.plan(self.document.operation(call.operation) for call in calls if call)
 
     def idempotency_header(self, operation: Operation) -> str:
         api = self._run.site.manifest.api
@@ -120,7 +118,9 @@ class ApiClient:
                     raise Halt(State.FAILED, BUSY)
             elif reply and reply.status == 401 and not refreshed and request.operation.renews:
                 fresh = refreshed = True
-            elif asked or not request.operation.security:
+            elif reply and not request.operation.security:
+                raise Halt(State.FAILED, _NO_WAY_IN.format(status=reply.status))
+            elif asked:
                 raise Halt(State.FAILED, why.map(str.strip)) if why else Halt(State.REFUSED, NOT_AUTHORIZED)
             else:
                 asked = True

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 from urllib.parse import urljoin
 
@@ -12,7 +12,7 @@ from handrail.channels.documents import BadDocument, read_file
 from handrail.channels.manifest import Call
 from handrail.channels.mappings import fill
 from handrail.channels.openapi import MAX_DOCUMENT_BYTES, OpenApi
-from handrail.channels.operations import Operation
+from handrail.channels.operations import OWN_SECRET, Operation
 from handrail.channels.sites import Site
 from handrail.channels.transport import MAX_REDIRECTS, NotSent, ReplyLost, exchange, redirect_of
 from handrail_policies.sites import site_of
@@ -30,6 +30,7 @@ class ApiDocument:
     base: str  # what its relative addresses start from
     server: str
     site_url: str
+    auth: str | None = None
 
     @classmethod
     async def load(cls, site: Site, check_hop: CheckHop | None = None) -> Self:
@@ -47,7 +48,13 @@ class ApiDocument:
             raise BadDocument(
                 f"The OpenAPI document's server is {server[:200]}. If that is right, set it as api.server."
             )
-        return cls(openapi, base, server.rstrip("/") + "/", manifest.url)
+        return cls(openapi, base, server.rstrip("/") + "/", manifest.url, api.auth)
+
+    def operation(self, name: str) -> Operation:
+        operation = self.openapi.operation(name)
+        if self.auth and not operation.security:
+            return replace(operation, security=((OWN_SECRET[self.auth], frozenset()),))
+        return operation
 
     def server_of(self, operation: Operation) -> str:
         """A token goes with the call, so the document cannot send it to a site that the manifest does not name."""
@@ -58,7 +65,7 @@ class ApiDocument:
 
     def build(self, call: Call, values: Mapping[str, Any], callback: str = "") -> Request:
         """Raises NoValue or BadDocument."""
-        operation = self.openapi.operation(call.operation)
+        operation = self.operation(call.operation)
         given, body = fill(call.parameters, values), fill(call.body, values)
         if callback and operation.callback and operation.callback[0] != "body":
             given[operation.callback[1]] = callback
@@ -70,7 +77,7 @@ class ApiDocument:
         mistakes = []
         for call in calls:
             try:
-                operation = self.openapi.operation(call.operation)
+                operation = self.operation(call.operation)
                 called_back = operation.callback and operation.callback[0] != "body" and operation.callback[1]
                 matched(operation, call.parameters | ({called_back: ""} if called_back else {}))
                 self.server_of(operation)

@@ -80,6 +80,8 @@ def _explain(mistake: Any) -> str:
             said = "This is missing."
         case "model_type" | "dict_type":
             said = "This must be an object of names and values."
+        case "string_type":
+            said = "This must be text. Leave it out to give no value."
         case "tuple_type":
             said = "This must be a list."
         case "literal_error" | "enum":

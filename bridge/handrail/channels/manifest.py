@@ -159,6 +159,7 @@ class Quota(Lenient):
 class Api(Lenient):
     document: Filled  # an address, a path on the site, or a file beside the manifest
     server: WebAddress | None = None
+    auth: Annotated[Literal["bearer", "basic"], Folded] | None = None  # for operations where the document names none
     client_id: Text = "handrail"
     scopes: Annotated[tuple[Filled, ...], BeforeValidator(as_list)] = ()  # asked for as well, such as offline_access
     port: int = Field(0, ge=0, le=65535)  # where redirects and callbacks arrive on this computer

@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from handrail.channels.documents import BadDocument, parse_json_or_yaml
-from handrail.channels.operations import Operation, Parameter, Scheme
+from handrail.channels.operations import OWN_SECRET, Operation, Parameter, Scheme
 from handrail.protocol.lenient import fold, nearest
 from handrail_policies.scopes import Scopes, parse_scopes
 
@@ -223,11 +223,9 @@ def _scheme(given: Any) -> Scheme | None:
                 return Scheme(name, *urls)
     if kind == "apikey" and fold(_get(given, "in")) == "header":
         return Scheme("token", header=_text(_get(given, "name")), prefix="")
-    if kind == "http" and fold(_get(given, "scheme")) == "basic":
-        return Scheme("basic", prefix="Basic ")
-    if kind in ("oauth2", "openidconnect") or (kind == "http" and fold(_get(given, "scheme")) == "bearer"):
-        return Scheme("token")
-    return None
+    if kind == "http":
+        return OWN_SECRET.get(fold(_text(_get(given, "scheme"))))
+    return OWN_SECRET["bearer"] if kind in ("oauth2", "openidconnect") else None
 
 
 @lru_cache(maxsize=4096)

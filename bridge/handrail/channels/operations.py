@@ -31,6 +31,9 @@ class Scheme:
     prefix: str = "Bearer "
 
 
+OWN_SECRET = {"bearer": Scheme("token"), "basic": Scheme("basic", prefix="Basic ")}
+
+
 @dataclass(frozen=True, slots=True)
 class Operation:
     id: str

@@ -74,6 +74,19 @@ def test_basic_authentication_works_with_a_document_behind_a_redirect(world, api
     assert result.state == "confirmed" and "7731" not in str(world.rig.journal.steps(result.task_id))
 
 
+def test_the_manifest_names_the_way_in_where_the_document_has_none(world, api):
+    api.answer("/open.json", document(BEARER) | {"security": []})
+    describe(world, api, at="/open.json")
+    api.answer("/note", {}, 401)
+    api.answer("/note", SAVED)
+    start(world)
+    assert "Set api.auth" in world.result().message
+    world.edit_manifest('"document"', '"document"', '"auth": "Bearer", ')
+    start(world)
+    assert world.result().state == "confirmed"
+    assert [each.headers.get("authorization") for each in api.received("/note")] == [None, "Bearer key-40961"]
+
+
 def test_a_token_is_fetched_only_after_the_approval(world, api):
     describe(world, api, CLIENT)
     api.answer("/note", SAVED)
