@@ -3,6 +3,7 @@
 import difflib
 import re
 import tomllib
+import unicodedata
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import fields
@@ -38,8 +39,8 @@ class Mistake(ValueError):
 
 
 def plain_name(text: str) -> str:
-    """Names are read without regard to letter case, stray spaces or hyphens."""
-    return re.sub(r"[\s-]+", "_", text.strip().lower())
+    """Names are read without regard to letter case, width, stray spaces or hyphens."""
+    return re.sub(r"[\s-]+", "_", unicodedata.normalize("NFKC", text).strip().lower())
 
 
 def tidy_toml(text: str) -> str:
