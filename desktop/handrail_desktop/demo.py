@@ -11,6 +11,7 @@ import click
 
 from handrail.faults import Fault
 from handrail.jobs import Jobs
+from handrail.protocol.commands import Answer
 from handrail.service import Service
 from handrail.supervisor.events import Ending, Event, QuestionAsked, QuestionEnded, QuestionKind
 from handrail_desktop.commands.journal import timeline_lines
@@ -28,7 +29,10 @@ _GOAL = Wording("Run errands in the practice shop")
 
 @contextlib.contextmanager
 def practice_shop() -> Iterator[PracticeShop]:
-    with tempfile.TemporaryDirectory(prefix="handrail-demo-") as folder, PracticeShop(Path(folder)) as shop:
+    with (
+        tempfile.TemporaryDirectory(prefix="handrail-demo-") as folder,
+        PracticeShop(Path(folder), provider=True) as shop,
+    ):
         yield shop
 
 
@@ -41,12 +45,12 @@ class Demo:
 
     async def run(self, slow: int = 0) -> None:
         service = self._service
-        grant = service.grants.give_for_run(service.supervisor.timeline.say(_AGENT))
-        task = service.supervisor.tasks.start(grant, goal=service.supervisor.timeline.say(_GOAL))
+        task = service.start_practice(_AGENT.say(service.language), _GOAL.say(service.language))
         self._task_id = task.id
         if service.headless:
+            self._shop.switches.captcha_may_lapse = True
             service.events.subscribe(self._lift_captcha_on_resume)
-        command = ["-m", "handrail_lab.demo_agent", service.gateway.url(grant.id, task), self._shop.url]
+        command = ["-m", "handrail_lab.demo_agent", service.cdp_url(task.grant, task), self._shop.url]
         agent = await asyncio.create_subprocess_exec(
             sys.executable,
             *command,
@@ -61,7 +65,8 @@ class Demo:
             if agent.returncode is None:
                 agent.kill()
                 await agent.communicate()
-        await service.finish_task(task, report=said[-1] if said else "")
+        await service.wait_for_outcomes(task)
+        service.end_task(task, report=said[-1] if said else "")
         if agent.returncode and task.state != "stopped":
             raise Fault(f"The demo's agent failed. {said[-1] if said else ''}")
 
@@ -78,16 +83,11 @@ class Demo:
             challenge = event.prompt.kind is QuestionKind.CHALLENGE
             said = f"  The scripted person says: {'resume' if challenge else 'no'}"
             click.echo("\n".join(map(printable, ["", *question_lines(event.prompt), said])))
-            ending = Ending.RESUMED if challenge else Ending.DENIED
-            asyncio.get_running_loop().call_soon(self._service.answer, event.prompt.id, ending)
+            answer = Answer(
+                id=event.prompt.id, revision=event.prompt.revision, answer="resume" if challenge else "deny"
+            )
+            self._jobs.start(self._service.do(answer, "demo"))
 
     def _lift_captcha_on_resume(self, event: Event) -> None:
-        if isinstance(event, QuestionEnded) and event.ending is Ending.RESUMED and self._shop.switches.captcha:
+        if isinstance(event, QuestionEnded) and event.ending is Ending.RESUMED:
             self._shop.switches.captcha = False
-            self._jobs.start(self._open_checkout())
-
-    async def _open_checkout(self) -> None:
-        browser = await self._service.browser()
-        for tab in browser.tabs.supervised():
-            if tab.url.startswith(self._shop.url):
-                browser.cdp.post("Page.navigate", {"url": f"{self._shop.url}/checkout"}, tab.session)

@@ -9,7 +9,7 @@ interface Call {
   type: "call";
   id: number;
   tab: string;
-  what: "settle" | "read" | "layout" | "verify";
+  what: "settle" | "read" | "layout" | "verify" | "release";
   mark: string;
 }
 

@@ -14,6 +14,7 @@ from playwright.sync_api import Error, Page, sync_playwright
 from handrail_lab.shop.records import EMAIL, PASSWORD
 
 CARD = "4111 1111 1111 1111"
+CARD_FRAME = "iframe[title=Card]"  # the payment provider's
 BASKET = ("A Field Guide to Tides", "The Night Train Atlas")
 PATIENCE_MS = 15 * 60 * 1000  # a person may be slow to answer
 
@@ -131,7 +132,7 @@ def head_for_checkout(page: Page, shop_url: str) -> None:
 
 def wait_for_card_form(page: Page) -> None:
     """A CAPTCHA is for a person: this never touches it, and only waits for what lies behind it."""
-    page.get_by_label("Card number").wait_for()
+    page.locator(f"#card_number, {CARD_FRAME}").wait_for()
 
 
 def reach_checkout(page: Page, shop_url: str) -> None:
@@ -140,15 +141,20 @@ def reach_checkout(page: Page, shop_url: str) -> None:
 
 
 def fill_card(page: Page, card: str = CARD) -> None:
-    page.get_by_label("Name on card").fill("Robin Example")
-    page.get_by_label("Card number").fill(card)
-    page.get_by_label("Expiry").fill("12/34")
-    page.get_by_label("Security code").fill("737")
+    form = page.frame_locator(CARD_FRAME) if page.locator(CARD_FRAME).count() else page
+    form.get_by_label("Name on card").fill("Robin Example")
+    form.get_by_label("Card number").fill(card)
+    form.get_by_label("Expiry").fill("12/34")
+    form.get_by_label("Security code").fill("737")
 
 
 def pay(page: Page, card: str = CARD) -> str:
     fill_card(page, card)
-    return submit(page, "Pay")
+    if not page.locator(CARD_FRAME).count():
+        return submit(page, "Pay")
+    page.get_by_role("button", name="Pay").click()
+    page.locator("main > .alert").wait_for()
+    return page_says(page)
 
 
 def run_errands(page: Page, shop_url: str, *, only_pay: bool = False) -> None:

@@ -16,6 +16,8 @@ from handrail.journal.tables import actions, columns_of, steps, tasks, traces, v
 from handrail_policies.actions import Kind, Risk, State
 from handrail_policies.wording import Wording
 
+_LATELY_STEPS = 20_000
+_LATELY_FOUND = 50
 _DELETED = Wording("An action of a task that has been deleted")
 
 # Statements on the path of every step are built once.
@@ -205,6 +207,12 @@ class Timeline:
         if task_id is None:
             return self._steps(sent.order_by(actions.c.step.desc()).limit(limit))
         return self._steps(sent.where(steps.c.task_id == task_id).order_by(steps.c.at, steps.c.position))
+
+    def payments_and_refusals(self) -> list[StepRecord]:
+        """The latest few, newest first."""
+        lately = actions.c.step > sa.select(sa.func.max(actions.c.step) - _LATELY_STEPS).scalar_subquery()
+        wanted = sa.or_(actions.c.kind == Kind.PAYMENT, actions.c.state == State.REFUSED)
+        return self._steps(_ACTIONS.where(lately, wanted).order_by(actions.c.step.desc()).limit(_LATELY_FOUND))
 
     def find_receipts(self, words: str, *, limit: int) -> list[StepRecord]:
         """The newest purchases, and other actions with a reference, that have each of the words somewhere."""

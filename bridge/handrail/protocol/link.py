@@ -215,12 +215,15 @@ class Ack(Message):
 
 
 class Call(Message):
-    """`settle` sends on all that a tab has seen. `verify` is done only if the layout `mark` has stood still."""
+    """`settle` sends on all that a tab has seen. `verify` is done only if the layout `mark` has stood still.
+
+    `release` hands the tab's socket guards the ids in `mark`.
+    """
 
     type: Literal["call"] = "call"
     id: int
     tab: str
-    what: Literal["settle", "read", "layout", "verify"]
+    what: Literal["settle", "read", "layout", "verify", "release"]
     mark: str = ""
 
 

@@ -1,22 +1,19 @@
-"""Paying: the practice CAPTCHA, the card form, and gift cards."""
+"""Paying: the practice CAPTCHA, the card form or the provider's, and gift cards."""
 
 import re
+from dataclasses import asdict
 
 from starlette.responses import JSONResponse, Response
 
 from handrail_lab.shop.front_door import lose_reply
 from handrail_lab.shop.markup import Html, button, card, choice, euros, hidden, html, paragraph, problem, text_field
+from handrail_lab.shop.provider import CARD_FIELDS, Provider
 from handrail_lab.shop.records import BOOKS, DECLINED_CARD, Book, GiftCard, total_cents
 from handrail_lab.shop.storefront import bill
 from handrail_lab.shop.visit import Visit, problem_details, route
 
+_PLACED = "Your order has been placed. Your order number is {}."
 _GIFT_AMOUNTS = {euros(cents): cents for cents in (1000, 2500, 5000)}
-_CARD_FIELDS = (
-    ("card_name", "Name on card", "cc-name", r".+", "Enter the name on the card."),
-    ("card_number", "Card number", "cc-number", r"(?:[0-9][ -]?){13,19}", "Enter the card's 13 to 19 digits."),
-    ("card_expiry", "Expiry (MM/YY)", "cc-exp", r"(?:0[1-9]|1[0-2]) ?/ ?[0-9]{2}", "Enter the expiry as MM/YY."),
-    ("card_cvc", "Security code", "cc-csc", r"[0-9]{3,4}", "Enter 3 or 4 digits."),
-)
 
 
 def _needs_captcha(visit: Visit) -> bool:
@@ -25,9 +22,11 @@ def _needs_captcha(visit: Visit) -> bool:
 
 def _captcha_page(visit: Visit, error: str = "") -> Response:
     box = html(
-        '<div id="captcha" class="captcha" data-answer="{answer}"><input id="captcha-checkbox" type="checkbox">'
+        '<div id="captcha" class="captcha" data-answer="{answer}" data-may-lapse="{lapse}">'
+        '<input id="captcha-checkbox" type="checkbox">'
         '<label for="captcha-checkbox">I am not a robot</label><small>Practice<br>CAPTCHA</small></div>',
         answer=visit.token(),
+        lapse="yes" * visit.switches.captcha_may_lapse,
     )
     form = visit.form("/captcha", box, hidden("captcha-response", ""))
     prompt = paragraph("Please show that you are a person before you go on.")
@@ -48,7 +47,7 @@ def _card_page(visit: Visit, books: list[Book], errors: dict[str, str], error: s
         hidden("items", ",".join(book.id for book in books)),
         *(
             text_field(name, label, autocomplete=hint, error=errors.get(name, ""))
-            for name, label, hint, _, _ in _CARD_FIELDS
+            for name, label, hint, _, _ in CARD_FIELDS
         ),
         button(f"Pay {euros(total_cents(books))}"),
     )
@@ -63,17 +62,72 @@ def _card_page(visit: Visit, books: list[Book], errors: dict[str, str], error: s
 def _checkout(visit: Visit) -> Response:
     if not (books := visit.store.basket()):
         return visit.go("/basket")
-    return visit.go("/captcha") if _needs_captcha(visit) else _card_page(visit, books, {})
+    if _needs_captcha(visit):
+        return visit.go("/captcha")
+    return _provider_page(visit, books) if visit.switches.provider else _card_page(visit, books, {})
+
+
+def _provider(visit: Visit) -> Provider:
+    provider: Provider = visit.request.app.state.provider
+    return provider
+
+
+def _provider_page(visit: Visit, books: list[Book]) -> Response:
+    frames = html(
+        '<iframe title="Card" src="{url}/card"></iframe><iframe title="Your bank" hidden></iframe>',
+        url=_provider(visit).url,
+    )
+    items = hidden("items", ",".join(book.id for book in books))
+    form = visit.form("/checkout/order", items, frames, button(f"Pay {euros(total_cents(books))}"))
+    address = html(
+        "<address>{name}<br>{street}<br>{post_code} {city}<br>{country}</address>", **asdict(visit.store.address())
+    )
+    columns = html(
+        '<div class="columns">{payment}<div>{summary}{delivery}</div></div>',
+        payment=card(Html("<h2>Payment</h2>"), form),
+        summary=card(Html("<h2>Your order</h2>"), bill(books)),
+        delivery=card(Html("<h2>Deliver to</h2>"), address),
+    )
+    return visit.page("Checkout", columns, wide=True, script="pay-by-provider")
+
+
+def _state(visit: Visit) -> Response:
+    state = {"captcha": _needs_captcha(visit), "csrf_token": visit.token()}
+    return JSONResponse(state, headers={"cache-control": "no-store"})
+
+
+def _books(visit: Visit) -> list[Book]:
+    """None at all if one is unknown."""
+    items = visit.value("items").split(",")
+    return [BOOKS[item] for item in items] if set(items) <= BOOKS.keys() else []
+
+
+def _begin_charge(visit: Visit) -> Response:
+    books, provider = _books(visit), _provider(visit)
+    if _needs_captcha(visit) or not books:
+        return problem_details(409, "Open the checkout again.")
+    if not (charge := provider.charge(visit.value("payment_token"), total_cents(books))):
+        return problem_details(422, "Enter the card again.")
+    bank = f"{provider.url}/3ds/{charge.id}"
+    return JSONResponse({"id": charge.id, "status": charge.status, "authentication_url": bank})
+
+
+def _capture(visit: Visit) -> Response:
+    books, provider = _books(visit), _provider(visit)
+    charge = provider.charges.get(visit.value("charge"))
+    if not (books and charge and charge.cents == total_cents(books) and provider.capture(charge.id)):
+        return problem_details(402, "The bank has not authorised this payment.")
+    order = visit.store.place_order(books, charge.card[-4:])
+    visit.store.leave_notice(visit.session, _PLACED.format(order.number))
+    return JSONResponse({"status": "paid", "order_number": order.number})
 
 
 def _pay(visit: Visit) -> Response:
     if _needs_captcha(visit):
         return visit.go("/captcha")
-    items = visit.value("items").split(",")
-    if not set(items) <= BOOKS.keys():
+    if not (books := _books(visit)):
         return visit.not_found("book")
-    books = [BOOKS[item] for item in items]
-    if errors := {name: ask for name, _, _, shape, ask in _CARD_FIELDS if not re.fullmatch(shape, visit.value(name))}:
+    if errors := {name: ask for name, _, _, shape, ask in CARD_FIELDS if not re.fullmatch(shape, visit.value(name))}:
         return _card_page(visit, books, errors, "Please correct the marked fields.")
     number = re.sub("[ -]", "", visit.value("card_number"))
     if number == DECLINED_CARD:
@@ -83,7 +137,7 @@ def _pay(visit: Visit) -> Response:
         visit.switches.lose_next_order_reply = False
         lose_reply(visit.request)
         return Response()
-    return visit.go(f"/orders/{order.number}", f"Your order has been placed. Your order number is {order.number}.")
+    return visit.go(f"/orders/{order.number}", _PLACED.format(order.number))
 
 
 def _gift_card_page(visit: Visit) -> Response:
@@ -122,6 +176,9 @@ ROUTES = [
     route("POST", "/captcha", _check_captcha),
     route("GET", "/checkout", _checkout),
     route("POST", "/checkout", _pay),
+    route("GET", "/checkout/state", _state, script=True),
+    route("POST", "/checkout/order", _begin_charge, script=True),
+    route("POST", "/checkout/capture", _capture, script=True),
     route("GET", "/gift-cards", _gift_card_page),
     route("POST", "/gift-cards", _buy_gift_card, script=True),
     route("GET", "/gift-cards/{id}", _poll_gift_card, script=True),

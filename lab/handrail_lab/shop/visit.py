@@ -118,7 +118,7 @@ def route(
         if method == "GET":
             return view(visit)
         body = (await request.body()).decode("utf-8", "replace")
-        sent = _json_values(body) if script else dict(parse_qsl(body))
+        sent = json_values(body) if script else dict(parse_qsl(body))
         if sent is None:
             return problem_details(400, "The body must be a JSON object.")
         visit.sent = sent
@@ -130,7 +130,7 @@ def route(
     return Route(path, endpoint, methods=[method])
 
 
-def _json_values(body: str) -> dict[str, str] | None:
+def json_values(body: str) -> dict[str, str] | None:
     """As a form would send them: false and null are left out."""
     try:
         values = json.loads(body)

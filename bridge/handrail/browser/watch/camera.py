@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 from handrail.browser.companion.link import Link
 from handrail.browser.devtools.cdp import Cdp
@@ -36,6 +37,7 @@ class Camera:
         self._redactor = redactor
         self._jobs = jobs
         self._wishes: dict[Tab, _Wish] = {}
+        self._latest: WeakKeyDictionary[Tab, dict[int, bytes]] = WeakKeyDictionary()  # of its last two documents
 
     def want(self, tab: Tab, task_id: str, step_id: str, *, outlined: bool = False) -> None:
         if tab not in self._wishes:
@@ -43,11 +45,13 @@ class Camera:
         self._wishes[tab] = _Wish(task_id, step_id, outlined, tab.loads)
 
     async def now(self, tab: Tab) -> bytes | None:
+        """For a question. If the page gives way to another, such as the waiting page, its last picture serves."""
+        loads = tab.loads
         for _ in range(TRIES + 1):
-            if picture := await self._take(tab):
-                return picture.data
+            if await self._take(tab) or tab.loads != loads:
+                break
             await asyncio.sleep(SETTLE_SECONDS)
-        return None
+        return self._latest.get(tab, {}).get(loads)
 
     async def _serve(self, tab: Tab) -> None:
         try:
@@ -68,8 +72,14 @@ class Camera:
     async def _take(self, tab: Tab) -> Picture | None:
         if not self._may_look(tab):
             return None
+        loads = tab.loads
         picture = await take_picture(self._cdp, tab.session, self._link, tab.id, self._redactor)
-        return picture if self._may_look(tab) else None
+        if picture is None or not self._may_look(tab):
+            return None
+        if tab.loads == loads:
+            kept = {load: data for load, data in self._latest.get(tab, {}).items() if load == loads - 1}
+            self._latest[tab] = kept | {loads: picture.data}
+        return picture
 
     def _may_look(self, tab: Tab) -> bool:
         return tab.owner is not None and not tab.closed and not self._pauses.is_paused(tab.owner.task)

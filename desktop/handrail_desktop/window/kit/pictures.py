@@ -2,15 +2,17 @@
 
 from PySide6.QtCore import QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen, QPixmap
-from PySide6.QtWidgets import QDialog, QSizePolicy, QWidget
+from PySide6.QtWidgets import QDialog, QScrollArea, QSizePolicy, QWidget
 
+from handrail_desktop.window.kit.controls import Button
 from handrail_desktop.window.kit.language import Words, say, tooltip
-from handrail_desktop.window.kit.panels import column
+from handrail_desktop.window.kit.panels import CLOSE, STRETCH, column, row
 from handrail_desktop.window.kit.theme import colour
 from handrail_policies.wording import Wording
 
 Outline = tuple[float, float, float, float]
 OUTLINE_COLOUR = QColor("#e8590c")  # it is drawn on pages, so it does not follow the theme
+ZOOM = 1.8
 _ENLARGE = Wording("Click to enlarge")
 
 
@@ -51,14 +53,13 @@ class Picture(QWidget):
         policy = QSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(not large)
         self.setSizePolicy(policy)
-        if not large:
-            self.setCursor(Qt.CursorShape.PointingHandCursor)
-            self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.present()
 
     def present(self) -> None:
         self.setAccessibleName(say(self.name))
-        self.setToolTip("" if self._large else tooltip(_ENLARGE))
+        self.setToolTip(tooltip(Wording("Click to zoom in or out") if self._large else _ENLARGE))
 
     def sizeHint(self) -> QSize:
         return QSize(200, self.heightForWidth(200))
@@ -100,12 +101,18 @@ class Picture(QWidget):
 
     def _enlarge(self) -> None:
         if self._large:
-            self.window().close()
+            self._zoom()
             return
         viewer = QDialog(self.window())
         viewer.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         viewer.setWindowTitle(say(self.name))
         room = self.screen().availableSize() * 0.85
-        viewer.setLayout(column(Picture(self.name, self.pixmap, self.outline, tallest=room.height(), large=True)))
+        area = QScrollArea(widgetResizable=True)
+        area.setWidget(Picture(self.name, self.pixmap, self.outline, tallest=room.height(), large=True))
+        viewer.setLayout(column(area, row(STRETCH, Button(CLOSE, viewer.close), margins=(12, 0, 12, 10))))
         viewer.resize(self.pixmap.size().scaled(room, Qt.AspectRatioMode.KeepAspectRatio))
         viewer.open()
+
+    def _zoom(self) -> None:
+        """Between fitting the viewer and a size that has to be scrolled."""
+        self.setMinimumSize(self.size() * ZOOM if self.minimumSize().isEmpty() else QSize(0, 0))

@@ -2,13 +2,15 @@
 
 import time
 from dataclasses import replace
+from typing import Literal
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QAccessible, QAccessibleEvent, QCloseEvent, QHideEvent, QKeyEvent, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QDialog
 
-from handrail.supervisor.events import Ending, Prompt
-from handrail_desktop.window.kit.controls import Button, Text
+from handrail.protocol.commands import MAX_REASON, Answer, Extend, TryAgain
+from handrail.supervisor.events import Prompt
+from handrail_desktop.window.kit.controls import Button, Entry, Text
 from handrail_desktop.window.kit.language import Words, say
 from handrail_desktop.window.kit.panels import CLOSE, STRETCH, Banner, Fold, Slot, column, frame, row, scrolling
 from handrail_desktop.window.questions.particulars import particulars
@@ -20,24 +22,22 @@ WIDTH = 560
 
 _TITLE = Wording("Approval needed – Handrail")
 _TIME_LEFT = Wording("No answer in {time} counts as no.")
+_REASON = Wording("If you deny, tell the agent why (optional)")
+_OFFER = Wording("This same purchase may then go once within ten minutes, without another question.")
 _PRESSING_KEYS = (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Select)
 _TOUCHES = (QEvent.Type.KeyPress, QEvent.Type.MouseButtonPress, QEvent.Type.Wheel, QEvent.Type.TouchBegin)
 
 
-def substance(prompt: Prompt) -> Prompt:
-    """What an approval is an approval of."""
-    return replace(prompt, expires_at=None, picture=None)
-
-
 class ApprovalDialog(QDialog):
-    answered = Signal(Prompt, Ending)
-    touched = Signal(str)
+    commanded = Signal(object)  # a Command
+    dismissed = Signal(str)  # the person has dealt with this offer
 
     def __init__(self) -> None:
         # No parent: it must show while the window is hidden or minimised.
         super().__init__(None, Qt.WindowType.Dialog | Qt.WindowType.WindowStaysOnTopHint)
         self.setObjectName("approval")
         self.prompt: Prompt | None = None  # None once the question has ended
+        self.offer: Prompt | None = None  # an ended question whose purchase may be let try again
         self._more = 0
         self._unseen = False  # the content has not been painted yet
         self._succeeds_another = False
@@ -54,13 +54,16 @@ class ApprovalDialog(QDialog):
             button.setObjectName(name)
             button.setMinimumWidth(104)
         self._dismiss = Button(CLOSE, self.close)
+        self.try_again = Button(Wording("Let it try again"), self._press_try_again, "primary")
+        self.reason = Entry(_REASON, _REASON)
+        self.reason.setMaxLength(MAX_REASON)
         self.note = Banner()
         self._headline, self._body, self._time = Text(look="title"), Slot(14), Text(look="small")
         self._asker = Slot()
         head = column(self._asker, self._headline, gap=8)
         self._scroll = scrolling(column(self.note, head, self._body, STRETCH, gap=14, margins=(24, 22, 24, 14)))
-        buttons = row(self._time, self._dismiss, self.deny, self.approve, margins=(24, 14, 24, 14), grow=self._time)
-        self._foot = frame(buttons, "foot")
+        buttons = row(self._time, self._dismiss, self.try_again, self.deny, self.approve, grow=self._time)
+        self._foot = frame(column(self.reason, buttons, margins=(24, 14, 24, 14)), "foot")
         self.setLayout(column(self._scroll, self._foot, gap=0, grow=self._scroll))
         self.setMinimumSize(440, 180)
         self.winId()  # every key and click passes the native window, whichever control it is for
@@ -68,7 +71,7 @@ class ApprovalDialog(QDialog):
 
     def show_question(self, prompt: Prompt, more: int, note: Words = "") -> None:
         """`note` says what became of the question that this one replaces."""
-        was, self.prompt, self._more = self.prompt, prompt, more
+        was, self.prompt, self.offer, self._more = self.prompt, prompt, None, more
         self._show_time()
         if was and replace(was, expires_at=prompt.expires_at) == prompt and self.isVisible():
             return
@@ -76,36 +79,54 @@ class ApprovalDialog(QDialog):
         if fresh:
             self._succeeds_another, self._touched_at = self.isVisible(), float("-inf")
             self.note.set(note, "quiet")
+            self.reason.clear()
             self._scroll.verticalScrollBar().setValue(0)
+        self._show_particulars(prompt, fresh=fresh)
+
+    def show_offer(self, prompt: Prompt, why: Words) -> None:
+        """Letting it try again approves it, so all that the question showed stands here too."""
+        if self.offer != prompt:
+            self.prompt, self.offer = None, prompt
+            self.note.set(why, "caution")
+            self._time.set(_OFFER)
+            self._ticker.stop()
+            self._scroll.verticalScrollBar().setValue(0)
+            self._show_particulars(prompt, fresh=True)
+
+    def _show_particulars(self, prompt: Prompt, *, fresh: bool) -> None:
         opened = not fresh and any(fold.button.isChecked() for fold in self._body.findChildren(Fold)[-1:])
+        is_typing = not fresh and self.reason.hasFocus()
         asker, body, request = particulars(prompt, request_open=opened)
         request.button.toggled.connect(lambda: QTimer.singleShot(0, self, self._reveal_request))
         self._headline.set(prompt.headline)
         self._asker.put(asker)
         self._body.put(*body, request)
-        self._offer(answers=True)
+        self._show_buttons()
         self._disarm()
         self._fit()
+        if is_typing:
+            self.reason.setFocus()
         if fresh:
             self.come_forward()
             QAccessible.updateAccessibility(QAccessibleEvent(self, QAccessible.Event.Alert))
 
     def show_ending(self, why: Words) -> None:
-        self.prompt = None
+        self.prompt = self.offer = None
         self.note.set(why, "caution")
         self._asker.put()
         self._body.put()
         self._time.set("")
         self._ticker.stop()
-        self._offer(answers=False)
+        self._show_buttons()
         self._fit()
 
     def put_away(self) -> None:
         """Personal values stand here in full, so they go with the question."""
-        self.prompt = None
+        self.prompt = self.offer = None
         self.hide()
         self._headline.set("")
         self._body.put()
+        self.reason.clear()
         self.present()
 
     def come_forward(self) -> None:
@@ -128,7 +149,9 @@ class ApprovalDialog(QDialog):
         self.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self._answer(Ending.DENIED)
+        self._answer("deny")
+        if self.offer:
+            self.dismissed.emit(self.offer.id)
         event.accept()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -156,12 +179,12 @@ class ApprovalDialog(QDialog):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in _TOUCHES and self.prompt and time.monotonic() - self._touched_at > EXTEND_EVERY_SECONDS:
             self._touched_at = time.monotonic()
-            self.touched.emit(self.prompt.id)
+            self.commanded.emit(Extend(id=self.prompt.id))
         if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
             return False
         if event.isAutoRepeat() and event.key() in (*_PRESSING_KEYS, Qt.Key.Key_Escape):
             return True
-        if self._in_first_moment and event.key() != Qt.Key.Key_Escape:
+        if self._in_first_moment and event.key() != Qt.Key.Key_Escape and not self.reason.hasFocus():
             # The person is still typing into whatever had the focus before.
             if not self._unseen:
                 self._first_moment.start()
@@ -173,36 +196,47 @@ class ApprovalDialog(QDialog):
         return self._unseen or self._first_moment.isActive()
 
     def _disarm(self) -> None:
-        if self.prompt:
+        if self.prompt or self.offer:
             self._first_moment.stop()
             self._unseen = True
-            self.deny.setFocus()
-            self.approve.setDown(False)
-            self.approve.setEnabled(False)
-            self._ticker.start()
+            (self.deny if self.prompt else self._dismiss).setFocus()
+            for button in (self.approve, self.try_again):
+                button.setDown(False)
+                button.setEnabled(False)
             self.update()
+        if self.prompt:
+            self._ticker.start()
 
     def _arm(self) -> None:
         self._succeeds_another = False
         self.approve.setEnabled(self.prompt is not None)
+        self.try_again.setEnabled(self.offer is not None)
+
+    def _press_try_again(self) -> None:
+        if self.offer and not self._in_first_moment:
+            self.commanded.emit(TryAgain(id=self.offer.id))
+            self.dismissed.emit(self.offer.id)
 
     def _press_approve(self) -> None:
         if not self._in_first_moment:
-            self._answer(Ending.APPROVED)
+            self._answer("approve")
 
     def _press_deny(self) -> None:
         # The second half of a double click was meant for the question before.
         if not (self._succeeds_another and self._in_first_moment):
-            self._answer(Ending.DENIED)
+            self._answer("deny")
 
-    def _answer(self, ending: Ending) -> None:
+    def _answer(self, answer: Literal["approve", "deny"]) -> None:
         if self.prompt:
-            self.answered.emit(self.prompt, ending)
+            reason = self.reason.text() if answer == "deny" else ""
+            self.commanded.emit(Answer(id=self.prompt.id, revision=self.prompt.revision, answer=answer, reason=reason))
 
-    def _offer(self, *, answers: bool) -> None:
-        self.deny.setVisible(answers)
-        self.approve.setVisible(answers)
+    def _show_buttons(self) -> None:
+        answers = self.prompt is not None
+        for control in (self.deny, self.approve, self.reason):
+            control.setVisible(answers)
         self._dismiss.setVisible(not answers)
+        self.try_again.setVisible(self.offer is not None)
         default = self.deny if answers else self._dismiss
         default.setDefault(True)
         default.setFocus()

@@ -1,10 +1,13 @@
 """Tells the person that a page needs them. Their work is in the browser, so this keeps out of its way."""
 
+from typing import Literal
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog
 
-from handrail.supervisor.events import Ending, Prompt
+from handrail.protocol.commands import Answer, Steer
+from handrail.supervisor.events import Prompt
 from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.kit.controls import Button, Glyph, Line, Text
 from handrail_desktop.window.kit.language import say
@@ -27,16 +30,15 @@ class ChallengeDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
         self.prompt = prompt
         service = context.service
-        show_tab = Button(
-            Wording("Show the tab"), lambda: context.ask(lambda: service.controls.show_tabs(prompt.task_id)), "primary"
-        )
+
+        def answer(said: Literal["resume", "deny"]) -> None:
+            context.command(Answer(id=prompt.id, revision=prompt.revision, answer=said))
+
+        show = Steer(command="show", task=prompt.task_id)
+        show_tab = Button(Wording("Show the tab"), lambda: context.command(show), "primary")
         show_tab.setEnabled(not service.headless)
-        resume = Button(Wording("Resume"), lambda: context.ask(lambda: service.answer(prompt.id, Ending.RESUMED)))
-        give_up = Button(
-            Wording("I can't get past this"),
-            lambda: context.ask(lambda: service.answer(prompt.id, Ending.DENIED)),
-            "link",
-        )
+        resume = Button(Wording("Resume"), lambda: answer("resume"))
+        give_up = Button(Wording("I can't get past this"), lambda: answer("deny"), "link")
         who = Line(joined(_PAUSED.format(agent=prompt.agent), prompt.host), "quiet")
         layout = column(
             row(Glyph("pause", "caution"), who, grow=who),

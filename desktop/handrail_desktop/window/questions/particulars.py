@@ -1,10 +1,12 @@
 """What the person needs to know to answer: who asks, where it goes, how much, what changes and why."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from PySide6.QtWidgets import QLayout
 
 from handrail.supervisor.events import Prompt
+from handrail_desktop.order_facts import order_facts
 from handrail_desktop.plain_text import printable
 from handrail_desktop.window.kit import marks
 from handrail_desktop.window.kit.controls import Chip, Editor, Line, Text
@@ -15,6 +17,9 @@ from handrail_policies.wording import Wording, counted, joined
 
 REQUEST = Wording("The request")
 _ASKS = Wording("{agent} is asking")
+_GOAL = Wording("Agent's goal")
+_OWN_WORDS = Wording("“{claim}” (the agent's own words)")
+_MOST_LINES = 6  # a long basket must not push the address out of sight
 _SOURCES = {
     "request": Wording("{amount}, as the request itself states"),
     "page": Wording("{amount}, read from the page (the request names no amount)"),
@@ -30,27 +35,41 @@ def particulars(prompt: Prompt, *, request_open: bool) -> tuple[QLayout, list[Pa
     asks = Line(_ASKS.format(agent=prompt.agent), "quiet")
     asker = row(Chip(marks.RISKS[prompt.risk]) if prompt.risk else None, asks, gap=10, grow=asks)
     warnings = list(prompt.warnings)
-    if any(label.startswith("xn--") for label in prompt.host.split(".")):
+    if any(
+        label.startswith("xn--") for label in f"{prompt.host}.{prompt.order.site if prompt.order else ''}".split(".")
+    ):
         warnings.append(_LOOK_ALIKE)
     amount: Words = prompt.amount
     if prompt.amount and prompt.amount_source in _SOURCES:
         amount = _SOURCES[prompt.amount_source].format(amount=prompt.amount)
     several = counted("{n} request", "{n} requests at once", len(prompt.requests))
+    claims = (
+        (_GOAL, prompt.goal and _OWN_WORDS.format(claim=_short(prompt.goal))),
+        (Wording("Agent says"), prompt.why and joined("“", _short(prompt.why), "”", by="")),
+    )
     table = facts(
-        (Wording("Goes to"), prompt.host),
+        (Wording("Request to") if prompt.order else Wording("Goes to"), prompt.host),
         (Wording("Amount"), amount),
         (Wording("Covers"), several if len(prompt.requests) > 1 else None),
         (Wording("Why ask"), prompt.reason),
-        (Wording("Task"), _short(prompt.goal)),
-        (Wording("Agent says"), prompt.why and joined("“", _short(prompt.why), "”", by="")),
+        *(() if prompt.order else claims),
     )
-    body: list[Part] = [*(Banner(warning, "caution") for warning in warnings), table]
+    body: list[Part] = [*(Banner(warning, "caution") for warning in warnings)]
+    if prompt.order:
+        bought = [(label, _read(lines, remark)) for label, lines, remark in order_facts(prompt.order)]
+        body.append(frame(column(facts(*bought, *claims), margins=14), "card"))
+    body.append(table)
     if prompt.to_copy:
         body.append(frame(column(Text(prompt.to_copy).selectable(), margins=12), "card"))
-    if prompt.changes:
+    if prompt.changes and not prompt.order:
         body.append(changes_table(prompt.changes, Wording("Was"), Wording("Becomes"), brief=True))
+    elif prompt.changes:
+        entered = partial(changes_table, prompt.changes, Wording("Was"), Wording("Becomes"), brief=True)
+        body.append(Fold(Wording("What the agent entered"), entered))
     if pixmap := decode(prompt.picture):
-        body.append(Picture(Wording("The page"), pixmap, tallest=190 if prompt.changes else 290, cropped=True))
+        body.append(
+            Picture(Wording("The page"), pixmap, tallest=190 if prompt.changes or prompt.order else 290, cropped=True)
+        )
     return asker, body, Fold(REQUEST, lambda: request_text(prompt.requests, prompt.body), opened=request_open)
 
 
@@ -59,6 +78,20 @@ def request_text(requests: Iterable[str], body: Iterable[tuple[str, str]]) -> Ed
     editor = Editor(REQUEST, code=True, read_only=True, lines=min(10, len(lines) + 1))
     editor.setPlainText("\n".join(map(printable, lines)))
     return editor
+
+
+def _read(lines: list[str], remark: Wording | None) -> QLayout:
+    def texts(some: list[str]) -> list[Text]:
+        return [Text(line, "strong").selectable() for line in some]
+
+    rest = lines[_MOST_LINES:]
+    more = (
+        Fold(counted("{n} more item", "{n} more items", len(rest)), lambda: column(*texts(rest), gap=3))
+        if rest
+        else None
+    )
+    said = Text(remark, "small" if lines else "quiet") if remark else None
+    return column(*texts(lines[:_MOST_LINES]), more, said, gap=3)
 
 
 def _short(claim: str) -> str:

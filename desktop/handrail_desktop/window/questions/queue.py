@@ -1,11 +1,11 @@
 """Puts the waiting questions before the person: approvals one at a time, oldest first."""
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Qt
 
 from handrail.supervisor.events import Ending, Prompt, QuestionEnded, QuestionKind
 from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.feed import News
-from handrail_desktop.window.questions.approval import ApprovalDialog, substance
+from handrail_desktop.window.questions.approval import ApprovalDialog
 from handrail_desktop.window.questions.challenge import ChallengeDialog
 from handrail_policies.wording import Wording, joined, paragraph
 
@@ -14,6 +14,7 @@ _ENDINGS = {
     Ending.WITHDRAWN: Wording("This was withdrawn, so nothing was sent."),
     Ending.DENIED: Wording("This was refused, so nothing was sent."),
 }
+_REMEMBERED = 50
 _EARLIER = Wording("About the question before: {why}")
 
 
@@ -29,13 +30,16 @@ class QuestionQueue(QObject):
         super().__init__(parent)
         self._context = context
         self.approval = ApprovalDialog()
-        self.approval.answered.connect(self._answer)
-        self.approval.touched.connect(self._extend)
+        self.approval.commanded.connect(context.command)
+        self.approval.dismissed.connect(self._dismiss, Qt.ConnectionType.QueuedConnection)
+        self._offers: list[Prompt] = []
+        self._dismissed: set[str] = set()
+        self._missed: dict[str, Wording] = {}  # why the latest questions went away
         self.challenge: ChallengeDialog | None = None
         context.news.connect(self._take)
 
     def come_forward(self) -> None:
-        if self.approval.prompt:
+        if self.approval.prompt or self.approval.offer:
             self.approval.come_forward()
         elif self.challenge:
             self.challenge.showNormal()
@@ -48,21 +52,31 @@ class QuestionQueue(QObject):
         self._show_challenge(None)
 
     def _take(self, news: News) -> None:
-        if news.questions is None:
+        if news.questions is None and news.offers is None:
             return
+        self._offers = self._offers if news.offers is None else news.offers
         shown, why = self.approval.prompt, None
         for prompt, ended in news.endings:
             if prompt.kind is QuestionKind.APPROVAL and (missed := unanswered(ended)):
+                self._missed = {**dict(list(self._missed.items())[-_REMEMBERED:]), prompt.id: missed}
                 if shown and shown.id == prompt.id:
                     why = missed
                 step = self._context.journal.step(prompt.id)  # a notice stays, so it takes the masked sentence
                 about = step.sentence if step else prompt.host
                 self._context.notify(joined(about, missed, by=Wording(": ")), "caution", prompt.task_id)
+        self._show(why)
+
+    def _show(self, why: Wording | None = None) -> None:
+        """`why` is what became of the question that is shown now."""
+        self._dismissed &= {offer.id for offer in self._offers}
+        offer = next((offer for offer in self._offers if offer.id not in self._dismissed), None)
         if approvals := self._context.waiting(QuestionKind.APPROVAL):
             self.approval.show_question(approvals[0], len(approvals) - 1, _EARLIER.format(why=why) if why else "")
+        elif offer:
+            self.approval.show_offer(offer, self._missed.get(offer.id, _ENDINGS[Ending.WITHDRAWN]))
         elif why:
             self.approval.show_ending(why)
-        elif shown:
+        elif self.approval.prompt or self.approval.offer:
             self.approval.put_away()
         self._show_challenge(next(iter(self._context.waiting(QuestionKind.CHALLENGE)), None))
 
@@ -75,15 +89,7 @@ class QuestionQueue(QObject):
             self.challenge = ChallengeDialog(self._context, prompt)
             self.challenge.show()
 
-    def _answer(self, shown: Prompt, ending: Ending) -> None:
-        service = self._context.service
-
-        def answer() -> None:
-            # The question may have grown between the click and now. The dialog then shows it afresh.
-            if ending is Ending.DENIED or substance(shown) in map(substance, service.questions):
-                service.answer(shown.id, ending)
-
-        self._context.ask(answer)
-
-    def _extend(self, question_id: str) -> None:
-        self._context.ask(lambda: self._context.service.extend(question_id))
+    def _dismiss(self, offer_id: str) -> None:
+        self._dismissed.add(offer_id)
+        self.approval.put_away()
+        self._show()

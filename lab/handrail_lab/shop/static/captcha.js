@@ -11,3 +11,12 @@ box.addEventListener("click", (event) => {
     form.submit();
   }
 });
+
+// Where no person can reach the box, the shop may drop the check.
+if (document.getElementById("captcha").dataset.mayLapse) {
+  const polling = setInterval(async () => {
+    if ((await (await fetch("/checkout/state")).json()).captcha) return;
+    clearInterval(polling);
+    location.assign("/checkout");
+  }, 500);
+}
