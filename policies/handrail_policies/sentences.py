@@ -79,7 +79,7 @@ def confirmed_summary(action: Action, judgement: Judgement) -> Wording | None:
 
 def _site_name(action: Action) -> str:
     """The part of the page's title that spells the host's own name, so that no site can pass for another."""
-    host, parts = host_of(action.url), re.split(r" [-–—·•|‹»/] |[|｜]|: ", action.page_title[:300])
+    host, parts = host_of(action.url), re.split(r" [-–—·•|‹»/] |[|｜]|: ", action.page_title[:300].strip(" -|"))
     if site_of(action.url) != site_of(action.page_url):
         return host
     if host in ("localhost", "127.0.0.1", "::1"):  # it has no name to compare with

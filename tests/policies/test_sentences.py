@@ -31,7 +31,7 @@ def test_an_edit_is_said_to_have_happened_only_once_it_is_confirmed():
     [
         ("other.example", "Profile · Lantern Books", "other.example"),
         ("lanternbooks.other.example", "Lantern Books", "lanternbooks.other.example"),
-        ("127.0.0.1", "Profile | Lantern Books", "Lantern Books"),
+        ("127.0.0.1", "Profile | Lantern Books -", "Lantern Books"),
         ("127.0.0.1", "Profile", "127.0.0.1"),
     ],
 )
