@@ -34,6 +34,7 @@ class Kind(StrEnum):
     SECURITY = "security"
     BULK = "bulk"
     UNREADABLE = "unreadable"
+    DISCLOSURE = "disclosure"
 
 
 class Channel(StrEnum):
@@ -101,7 +102,8 @@ class Action:
     in_frame: bool = False  # a document that loads in an iframe, not as the tab's own page
     charset: str = ""  # in which the page wrote a form or an address; "" for UTF-8
     submitted: bool = False  # a form that was sent by GET
-    sender: str = ""  # the address of the script or frame that made it, if known
+    sender: str = ""  # the page's address if its own script made it, else that of the other script or frame
+    tab_url: str = ""  # where `page_url` is that of a frame
     chatter: bool = False  # the site is known to send the like whatever is clicked
     # `replace` hands this on, so a request is parsed once however often it is described. It dies with the request.
     readings: dict[str, tuple[object, Any]] = field(default_factory=dict, compare=False, repr=False)

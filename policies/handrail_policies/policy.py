@@ -64,7 +64,7 @@ SETTINGS = {
     "keep_days": (1, 36_500),
     "keep_megabytes": (1, 10_000_000),
 }
-_EFFECTS = ("risk", "forbid", "delay", "pace", "reverse")
+_EFFECTS = ("risk", "forbid", "delay", "pace", "reverse", "mistaken")
 _DEFAULTS = tomllib.loads(DEFAULT_TEXT)
 
 
@@ -136,6 +136,8 @@ class Rule:
     delay: Seconds | None = None
     pace: Seconds | None = None
     reverse: Annotated[Reverse, table_of(names_in(Reverse))] | None = None
+    operation: Words = ""
+    mistaken: Flag = False  # what is sent to exactly this address is not of these kinds
 
 
 @dataclass(frozen=True, slots=True)
@@ -173,11 +175,13 @@ def _checked_rule(written: Any, read: Callable[[Any], Rule]) -> Rule:
         raise Mistake(f"this rule does nothing. Give it one of: {', '.join(_EFFECTS)}.")
     if not (rule.site or rule.agent or rule.kinds or rule.path):
         raise Mistake("this rule would match everything. Give it a site, agent, kind or path.")
+    if rule.mistaken and not (rule.site and rule.kinds and rule.path and not rule.agent):
+        raise Mistake("a rule with mistaken needs a site, a kind and a path, and holds for every agent.", "mistaken")
     if rule.reverse and not rule.site:
         raise Mistake("a rule with reverse needs a site.", "reverse")
     if rule.reverse and rule.reverse.page[0] != "/" and not covers([rule.site], rule.reverse.page):
         raise Mistake(f"page must be on the rule's site, {rule.site}.", "reverse", "page")
-    if rule.pace is not None and (rule.agent or rule.path):
+    if rule.pace is not None and (rule.agent or rule.path or rule.operation):
         raise Mistake("pace is counted by site and kind, so its rule cannot have an agent or a path.", "pace")
     return rule
 

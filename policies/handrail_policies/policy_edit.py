@@ -56,6 +56,8 @@ def add_rule(text: str, rule: Rule) -> str:
         "agent": rule.agent or None,
         "kind": kinds[0] if len(kinds) == 1 else kinds or None,
         "path": rule.path or None,
+        "operation": rule.operation or None,
+        "mistaken": rule.mistaken or None,
         "risk": str(rule.risk) if rule.risk else None,
         "allow_high": rule.allow_high or None,
         "forbid": rule.forbid or None,

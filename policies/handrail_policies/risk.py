@@ -84,7 +84,7 @@ def _weigh(action: Action, request: Request) -> Sign:
     reports = not navigates and is_telemetry(action, request)
     named = None if reports else _named(action, request)
     if has_card(request) and not _is_own_preview(action, request, named):
-        return named if named and named.kind is Kind.PAYMENT else CARD
+        return CARD
     if reports:
         return _UNWATCHED if action.unwatched else _TELEMETRY
     outsider = goes_to_outsider(action, request)
@@ -120,7 +120,9 @@ def _named(action: Action, request: Request) -> Sign | None:
     if named and named.kind is Kind.READ and (acts_on_page or _SERIAL_NAME.search(path_of(action.url))):
         return None
     # The token that a shop's page asks of a provider is no key to an account.
-    asks_provider = request.is_third_party and is_payment_provider(action.url)
+    asks_provider = is_payment_provider(action.url) and not is_payment_provider(
+        action.tab_url or action.page_url or action.url
+    )
     return None if named and named.kind is Kind.SECURITY and asks_provider else named
 
 

@@ -3,11 +3,14 @@
 import hashlib
 import json
 import re
+from collections.abc import Iterable
 from urllib.parse import urlsplit
 
 from handrail_policies.actions import Action, Kind
 from handrail_policies.bodies import Trouble, read_body, read_query
 from handrail_policies.risk import judge
+from handrail_policies.signs.graphql_calls import MAX_DOCUMENT_CHARACTERS, read_calls
+from handrail_policies.signs.keys import last_name, roles_of
 from handrail_policies.sites import host_of, path_of, query_of
 
 # Matched against the last name in a key, in lower case and without punctuation.
@@ -48,13 +51,32 @@ def essence(action: Action) -> bytes:
     return json.dumps(parts).encode("ascii")
 
 
-def family(action: Action) -> str | None:
+def path_shape(url: str) -> list[str]:
+    """The path's names, with a `*` for each identifier."""
+    segments = path_of(url).strip("/").split("/")
+    return ["*" if _IDENTIFIER.fullmatch(part) and not re.fullmatch(r"v\d+", part) else part for part in segments]
+
+
+def operation_of(pairs: Iterable[tuple[str, str]]) -> str:
+    """What tells apart the requests that share one address: `action=…`, an operation's name or its mutations."""
+    names = set()
+    for key, value in pairs:
+        roles = roles_of(key)
+        if ("operation" in roles or "call" in roles or ("loose_operation" in roles and "." not in key)) and len(
+            value
+        ) <= 100:
+            names.add(value.strip())
+        elif last_name(key) == "query" and len(value) <= MAX_DOCUMENT_CHARACTERS and (calls := read_calls(value)):
+            names.update(calls.mutations)
+    return " ".join(sorted(names - {""}))
+
+
+def family(action: Action, kind: Kind | None = None) -> str | None:
     """Equal for like writes to sibling URLs, such as DELETE /items/1 and /items/2. None for what changes nothing."""
-    kind = judge(action).kind
+    kind = kind or judge(action).kind
     if kind in (Kind.READ, Kind.BACKGROUND):
         return None
-    segments = path_of(action.url).strip("/").split("/")
-    shape = ["*" if _IDENTIFIER.fullmatch(part) and not re.fullmatch(r"v\d+", part) else part for part in segments]
+    shape = path_shape(action.url)
     # With no number in it, the last name of a REST path is the thing itself: DELETE /tags/red, /tags/blue.
     if "*" not in shape and len(shape) > 1:
         if action.method.upper() in ("DELETE", "PUT", "PATCH"):

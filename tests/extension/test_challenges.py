@@ -106,3 +106,19 @@ def test_check_in_a_frame_counts_only_while_the_frame_shows(browser):
     until(lambda: vendors(tab) == ["checkbox"])
     tab.js("document.querySelector('iframe').remove()")
     until(lambda: vendors(tab) == ["checkbox", None])
+
+
+def test_turnstile_is_solved_though_its_token_field_is_renamed_or_absent(browser):
+    widget = "<iframe src='https://challenges.cloudflare.com/turnstile/x' width=300 height=65></iframe>"
+    tab = browser.open("<body>")
+    for markup in (
+        f"<div data-sitekey=k data-response-field-name=proof>{widget}<input type=hidden name=proof></div>",
+        f"<form><div data-sitekey=k data-response-field=false>{widget}</div><input type=hidden name=own></form>",
+    ):
+        assert challenge_in(tab, markup) == "turnstile"
+        tab.js("document.querySelector('input').value = '0.'.padEnd(40, 'a')")
+        assert tab.read().challenge is None
+    assert challenge_in(tab, widget) == "turnstile"
+    said = "{data: {source: 'cloudflare-challenge', event: 'complete'}, origin: 'https://challenges.cloudflare.com'}"
+    tab.js(f"dispatchEvent(new MessageEvent('message', {said}))")
+    assert tab.read().challenge is None

@@ -67,6 +67,8 @@ def _query(query: str, text: Callable[[str], str], value: Callable[[str, str], s
         if not written:
             return DOTS if _is_token(key, False) else text(match[0])
         name, decoded = unquote_plus(key), unquote_plus(written)
+        if "\ufffd" in decoded:  # in another encoding than UTF-8, a name could not be told from any other word
+            return text(key) + mark + DOTS
         if (name.lower() in _SECRET_KEYS and len(decoded) >= 6) or _is_token(decoded, False):
             return text(key) + mark + DOTS
         masked = value(name, decoded)

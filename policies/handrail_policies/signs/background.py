@@ -30,10 +30,17 @@ def goes_to_outsider(action: Action, request: Request) -> bool:
         return True
     if request.method in ("PUT", "PATCH") or _carries_typed_prose(action, request):
         return False
-    if _count_keys(request, "ambient") >= 3 or (request.place | request.host.concepts) & (C.ADVERT | C.TELEMETRY):
+    named = request.place | request.host.concepts
+    if named & (C.ADVERT | C.TELEMETRY):
         return True
-    if action.sender:  # a company's own script calls home; the site's script calls the site's API
-        return is_tracker(action.sender) or site_of(action.sender) == site_of(action.url)
+    # It may be a payment provider that no list names.
+    names = (request.tail, *request.operations)
+    if named & (C.PAY | C.PAY_THING) or any(words.has(C.COMMIT) for words in names) or request.values("amount"):
+        return False
+    if _count_keys(request, "ambient") >= 3:
+        return True
+    if action.sender:  # the site's own script calls the site's own API
+        return site_of(action.sender) not in (site_of(action.page_url), site_of(action.tab_url))
     if any(host_of(value) == host_of(action.page_url) for value in request.values("ambient")):
         return True  # the site's own API needs no telling which site this is
     return not (is_backend_host(action.url) or request.operations or re.match(r"api\b", host_of(action.url)))

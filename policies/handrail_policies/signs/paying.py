@@ -76,12 +76,10 @@ def last_step_sign(action: Action, request: Request) -> Sign | None:
     is_bare = any(not words.unknown for words in names)
     if is_bare and at_provider:
         return _LAST_STEP
-    if request.is_third_party and not at_provider:
-        return None
     has_money = any(_MONEY_KEY.search(key) for key, _ in request.body.pairs)
     if names and has_money and (at_provider or request.place & (C.CHECKOUT | C.PAY_THING | C.PAY)):
         return _LAST_STEP
-    hands_over = request.values("handed_token") and not at_provider
+    hands_over = request.values("handed_token") and not request.is_third_party
     return _LAST_STEP if (is_bare or (names and has_money) or hands_over) and _pay_was_pressed(action) else None
 
 

@@ -36,7 +36,7 @@ class Request:
     by_role: dict[str, list[tuple[str, str]]]
     body: Body
     trouble: Trouble | None
-    is_third_party: bool  # it goes to another site than the page's
+    is_third_party: bool  # it goes to another site than the tab's, and than that of the frame that was clicked in
 
     @property
     def tail(self) -> Words:
@@ -63,7 +63,7 @@ class Request:
 
 
 def read_request(action: Action) -> Request:
-    return action.read_once("request", _read_request, action.fields, action.page_url)
+    return action.read_once("request", _read_request, action.fields, action.page_url, action.tab_url)
 
 
 def _read_request(action: Action) -> Request:
@@ -94,7 +94,7 @@ def _read_request(action: Action) -> Request:
     if "," in (procedures := parts[-1] if parts else ""):  # tRPC joins a batch's procedures with commas
         names += procedures.split(",")[:100]
     operations = tuple(words for name in dict.fromkeys(names) if (words := read_name(name)).length)
-    host = host_of(action.url)
+    host, sites = host_of(action.url), {site_of(action.page_url), site_of(action.tab_url)} - {""}
     has_own_name = host not in (host_of(action.page_url), site_of(action.url)) and action.page_url
     return Request(
         host=read_name(host.partition(".")[0]) if has_own_name else Words(),
@@ -110,7 +110,7 @@ def _read_request(action: Action) -> Request:
         trouble=body.trouble
         or query.trouble
         or (Trouble.OVERSIZED if too_long else Trouble.BINARY if broken else None),
-        is_third_party=bool(host_of(action.page_url)) and site_of(action.url) != site_of(action.page_url),
+        is_third_party=bool(sites) and site_of(action.url) not in sites,
     )
 
 

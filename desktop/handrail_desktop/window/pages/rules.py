@@ -19,6 +19,7 @@ _KINDS = {
     Kind.DELETE: Wording("Deleting"),
     Kind.SECURITY: Wording("Passwords and access"),
     Kind.BULK: Wording("Bulk changes"),
+    Kind.DISCLOSURE: Wording("Giving personal details to another site"),
     Kind.MESSAGE: Wording("Messages"),
     Kind.EDIT: Wording("Edits"),
     Kind.SHIPPING_ADDRESS: Wording("Shipping address"),
@@ -62,13 +63,16 @@ class Rules(QFrame):
         kinds = joined(*(_KINDS.get(kind, str(kind)) for kind in rule.kinds), by=", ") if rule.kinds else _EVERYTHING
         effects = joined(
             _FORBID if rule.forbid else None,
+            Wording("Misjudged: run without a question") if rule.mistaken else None,
             _LEVELS[rule.risk] if rule.risk else None,
             Wording("Delay by {n} s").format(n=f"{rule.delay:g}") if rule.delay else None,
             None if rule.pace is None else Wording("Once in {n} s").format(n=round(rule.pace)),
             rule.reverse.label if rule.reverse else None,
             by=", ",
         )
-        text = Text(joined(joined(rule.site or _ANY_SITE, rule.path, rule.agent, kinds), effects, by="  →  "))
+        text = Text(
+            joined(joined(rule.site or _ANY_SITE, rule.path, rule.operation, rule.agent, kinds), effects, by="  →  ")
+        )
         remove = Button(Wording("Remove rule"), partial(self._remove, rule), "flat", icon="bin", bare=True)
         return row(text, remove, grow=text)
 

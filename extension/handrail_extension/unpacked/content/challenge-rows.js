@@ -8,6 +8,7 @@
  * @property {string} [widget] an element that is the check, when it is visible
  * @property {string} [mount] an element that the vendor's script is to fill with a visible check
  * @property {string} [token] a field that is filled once the check is solved
+ * @property {(data: any) => boolean} [saysSolved] whether a message from its frame says so
  * @property {string} [solved] an element that shows once it is solved
  */
 
@@ -36,7 +37,8 @@ const CHALLENGE_ROWS = [
     vendor: "turnstile",
     frame: /^https?:\/\/challenges\.cloudflare\.com\//,
     mount: "div.cf-turnstile:not([data-size=invisible], [data-appearance=interaction-only], [data-execution=execute])",
-    token: "[name=cf-turnstile-response]",
+    token: "[name=cf-turnstile-response], [id^=cf-chl-widget-][id$=_response]",
+    saysSolved: (data) => data?.source === "cloudflare-challenge" && data.event === "complete",
   },
   {
     vendor: "aws_waf",

@@ -2,6 +2,7 @@
 
 // A vendor's script gets this long to show that its widget is of the invisible kind.
 const MOUNT_GRACE_MS = 1500;
+const SHORTEST_TOKEN = 20;
 const CODE_FIELDS = "input:is(:not([type]), [type=text], [type=tel], [type=number], [type=password]):read-write";
 
 class Challenges {
@@ -13,11 +14,17 @@ class Challenges {
   #answered = new WeakSet();
   /** @type {WeakSet<Element>} */
   #seenEmpty = new WeakSet();
+  /** @type {Set<ChallengeRow>} */
+  #saidSolved = new Set();
   #roots;
 
   /** @param {Roots} roots */
   constructor(roots) {
     this.#roots = roots;
+    addEventListener("message", ({ data, origin }) => {
+      const row = CHALLENGE_ROWS.find(({ frame, saysSolved }) => frame?.test(`${origin}/`) && saysSolved?.(data));
+      if (row) this.#saidSolved.add(row);
+    });
   }
 
   /** @returns {Sight} */
@@ -73,7 +80,8 @@ class Challenges {
    * @param {HTMLElement} widget
    * @param {ChallengeRow} row
    */
-  #isSolved(widget, { token, solved }) {
+  #isSolved(widget, row) {
+    const { token, solved } = row;
     if (solved && this.#roots.query(solved).some(isRendered)) return true;
     if (!token) return false;
     // A page may have several widgets: the nearest token is this one's.
@@ -81,7 +89,16 @@ class Challenges {
       const tokens = /** @type {HTMLInputElement[]} */ ([...around.querySelectorAll(token)]);
       if (tokens.length) return tokens.some(({ value }) => value);
     }
-    return false;
+    // A site may give the token's field a name of its own, or have none.
+    const holder = closestTo(widget, "[data-sitekey]") ?? widget;
+    const named = holder.getAttribute("data-response-field-name");
+    const fields = /** @type {HTMLInputElement[]} */ ([
+      ...(formOf(holder) ?? document).querySelectorAll("input[type=hidden]"),
+    ]);
+    for (const field of fields) if (!field.value) this.#seenEmpty.add(field);
+    const holdsToken = (/** @type {HTMLInputElement} */ field) =>
+      field.name === named ? field.value : this.#seenEmpty.has(field) && field.value.length >= SHORTEST_TOKEN;
+    return this.#saidSolved.has(row) || fields.some(holdsToken);
   }
 
   #codePrompt() {
