@@ -5,7 +5,7 @@ import json
 import pytest
 
 from handrail_policies.actions import Action, Field
-from handrail_policies.outcomes import Reply
+from handrail_policies.outcomes import Evidence, Offer, Reply, assess
 from tests.policies.test_outcomes import CONFIRMED, FAILED, PROCESSING, UNCERTAIN, data, judged, page
 
 
@@ -69,3 +69,20 @@ def test_an_error_in_xml_is_a_failure():
 def test_unclosed_formatting_does_not_multiply():
     markup = "".join(f"<p><b class=n{number}>x" for number in range(9000))
     assert judged(page(f"<p role=alert>Saved</p>{markup}"))[0] is CONFIRMED
+
+
+@pytest.mark.parametrize(
+    ("markup", "offer"),
+    [
+        ("<p role=status>Gone. <a href='back?k=A1'>Undo</a>", Offer("Undo", "https://shop.example/back?k=A1")),
+        (
+            "<div class=flash><form method=POST action=/back><input type=hidden name=k value=A1><button>撤销</button>",
+            Offer("撤销", "https://shop.example/back", (("k", "A1"),)),
+        ),
+        ("<p role=status>Gone. <a href=//other.example/back>Undo</a>", None),
+        ("<p role=status>Gone. <a href='javascript:back()'>Undo</a>", None),
+        ("<ul><li>Yesterday's edit <a href=/back>Undo</a></ul>", None),
+    ],
+)
+def test_only_a_notices_own_undo_on_the_same_site_is_a_way_back(markup, offer):
+    assert assess(Evidence((page(markup),))).offer == offer

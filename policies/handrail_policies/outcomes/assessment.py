@@ -1,21 +1,23 @@
 """Weigh the status, the body, the messages and the next page against each other."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import unquote, urljoin
 
 from handrail_policies.actions import State
 from handrail_policies.outcomes import reasons
 from handrail_policies.outcomes.challenge_headers import intercepted_by
 from handrail_policies.outcomes.echo import Echo, read_echo
-from handrail_policies.outcomes.evidence import MAX_TEXT, Evidence, Finding, Line, Place, Reply, shorten
+from handrail_policies.outcomes.evidence import MAX_TEXT, Evidence, Finding, Line, Offer, Place, Reply, shorten
 from handrail_policies.outcomes.markup import Page, decode, read_html
 from handrail_policies.outcomes.payments import weigh_payment
 from handrail_policies.outcomes.prose import MAX_SENTENCES, Known, conclude, statements
 from handrail_policies.outcomes.references import may_be_reference
 from handrail_policies.outcomes.structured import complaint_in, leads_on, parse, read_json, record_about, reference_of
 from handrail_policies.outcomes.words import key
+from handrail_policies.sites import origin_of
 
 _MAX_URL = 4000
 _FEW_LINES = 3
@@ -67,9 +69,8 @@ def assess(evidence: Evidence) -> Finding:
     undecided = finding is None or finding.reason in (reasons.NOTHING, reasons.FURTHER_STEP)
     if undecided and (evidence.invalid_fields > 0 or page.invalid_fields):
         return Finding(State.FAILED, reasons.FORM_ERRORS, quote=finding.quote if finding else "")
-    return finding or Finding(
-        State.UNCERTAIN, reasons.NOTHING, quote=_opening(page) if len(page.lines) <= _FEW_LINES else ""
-    )
+    opening = _opening(page) if len(page.lines) <= _FEW_LINES else ""
+    return replace(finding or Finding(State.UNCERTAIN, reasons.NOTHING, quote=opening), offer=_offer(page, last.url))
 
 
 def follow_up(reference: str, reply: Reply, *, payment: bool = False) -> Finding | None:
@@ -112,6 +113,14 @@ def _read_body(reply: Reply) -> tuple[Any, Page]:
         lines = text[:MAX_TEXT].splitlines()
         return None, Page([Line(line, Place.MESSAGE if len(lines) <= _FEW_LINES else Place.BODY) for line in lines])
     return None, read_html(text)
+
+
+def _offer(page: Page, url: str) -> Offer | None:
+    if len(page.offers) == 1:
+        with suppress(ValueError):
+            offer = replace(page.offers[0], url=urljoin(url, page.offers[0].url))
+            return offer if origin_of(offer.url) == origin_of(url) else None
+    return None
 
 
 def _opening(page: Page) -> str:

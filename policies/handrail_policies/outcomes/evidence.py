@@ -54,6 +54,15 @@ class Evidence:
 
 
 @dataclass(frozen=True, slots=True)
+class Offer:
+    """The "Undo" in a site's notice: a link, or a form with these fields. It may hold a token, so seal it."""
+
+    label: str
+    url: str
+    fields: tuple[tuple[str, str], ...] | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Finding:
     """`reason` is Handrail's own sentence. `quote` and `reference` are the site's text: redact them before storing."""
 
@@ -62,6 +71,7 @@ class Finding:
     reference: str | None = None
     quote: str = ""
     lost: bool = False
+    offer: Offer | None = field(default=None, repr=False)
 
 
 def shorten(text: str) -> str:

@@ -6,13 +6,15 @@ from dataclasses import dataclass, field
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 from w3lib.encoding import html_to_unicode
 
-from handrail_policies.outcomes.evidence import MAX_BODY_BYTES, MAX_TAGS, Line, Place, Reply
+from handrail_policies.outcomes.evidence import MAX_BODY_BYTES, MAX_TAGS, Line, Offer, Place, Reply
+from handrail_policies.outcomes.words import says
 
 
 @dataclass(slots=True)
 class Page:
     lines: list[Line] = field(default_factory=list)
     invalid_fields: int = 0
+    offers: list[Offer] = field(default_factory=list)
 
 
 def decode(reply: Reply) -> str:
@@ -70,6 +72,21 @@ def _place(tag: str, attributes: dict[str, str], classes: list[str], around: Pla
     return Place.HEADING if tag in ("h1", "h2") and around is Place.BODY else around
 
 
+def _offer(control: LexborNode) -> Offer | None:
+    label, form = (control.text().strip() or control.attributes.get("value") or "")[:60], control.parent
+    if not says("undo", label):
+        return None
+    if href := control.attributes.get("href"):
+        return None if href.startswith("#") else Offer(label, href)
+    while form and form.tag != "form":
+        form = form.parent
+    if form is None or (form.attributes.get("method") or "").lower() != "post":
+        return None
+    sent = (each.attributes for each in (*form.css("input[type=hidden]"), control))
+    fields = tuple((name, each.get("value") or "") for each in sent if (name := each.get("name")))
+    return Offer(label, form.attributes.get("action") or "", fields)
+
+
 def read_html(text: str) -> Page:
     text = "<".join(text.split("<", MAX_TAGS)[:MAX_TAGS]).replace("<![CDATA[", "").replace("]]>", "")
     page, pieces = Page(), list[tuple[str, Place, bool]]()
@@ -94,6 +111,8 @@ def read_html(text: str) -> Page:
             dormant = "invalid-feedback" in classes and "d-block" not in classes and not page.invalid_fields
             if not dormant and not _is_unseen(tag, attributes, classes):
                 place = _place(tag, attributes, classes, around)
+                if around in (Place.MESSAGE, Place.SUCCESS) and tag in ("a", "button", "input"):
+                    page.offers += filter(None, [_offer(node)])
                 edge = [(None, place, False)] if tag not in _INLINE or place is not around else []
                 children = [(child, place, in_link or tag == "a") for child in node.iter(include_text=True)]
                 stack += [*edge, *reversed(children), *edge]

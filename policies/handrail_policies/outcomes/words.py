@@ -43,6 +43,10 @@ def phrases(kind: str) -> re.Pattern[str]:
     return re.compile("|".join(branches))
 
 
+def says(kind: str, text: str) -> bool:
+    return bool(phrases(kind).search(lower(plain(text[:1000]))))
+
+
 def lower(text: str) -> str:
     """Lower case of the same length, so that positions carry over."""
     return text.replace("İ", "i").lower()
