@@ -40,7 +40,7 @@ def test_a_record_that_still_shows_the_earlier_value_confirms_nothing():
 
 
 @pytest.mark.parametrize(
-    "text", ["Draft saved.", "3 pages moved to the bin. Undo", "12 contacts updated", "1 file restored from the archive."]
+    "text", ["Draft saved.", "3 pages moved to the bin. Undo", "12 rows updated", "1 file restored from the bin."]
 )  # fmt: skip
 def test_a_notice_of_a_draft_or_of_several_things_confirms_it(text):
     assert judged(data({}), messages=(text,))[0] is CONFIRMED

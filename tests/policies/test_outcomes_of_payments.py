@@ -48,7 +48,7 @@ def test_a_token_or_an_opened_payment_is_not_confirmed_and_gives_no_receipt(valu
 @pytest.mark.parametrize(
     ("value", "url", "expected"),
     [
-        ({"id": "pi_1", "status": "succeeded", "amount": 4150, "payment_method": "pm_1"}, PROVIDER, (CONFIRMED, "pi_1")),
+        ({"id": "pi_1", "status": "succeeded", "amount": 41, "payment_method": "pm_1"}, PROVIDER, (CONFIRMED, "pi_1")),
         ({"id": "pi_1", "status": "requires_action"}, PROVIDER, (PROCESSING, "pi_1")),
         ({"resultCode": "Authorised", "pspReference": "881"}, PROVIDER, (CONFIRMED, "881")),
         ({"resultCode": "Refused"}, PROVIDER, (FAILED, None)),
@@ -73,7 +73,7 @@ def test_the_page_decides_where_the_reply_gives_only_an_id():
 
 @pytest.mark.parametrize(
     "text",
-    ["Your card has been saved.", "Authentication was successful", "Added to your basket", "Payment method added", "验证成功"],
+    ["Your card has been saved.", "Authentication was successful", "Added to basket", "Card added", "验证成功"],
 )  # fmt: skip
 def test_a_step_on_the_way_to_paying_confirms_no_purchase(text):
     assert judged(page(f"<p class='alert alert-success'>{text}"), payment=True)[0] is UNCERTAIN

@@ -11,7 +11,7 @@ from handrail.channels.api_client import ApiClient
 from handrail.channels.api_document import ApiDocument
 from handrail.channels.api_quota import ApiQuota
 from handrail.channels.oauth import Tokens
-from handrail.channels.own_page import AddressFor
+from handrail.channels.own_page import AddressFor, OwnPages
 from handrail.channels.sites import Site
 from handrail.channels.support import SupportAdapter
 from handrail.channels.web import WebAdapter
@@ -56,7 +56,8 @@ class Channels:
 
     def web(self, run: Run) -> WebAdapter:
         core = self._core
-        return WebAdapter(run, core.journal, core.supervisor, core.policy_file, self._address_for, self._browser)
+        pages = OwnPages(self._address_for, self._browser, core.supervisor, core.outcomes, core.pauses, core.events)
+        return WebAdapter(run, pages, core.policy_file)
 
     async def _open_client(self, run: Run) -> ApiClient:
         core, scope = self._core, run.errand.scope

@@ -1,4 +1,4 @@
-"""Finds a page's controls by role and accessible name, and works them."""
+"""Finds a page's controls by role and accessible name, and reads them."""
 
 import re
 from fnmatch import fnmatch
@@ -12,7 +12,6 @@ from handrail.channels.manifest import Control, PageState
 
 FIELDS = ("textbox", "combobox", "checkbox", "switch", "spinbutton", "searchbox", "radio", "listbox")
 BUTTONS = ("button", "link", "tab", "menuitem")
-_TRUE = ("true", "yes", "on", "1")
 _SHOWN = """(field, wanted) => {
   if (field.localName === "select") return field.value === wanted ? wanted : (field.selectedOptions[0]?.label ?? "");
   if (/checkbox|radio/.test(field.type)) return String(field.checked);
@@ -31,20 +30,18 @@ def locate(page: Page, control: Control, roles: tuple[str, ...] = (*FIELDS, *BUT
     return found.nth(control.nth - 1) if control.nth else found
 
 
-async def put(field: Locator, value: str) -> None:
-    kind = await field.evaluate("field => field.localName === 'select' ? 'select' : field.role ?? field.type")
-    if kind == "select":
-        await field.select_option(value)
-    elif kind in ("checkbox", "switch", "radio"):
-        await field.set_checked(value.strip().lower() in _TRUE)
-    else:
-        await field.fill(value)
+def is_yes(value: str) -> bool:
+    return value.strip().lower() in ("true", "yes", "on", "1")
+
+
+async def is_box(field: Locator) -> bool:
+    return await field.evaluate("field => field.role ?? field.type") in ("checkbox", "switch", "radio")
 
 
 async def shown(field: Locator, wanted: str = "") -> str:
     """A choice is named by its label, unless `wanted` is its value."""
     text = str(await field.evaluate(_SHOWN, wanted))
-    is_wanted = text in ("true", "false") and wanted and (text == "true") == (wanted.strip().lower() in _TRUE)
+    is_wanted = text in ("true", "false") and wanted and (text == "true") == is_yes(wanted)
     return wanted if is_wanted else text
 
 

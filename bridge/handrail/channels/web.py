@@ -3,42 +3,33 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Iterator
 from itertools import count
 from urllib.parse import quote, urlsplit
 
-from playwright.async_api import Error, Locator, Page
+from playwright.async_api import Error, Locator
 
-from handrail.browser.supervised import SupervisedBrowser
 from handrail.browser.watch.tabs import Owner
 from handrail.channels import controls
-from handrail.channels.adapter import STOPPED, TICK_SECONDS, Adapter, Halt, Run, Sent, Unavailable, Values, declared
+from handrail.channels.adapter import TICK_SECONDS, Adapter, Halt, Run, Sent, Unavailable, Values, declared
 from handrail.channels.manifest import ByWeb, Capability, Control
 from handrail.channels.mappings import NoValue, Reading, as_text, fill, names_in
-from handrail.channels.own_page import SIGN_IN, AddressFor, own_page, what_failed
-from handrail.journal import Journal
-from handrail.journal.records import StepRecord
+from handrail.channels.own_page import SIGN_IN, OwnPage, OwnPages, is_same_page, what_failed
 from handrail.protocol.intent import Step
 from handrail.protocol.lenient import fold
 from handrail.supervisor.policy_file import PolicyFile
-from handrail.supervisor.supervisor import Supervisor
-from handrail_policies.actions import NEVER_SENT, Channel, Kind, State
+from handrail_policies.actions import NEVER_SENT, Channel, State
 from handrail_policies.outcomes import Finding
 from handrail_policies.wording import Wording
 
-LOAD_SECONDS = 30
 FIND_SECONDS = 5.0  # for a control or a state to appear
-SEND_SECONDS = 2.0  # for a click to begin sending
-OUTCOME_SECONDS = 45.0
 
-_PASSING = (Kind.READ, Kind.BACKGROUND)
 _NO_PAGE = Wording("The manifest names no page for this.")
 _NOT_LOADED = Wording("The page did not load ({error}).")
 _NOT_FOUND = Wording("The page has {count} controls called “{name}”, not one.")
 _MISSED = Wording("The page is not in the state “{state}”.")
 _UNWORKABLE = Wording("The page could not be worked ({error}).")
 _NOTHING_SENT = Wording("The page sent nothing when “{name}” was pressed.")
-_NO_OUTCOME = Wording("No answer came.")
 _SAVED = Wording("The page is in the state “{state}”.")
 _SIGN_IN_THERE = Wording("The site wants you to sign in. Do it in the tab that Handrail opened, then resume.")
 _SIGNED_OUT = Wording("The site did not let Handrail in, so nothing was sent.")
@@ -47,24 +38,13 @@ _SIGNED_OUT = Wording("The site did not let Handrail in, so nothing was sent.")
 class WebAdapter(Adapter):
     channel = Channel.WEB
 
-    def __init__(
-        self,
-        run: Run,
-        journal: Journal,
-        supervisor: Supervisor,
-        policy_file: PolicyFile,
-        address_for: AddressFor,
-        browser: Callable[[], Awaitable[SupervisedBrowser]],
-    ) -> None:
+    def __init__(self, run: Run, pages: OwnPages, policy_file: PolicyFile) -> None:
         super().__init__(run)
-        self._journal = journal
-        self._supervisor = supervisor
+        self._pages = pages
         self._policy_file = policy_file
-        self._address_for = address_for
-        self._browser = browser
         self.unsent_fields = False  # steps have set fields that no step has submitted
         self._owner = Owner(run.task)
-        self._page: Page | None = None
+        self._page: OwnPage | None = None
         self._open = contextlib.AsyncExitStack()
         self._on_form: tuple[ByWeb, str] | None = None  # the form that is open and untouched
 
@@ -118,7 +98,7 @@ class WebAdapter(Adapter):
         if step.action == "goto_page":
             await self._load(self.manifest.address(step.text("url")))
             return None
-        capability = self.capability_of((await self._tab()).url)
+        capability = self.capability_of((await self._tab()).page.url)
         web = capability.web if capability else None
         self._on_form = None
         if step.action == "set_field":
@@ -133,7 +113,7 @@ class WebAdapter(Adapter):
         return await self._press(None, ())
 
     async def reaches(self, state: str) -> bool:
-        deadline, page = time.monotonic() + FIND_SECONDS, await self._tab()
+        deadline, page = time.monotonic() + FIND_SECONDS, (await self._tab()).page
         while time.monotonic() < deadline:
             await self.run.go_on()
             with contextlib.suppress(Error):  # it is between two pages
@@ -164,12 +144,8 @@ class WebAdapter(Adapter):
     async def close(self) -> None:
         await self._open.aclose()
 
-    async def _tab(self) -> Page:
-        if self._page is None:
-            self._page = await self._open.enter_async_context(
-                own_page(self._address_for, await self._browser(), self._owner)
-            )
-            self._page.set_default_timeout(LOAD_SECONDS * 1000)
+    async def _tab(self) -> OwnPage:
+        self._page = self._page or await self._open.enter_async_context(self._pages.open(self._owner))
         return self._page
 
     async def _open_form(self, web: ByWeb, values: Values) -> None:
@@ -183,32 +159,28 @@ class WebAdapter(Adapter):
         self._on_form = (web, url)
 
     async def _load(self, url: str) -> None:
-        page, tries, asked = await self._tab(), count(), False
-        patience = (LOAD_SECONDS + self._policy_file.policy.question_seconds) * 1000
+        tab, tries, asked = await self._tab(), count(), False
         while True:
             await self.run.go_on()
-            known = len(self._actions())
             try:
-                response = await page.goto(url, timeout=patience if self.run.task.grant.sites else None)
+                await tab.load(url, self._policy_file.policy.question_seconds if self.run.task.grant.sites else 0)
+                await tab.watch(tab.page.title, lambda _: True)
+                shut_out = (tab.status >= 400 or not is_same_page(tab.page.url, url)) and await tab.is_signed_out(url)
             except Error as error:
                 await self.run.back_off(Channel.WEB, _NOT_LOADED.format(error=what_failed(error)), next(tries))
                 continue
-            for step in self._journal.actions(self.run.task.id)[known:]:
-                if step.action and step.action.state in NEVER_SENT:
-                    raise Halt(step.action.state or State.REFUSED, step.action.finding or STOPPED)
-            status, elsewhere = response.status if response else 200, urlsplit(page.url).path != urlsplit(url).path
-            if status in (401, 402, 403) or (elsewhere and await page.locator("[type=password]:visible").count()):
+            if shut_out:
                 if asked or not await self.run.ask_person(SIGN_IN.format(host=self.run.host), _SIGN_IN_THERE):
                     raise Halt(State.REFUSED, _SIGNED_OUT)
                 asked = True
-            elif status >= 400:
-                await self.run.back_off(Channel.WEB, _NOT_LOADED.format(error=f"HTTP {status}"), next(tries))
+            elif tab.status >= 400:
+                await self.run.back_off(Channel.WEB, _NOT_LOADED.format(error=f"HTTP {tab.status}"), next(tries))
             else:
                 return
 
     async def _find(self, control: Control, roles: tuple[str, ...]) -> Locator:
         await self.run.go_on()
-        found = controls.locate(await self._tab(), control, roles)
+        found = controls.locate((await self._tab()).page, control, roles)
         with contextlib.suppress(Error):
             await found.first.wait_for(timeout=FIND_SECONDS * 1000)
         with _explaining():
@@ -218,38 +190,23 @@ class WebAdapter(Adapter):
 
     async def _put(self, control: Control, value: str) -> None:
         with _explaining():
-            await controls.put(await self._find(control, controls.FIELDS), value)
+            field = await self._find(control, controls.FIELDS)
+            if await controls.is_box(field) and not controls.is_yes(value):
+                value = ""
+            await (await self._tab()).put(await field.element_handle(), value, leave=False)
 
     async def _press(self, control: Control | None, roles: tuple[str, ...]) -> Sent | None:
         """Without a control, Enter in the field that was set last."""
-        known, page = {step.id for step in self._actions()}, await self._tab()
-        button = await self._find(control, roles) if control else None
-        with contextlib.suppress(Error):  # whether it sent anything, the journal says
-            await (button.click(no_wait_after=True) if button else page.keyboard.press("Enter"))
-        began = time.monotonic()
-        while True:
-            await asyncio.sleep(TICK_SECONDS)
-            await self.run.go_on()
-            if self._supervisor.is_deciding(self.run.task):
-                began = time.monotonic()
-                continue
-            fresh = [step for step in self._actions() if step.id not in known and _changes(step)]
-            action, waited = fresh[-1].action if fresh else None, time.monotonic() - began
-            if action is None and waited > SEND_SECONDS:
-                return None
-            if action and action.state in NEVER_SENT:
-                raise Halt(action.state or State.REFUSED, action.finding or STOPPED)
-            if action and (action.state or waited > OUTCOME_SECONDS):
-                self.unsent_fields = False
-                state, why = action.state or State.UNCERTAIN, action.finding or _NO_OUTCOME
-                return Sent(fresh[-1].id, Finding(state, why, action.reference, action.evidence))
-
-    def _actions(self) -> list[StepRecord]:
-        return self._journal.actions(self.run.task.id)
-
-
-def _changes(step: StepRecord) -> bool:
-    return step.action is not None and not step.background and step.action.kind not in _PASSING
+        tab, button = await self._tab(), await self._find(control, roles) if control else None
+        async with tab.sending() as sent:
+            with contextlib.suppress(Error):  # it may have sent something even so
+                await (tab.press(await button.element_handle()) if button else tab.page.keyboard.press("Enter"))
+        if not sent:
+            return None
+        if sent[-1].finding.state in NEVER_SENT:
+            raise Halt(sent[-1].finding.state, sent[-1].finding.reason)
+        self.unsent_fields = False
+        return sent[-1]
 
 
 @contextlib.contextmanager

@@ -1,13 +1,12 @@
 """Keeps the cookies that an agent clears from the person's profile, and puts them back."""
 
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 
 from handrail.browser.devtools.cdp import Json
 from handrail.browser.devtools.cookies import identity, read_cookies, write_cookies
 from handrail.browser.supervised import SupervisedBrowser
-from handrail.journal import JournalFault
 from handrail.journal.records import UndoKind
-from handrail.supervisor.core import Core
 from handrail.supervisor.tasks import Task
 from handrail.supervisor.undoing import Payload, UndoResult
 from handrail.undo.entries import Contents, Entries
@@ -18,21 +17,18 @@ _BACK = Wording("The earlier cookies are back.")
 _NOT_ALL = Wording("The browser did not take all the cookies back.")
 
 
+@dataclass(frozen=True, slots=True)
 class ClearedCookies:
-    def __init__(self, core: Core, entries: Entries, browser: Callable[[], Awaitable[SupervisedBrowser]]) -> None:
-        self._core = core
-        self._entries = entries
-        self._browser = browser
+    entries: Entries
+    browser: Callable[[], Awaitable[SupervisedBrowser]]
+    clock: Callable[[], float]
 
     def keep(self, step_id: str, cookies: list[Json]) -> None:
         """Raises JournalFault, and then they are not cleared."""
-        step = self._core.journal.step(step_id)
-        if step is None:
-            raise JournalFault("Handrail could not record that cookies were to be cleared.")
-        self._entries.put(step, UndoKind.COOKIES, _PROMISE, (), Contents({"handler": "cookies", "cookies": cookies}))
+        self.entries.put(step_id, UndoKind.COOKIES, _PROMISE, (), Contents({"handler": "cookies", "cookies": cookies}))
 
     async def restore(self, task: Task, action_id: str, payload: Payload, overwrite: bool) -> UndoResult:
-        cdp, now = (await self._browser()).cdp, self._core.clock()
+        cdp, now = (await self.browser()).cdp, self.clock()
         alive = [cookie for cookie in payload["cookies"] if cookie["session"] or cookie["expires"] > now]
         await write_cookies(cdp, alive)
         present = {(identity(cookie), cookie["value"]) for cookie in await read_cookies(cdp)}

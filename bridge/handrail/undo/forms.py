@@ -1,21 +1,23 @@
 """What an agent changed in a form, and how to know that form and its fields again."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from handrail.journal.records import Change
 from handrail_policies.actions import Field
+from handrail_policies.signs.vocabulary import Concept, read_words
 
 TOGGLES = ("checkbox", "radio")
 CHOICES = (*TOGGLES, "select")
 PHONE_DIGITS = 9  # a site may add or drop a country code and a trunk prefix
 
-_SELF_SENDING = ("checkbox", "radio", "switch", "combobox")
+_SELF_SENDING = ("checkbox", "radio", "switch", "combobox", "option", "blur")
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,17})(?:[.,]\d{1,18})?")
 _PHONE = re.compile(r"\+?[\d ()./-]{9,25}")
 
@@ -47,18 +49,50 @@ class Edit(Kept):
     new: str
 
 
+class Click(Kept):
+    """Which control it is."""
+
+    label: str = ""
+    shape: str = ""  # tells one that has no label
+    subject: str = ""  # the name of its list entry
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_caption(cls, given: object) -> object:
+        return {"label": given} if isinstance(given, str) else given  # as release 0.1 stored it
+
+    def looks_like(self, other: "Click") -> bool:
+        return self.label.casefold() == other.label.casefold() and bool(self.label or "" != self.shape == other.shape)
+
+
 class Form(Kept):
     url: str
     edits: tuple[Edit, ...]
     landmarks: tuple[Edit, ...] = ()  # fields that were left alone, which tell this record from its neighbours
     role: str = ""  # of the control that sent it
     caption: str = ""
-    openers: tuple[str, ...] = ()  # what the agent clicked on that page beforehand
+    shape: str = ""
+    openers: tuple[Click, ...] = ()  # what the agent clicked on that page beforehand
+    closers: tuple[Click, ...] = ()  # and between its last edit and that control
     has_password: bool = False
 
     @property
     def sends_itself(self) -> bool:
         return self.role in _SELF_SENDING
+
+    @property
+    def sender(self) -> Click:
+        return Click(label=self.caption, shape=self.shape)
+
+    def forms_of(self, click: Click) -> tuple[Click, Click]:
+        """A control may be named after the value that it opens, so it reads otherwise after the edit."""
+        label, subject = click.label, click.subject
+        for edit in (edit for edit in self.edits if edit.old and edit.place.type not in TOGGLES):
+            label, subject = label.replace(edit.old, edit.new), subject.replace(edit.old, edit.new)
+        return click, Click(label=label, shape=click.shape, subject=subject)
+
+    def may_be(self, click: Click, concepts: Concept) -> bool:
+        return read_words(click.label).has(concepts) and all(edit.old != click.label for edit in self.edits)
 
 
 class Seen(Kept):
@@ -73,7 +107,6 @@ class Seen(Kept):
     value: str = ""
     option: str = ""
     visible: bool = True
-    locked: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,14 +147,16 @@ def edits_of(fields: Sequence[Field]) -> list[Edit]:
     """Every field whose earlier value is known, changed or not."""
     edits: dict[object, Edit] = {}
     places = [_place(field) for field in fields]
+    alike, so_many = Counter(places), Counter[Place]()
     for at, (field, place) in enumerate(zip(fields, places, strict=True)):
+        so_many[place] += 1
         if field.initial is None:
             continue
         if _is_group(place):
             so_far = edits.get(place) or Edit(place=place, old="", new="")
             edits[place] = Edit(place=place, old=so_far.old or field.initial, new=so_far.new or field.value)
         else:
-            counted = place.model_copy(update={"nth": places[:at].count(place), "alike": places.count(place)})
+            counted = place.model_copy(update={"nth": so_many[place] - 1, "alike": alike[place]})
             edits[at] = Edit(place=counted, old=field.initial, new=field.value)
     return list(edits.values())
 

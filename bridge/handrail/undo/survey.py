@@ -1,49 +1,44 @@
-"""Looks at the page in Handrail's own tab, and works its fields and buttons."""
+"""Looks at the page in Handrail's own tab."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Literal, cast
 
 from playwright.async_api import ElementHandle, JSHandle, Page
 
-from handrail.undo.forms import TOGGLES, Found, Kept, Seen
+from handrail.undo.forms import Click, Form, Kept, Seen, Sighting, sight
 from handrail_extension import FOLDER
 
 _BORROWED = ("banner", "tree", "names", "fields", "scene")
-# Frameworks replace a field's own `value` setter, and notice only what goes past it.
-_SET_BY_SCRIPT = """(field, value) => {
-  const setter = Object.getOwnPropertyDescriptor(Object.getPrototypeOf(field), "value")?.set;
-  if (field.localName === "select") {
-    for (const option of field.options) option.selected = value.split("\\n").includes(option.value);
-  } else if (setter) setter.call(field, value);
-  else field.innerText = value;
-  for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
-}"""
-_UNTICK = "field => { field.checked = false; field.dispatchEvent(new Event('change', { bubbles: true })); }"
 
 
-class Button(Kept):
+class Button(Click):
     index: int
     role: str
-    label: str
-    fields: tuple[int, ...]  # those that it would send; only for the caption that was asked about
-    elsewhere: bool  # it stands in a list, in the row of another reference
+    fields: tuple[int, ...]  # those that it would send; only for the clicks that were asked about
+    listed: bool
+    elsewhere: bool  # it stands in a list, in a row that is about something else
 
 
 class View(Kept):
-    url: str
-    text: str  # on a list, only that of the reference's rows
+    text: str  # on a list, only that of the rows that were asked about
     fields: tuple[Seen, ...]
     forms: tuple[tuple[int, ...], ...]
-    controls: tuple[Button, ...]  # the visible ones
+    controls: tuple[Button, ...]
 
-    def groups(self) -> list[list[Seen]]:
-        """The sets of fields that may be sent together."""
-        sent = [button.fields for button in self.controls if button.fields]
-        return [[self.fields[at] for at in group] for group in (*sent, *self.forms)]
+    def sight(self, form: Form, field: int | None = None) -> Sighting | None:
+        """Among the sets of fields that are sent together, first those with that field. A script may send any."""
+        groups = [*(button.fields for button in self.controls), *self.forms]
+        tiers = ([group for group in groups if field in group], groups, [tuple(range(len(self.fields)))])
+        sightings = (sight(form, ([self.fields[at] for at in group] for group in tier)) for tier in tiers)
+        return next(filter(None, sightings), None)
 
-    def buttons(self, caption: str) -> list[Button]:
-        return [button for button in self.controls if button.label.casefold() == caption.casefold()]
+    def buttons(self, *clicks: Click) -> list[Button]:
+        """Those that look like any of the clicks, and of them those in its list entry, if any are."""
+        like = [button for button in self.controls if any(click.looks_like(button) for click in clicks)]
+        return [button for button in like if button.subject in {click.subject for click in clicks} - {""}] or like
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,51 +46,13 @@ class Survey:
     view: View
     _handle: JSHandle
 
-    async def field(self, seen: Seen) -> ElementHandle:
-        return await self._element("fields", seen.index)
-
-    async def press(self, button: Button) -> None:
-        element = await self._element("controls", button.index)
-        if await element.evaluate(_IS_COVERED):
-            await element.evaluate("control => control.click()")  # a cookie notice lies over it
-        else:
-            await element.click(no_wait_after=True)
-
-    async def put_back(self, found: Found) -> None:
-        seen, old = found.fields[0], found.edit.old
-        if seen.type in TOGGLES:
-            await self._tick(found)
-        elif seen.visible and seen.type != "select" and await (element := await self.field(seen)).is_editable():
-            await element.fill(old)
-        else:
-            await (await self.field(seen)).evaluate(_SET_BY_SCRIPT, old)
-
-    async def _tick(self, found: Found) -> None:
-        """By script, since a styled box often hides the real one."""
-        old, is_radio = found.edit.old, found.edit.place.type == "radio"
-        for seen in found.fields:
-            wanted = bool(old) and (seen.option == old or not is_radio)
-            if wanted != bool(seen.value) and (wanted or not is_radio):
-                await (await self.field(seen)).evaluate("field => field.click()")
-            elif seen.value and not old and found.edit.place.name:
-                await (await self.field(seen)).evaluate(_UNTICK)
-
-    async def _element(self, among: str, index: int) -> ElementHandle:
+    async def element(self, among: Literal["fields", "controls"], index: int) -> ElementHandle:
         handle = await self._handle.evaluate_handle("(survey, [among, index]) => survey[among][index]", [among, index])
-        element = handle.as_element()
-        assert element is not None
-        return element
+        return cast(ElementHandle, handle.as_element())
 
 
-_IS_COVERED = """control => {
-  control.scrollIntoView({ block: "center", behavior: "instant" });
-  const { x, y, width, height } = control.getBoundingClientRect();
-  return !control.contains(control.getRootNode().elementFromPoint(x + width / 2, y + height / 2));
-}"""
-
-
-async def survey(page: Page, caption: str, reference: str = "") -> Survey:
-    handle = await page.evaluate_handle(_script(), {"caption": caption, "reference": reference})
+async def survey(page: Page, clicks: Iterable[Click], about: str) -> Survey:
+    handle = await page.evaluate_handle(_script(), {"clicks": [each.model_dump() for each in clicks], "about": about})
     return Survey(View.model_validate(await handle.evaluate("survey => survey.seen")), handle)
 
 
@@ -103,4 +60,4 @@ async def survey(page: Page, caption: str, reference: str = "") -> Survey:
 def _script() -> str:
     files = [*(FOLDER / "content" / f"{name}.js" for name in _BORROWED), Path(__file__).with_name("survey.js")]
     body = "\n".join(file.read_text(encoding="utf-8") for file in files)
-    return "({ caption, reference }) => { const chrome = {};\n" + body + "\n}"
+    return "({ clicks, about }) => { const chrome = {};\n" + body + "\n}"

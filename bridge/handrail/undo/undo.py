@@ -3,35 +3,41 @@
 import logging
 from collections.abc import Awaitable, Callable, Iterable
 from datetime import datetime
+from functools import cache, partial
 
 from handrail.browser.devtools.cdp import CdpError
 from handrail.browser.supervised import SupervisedBrowser
-from handrail.channels.own_page import AddressFor
+from handrail.channels.own_page import AddressFor, OwnPages
 from handrail.faults import Fault
 from handrail.grants import Grants
 from handrail.journal import JournalFault
-from handrail.journal.records import Change, GrantRecord, StepKind, TaskState, UndoKind, UndoRecord, UndoState
+from handrail.journal.records import Change, StepKind, TaskState, UndoKind, UndoRecord, UndoState
 from handrail.supervisor.core import Core
+from handrail.supervisor.events import OutcomeFound
 from handrail.supervisor.tasks import Task
 from handrail.supervisor.undoing import CannotUndo, Handler, Payload, UndoPreview, UndoResult
 from handrail.undo.cookies import ClearedCookies
+from handrail.undo.earlier import Deeds
 from handrail.undo.entries import Contents, Entries
-from handrail.undo.forms import Form
 from handrail.undo.keeper import Keeper
-from handrail.undo.restore import Restore
-from handrail.undo.reverse import NO_REFERENCE, lacks_reference, reverse
-from handrail.undo.visit import Visits
+from handrail.undo.restore import restore
+from handrail.undo.reverse import NO_REFERENCE, bring_back, lacks_reference, reverse
+from handrail.undo.visit import STOPPED, Visits
 from handrail.vault import Vault
-from handrail_policies.actions import Field, State
+from handrail_policies.actions import Field, Risk, State
 from handrail_policies.outcomes import Finding
-from handrail_policies.policy import Reverse
-from handrail_policies.wording import Wording
+from handrail_policies.wording import Wording, counted, joined
 
 log = logging.getLogger(__name__)
 
+AGENT = "Handrail"  # whose task an undo is
+
+_GONE = (State.FAILED, State.UNDONE)
+_FOR_GOOD = Wording("Handrail cannot take this back.")
+_LEFT = Wording("• {action}: {why}")
 _GOAL = Wording("Undo: {action}")
 _NO_ENTRY = Wording("There is nothing to undo with that id.")
-_NO_KEY = Wording("The earlier values cannot be read, because their key is no longer in the keyring.")
+_NO_KEY = Wording("The earlier values are lost, because Handrail no longer has the key that they were sealed with.")
 _CLOSED = {
     UndoState.RUNNING: Wording("This is being undone already."),
     UndoState.UNDONE: Wording("This has been undone already."),
@@ -56,20 +62,25 @@ class Undo:
         address_for: AddressFor,
         browser: Callable[[], Awaitable[SupervisedBrowser]],
     ) -> None:
-        self._core = core
-        self._grants = grants
-        self._own_tasks: set[str] = set()
-        self._grant: GrantRecord | None = None
-        self._entries = entries = Entries(core, vault)
-        self._keeper = Keeper(core, entries)
-        self._visits = Visits(core, address_for, browser, entries)
-        cookies = ClearedCookies(core, entries, browser)
+        self._journal, self._timeline, self._redactor = core.journal, core.timeline, core.redactor
+        self._tasks, self._outcomes, self._pauses = core.tasks, core.outcomes, core.pauses
+        self._grant = cache(partial(grants.give_for_run, AGENT))
+        self._entries = entries = Entries(core.journal, vault, core.timeline, core.policy_file, core.events, core.clock)
+        keeper = Keeper(entries, Deeds(core.journal), core.timeline, core.redactor, core.outcomes, core.pauses)
+        pages = OwnPages(address_for, browser, core.supervisor, core.outcomes, core.pauses, core.events)
+        visits, cookies = Visits(pages, core.questions, entries), ClearedCookies(entries, browser, core.clock)
+        core.committer.before_sending(keeper.keep)
+        core.committer.before_sending(visits.note_sending)
+        core.events.on(OutcomeFound, keeper.follow)
+        core.tasks.on_end(lambda task: keeper.deeds.forget(task.id))
         self.keep_cookies = cookies.keep
-        self._handlers: dict[str, Handler] = {
-            "restore": self._restore,
-            "reverse": self._reverse,
-            "cookies": cookies.restore,
-        }
+        self._handlers: dict[str, Handler] = {"cookies": cookies.restore}
+        for name, work in {"restore": restore, "reverse": reverse, "bring_back": bring_back}.items():
+            self.register(name, partial(visits.make, work))
+        # They are left as they are, since the key may be back at the next start.
+        self.lost = frozenset(
+            entry.action_id for entry in core.journal.undos() if _obstacle(entry, entries.contents(entry))
+        )
 
     def register(self, name: str, handler: Handler) -> None:
         """`handler` sends through the supervisor with `undo_of`, and says `undone` only after reading back."""
@@ -79,9 +90,7 @@ class Undo:
         self, action_id: str, task: Task, kind: UndoKind, promise: Wording, changes: Iterable[Change], payload: Payload
     ) -> None:
         """Replace an action's review entry. `payload` is JSON, and its "handler" names who runs it. Raises Fault."""
-        step, redactor, changes = self._core.journal.step(action_id), self._core.redactor, tuple(changes)
-        if step is None or step.task_id != task.id:
-            raise Fault(f"Task {task.id} has no action {action_id}.")
+        redactor, changes = self._redactor, tuple(changes)
 
         def masked(change: Change, *, live: bool) -> Change:
             show = redactor.live_value if live else redactor.value
@@ -89,7 +98,7 @@ class Undo:
             return Change(redactor.text(change.label), None if change.old is None else old, new)
 
         contents = Contents(payload, tuple(masked(change, live=True) for change in changes))
-        self._entries.put(step, kind, promise, (masked(change, live=False) for change in changes), contents)
+        self._entries.put(action_id, kind, promise, (masked(change, live=False) for change in changes), contents)
 
     async def preview(self, action_id: str) -> UndoPreview:
         """It touches no site. For an entry that cannot run any more, `promise` says why."""
@@ -109,14 +118,26 @@ class Undo:
         )
 
     async def run(self, action_id: str, *, overwrite: bool = False) -> UndoResult:
-        """It may wait long for the person. `overwrite` puts earlier values back over ones that have changed since."""
+        """It may wait long for the person. `overwrite` puts earlier values back over ones that have changed since.
+
+        With a task's id, it takes back all of that task's changes.
+        """
+        if self._pauses.is_stopped(self._grant().id):
+            self._pauses.resume(self._grant().id)  # the person's Stop was for an earlier undo
         try:
+            if self._journal.task(action_id):
+                return await self._run_task(action_id)
             return await self._run(action_id, overwrite)
         except JournalFault as fault:
             return UndoResult("uncertain", Wording.verbatim(str(fault)))
 
-    def is_own(self, task_id: str) -> bool:
-        return task_id in self._own_tasks
+    def runnable(self, task_id: str | None = None) -> list[UndoRecord]:
+        """The open entries that Handrail can take back itself, of one task or of all."""
+        entries = (entry for entry in self._journal.undos() if task_id in (None, entry.task_id))
+        return [entry for entry in entries if entry.kind is not UndoKind.REVIEW and entry.action_id not in self.lost]
+
+    def lost_on_quitting(self) -> list[UndoRecord]:
+        return [] if self._entries.vault.lasting else self.runnable()
 
     def mark_reviewed(self, action_id: str) -> bool:
         """Close an entry without undoing it. False if it is not open, or is running."""
@@ -125,6 +146,24 @@ class Undo:
             return False
         self._entries.move(action_id, UndoState.REVIEWED)
         return True
+
+    async def _run_task(self, task_id: str) -> UndoResult:
+        """Newest first, so that a value that was changed twice goes back through each state."""
+        undone, left = 0, list[Wording]()
+        for step in reversed(self._journal.steps(task_id)):
+            entry, action = self._entries.get(step.id), step.action
+            if entry and entry.state is not UndoState.UNDONE:
+                stopped = self._pauses.is_stopped(self._grant().id)
+                result = UndoResult("failed", STOPPED) if stopped else await self._run(step.id, overwrite=False)
+            elif action and action.risk is Risk.HIGH and action.sent_at and action.state not in _GONE:
+                result = UndoResult("unavailable", _FOR_GOOD)
+            else:
+                continue
+            undone += result.status == "undone"
+            left += [_LEFT.format(action=step.sentence, why=result.message)] if result.status != "undone" else []
+        done = counted("{n} change was undone.", "{n} changes were undone.", undone)
+        rest = counted("{n} was not:", "{n} were not:", len(left)) if left else None
+        return UndoResult("failed" if left else "undone", joined(joined(done, rest, by=" "), *left, by="\n"))
 
     async def _run(self, action_id: str, overwrite: bool) -> UndoResult:
         entry = self._entries.get(action_id)
@@ -136,6 +175,8 @@ class Undo:
         handler = self._handlers.get(contents.payload.get("handler") or "")
         if handler is None:
             return UndoResult("unavailable", entry.promise, contents.changes)
+        if lacks_reference(contents.payload, reference := self._reference(action_id)):
+            return UndoResult("unavailable", NO_REFERENCE)
         if entry.state is UndoState.UNCERTAIN:
             # Only a handler that notes its own sending can be trusted not to send again.
             if "pressed" not in contents.payload:
@@ -145,50 +186,33 @@ class Undo:
             return UndoResult("unavailable", _CLOSED[UndoState.RUNNING])
         result, task = UndoResult("uncertain", _UNKNOWN), None
         try:
-            self._grant = self._grant or self._grants.give_for_run("Handrail")
-            task = self._core.tasks.start(
-                self._grant, goal=self._core.timeline.say(_GOAL.format(action=entry.sentence))
-            )
-            self._own_tasks.add(task.id)
-            result = await _attempt(handler, task, action_id, contents.payload, overwrite)
+            task = self._tasks.start(self._grant(), goal=self._timeline.say(_GOAL.format(action=entry.sentence)))
+            result = await _attempt(handler, task, action_id, contents.payload | {"reference": reference}, overwrite)
         finally:
             self._conclude(entry, task, result)
         return result
 
     def _conclude(self, entry: UndoRecord, task: Task | None, result: UndoResult) -> None:
-        core, action_id = self._core, entry.action_id
+        action_id = entry.action_id
         now = self._entries.get(action_id)
         contents = self._entries.contents(now) if now else None
         pressed = contents.payload.get("pressed") if contents else None
         if result.status == "undone":
             self._entries.move(action_id, UndoState.UNDONE, result.message)
-            core.outcomes.found(action_id, Finding(State.UNDONE, result.message))
+            self._outcomes.found(action_id, Finding(State.UNDONE, result.message))
         else:
             doubtful = result.status == "uncertain" if pressed is None else pressed
             self._entries.move(action_id, UndoState.UNCERTAIN if doubtful else UndoState.READY, result.message)
         if task and task.running:
-            core.timeline.note(task, StepKind.NOTE, result.message)
-            core.tasks.end(task, TaskState.FINISHED, report=core.timeline.say(result.message))
+            self._timeline.note(task, StepKind.NOTE, result.message)
+            self._tasks.end(task, TaskState.FINISHED, report=self._timeline.say(result.message))
 
-    async def _restore(self, task: Task, action_id: str, payload: Payload, overwrite: bool) -> UndoResult:
-        form = Form.model_validate(payload["form"])
-        return await self._visits.make(
-            task, action_id, payload["pressed"], lambda visit: Restore(visit, form).run(overwrite)
-        )
-
-    async def _reverse(self, task: Task, action_id: str, payload: Payload, overwrite: bool) -> UndoResult:
-        step = self._core.journal.step(action_id)
-        reference = step.action.reference if step and step.action else None
-        if lacks_reference(payload, reference):
-            return UndoResult("unavailable", NO_REFERENCE)
-        rule = Reverse(**payload["reverse"])
-        return await self._visits.make(
-            task, action_id, payload["pressed"], lambda visit: reverse(visit, rule, reference or "")
-        )
+    def _reference(self, action_id: str) -> str:
+        step = self._journal.step(action_id)
+        return (step and step.action and step.action.reference) or ""
 
     def _support_message(self, entry: UndoRecord, changes: tuple[Change, ...]) -> Wording:
-        step = self._core.journal.step(entry.action_id)
-        reference = step.action.reference if step and step.action else None
+        reference = self._reference(entry.action_id)
         details = _REFERENCE.format(reference=reference) if reference else Wording.verbatim("")
         lines = "".join(f"\n- {c.label}: {f'{c.old} → ' if c.old else ''}{c.new}" for c in changes)
         return _SUPPORT.format(

@@ -6,6 +6,7 @@ from PySide6.QtCore import QByteArray, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
+from handrail import undo
 from handrail_desktop.window.bars import ActivityBar, Notices
 from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.feed import News
@@ -20,10 +21,13 @@ from handrail_desktop.window.replay.report import short_report
 from handrail_desktop.window.sidebar import Sidebar
 from handrail_desktop.window.steering import Activity
 from handrail_desktop.window.tray import Tray
-from handrail_policies.wording import Wording
+from handrail_policies.wording import Wording, counted
 
 _USUAL_SIZE = QSize(1240, 820)
 _ENDED = Wording("{agent}'s task has ended. {report}")
+_NO_KEYRING = Wording(
+    "Handrail has nowhere to keep its key on this computer, so the earlier values cannot be read after a restart."
+)
 _STILL_WORKING = Wording("An agent is still at work")
 _QUITTING_COSTS = Wording(
     "Quitting closes its browser and refuses whatever waits for you. "
@@ -89,14 +93,14 @@ class MainWindow(QWidget):
 
     def leave(self) -> None:
         if not (Activity.of(self.context).running or self.context.questions):
-            self.quit_wanted.emit()
+            self._warn_and_quit()
             return
         self.come_forward()
         Confirmation(
             self,
             _STILL_WORKING,
             _QUITTING_COSTS,
-            (Wording("Stop and quit"), "danger", self.quit_wanted.emit),
+            (Wording("Stop and quit"), "danger", self._warn_and_quit),
             (Wording("Keep watching"), "primary", self._step_aside),
         )
 
@@ -114,6 +118,20 @@ class MainWindow(QWidget):
             return
         event.ignore()
         self.leave()
+
+    def _warn_and_quit(self) -> None:
+        count = len(self.context.service.undo.lost_on_quitting())
+        if not count:
+            self.quit_wanted.emit()
+            return
+        self.come_forward()
+        Confirmation(
+            self,
+            counted("Quitting loses the undo of {n} change", "Quitting loses the undo of {n} changes", count),
+            _NO_KEYRING,
+            (Wording("Quit anyway"), "danger", self.quit_wanted.emit),
+            (Wording("Show the changes"), "primary", partial(self.open_page, UndoPage.name)),
+        )
 
     def _open_undo(self, action_id: str) -> None:
         page = self.open_page(UndoPage.name)
@@ -141,11 +159,7 @@ class MainWindow(QWidget):
     def _report(self, task_id: str) -> None:
         task = self.context.journal.task(task_id)
         # An undo reports itself, where it was asked for.
-        if (
-            task
-            and not self.context.service.undo.is_own(task_id)
-            and (task.low or task.medium or task.high or task.goal)
-        ):
+        if task and task.agent != undo.AGENT and (task.low or task.medium or task.high or task.goal):
             report = short_report(task, self.context.journal.actions(task_id))
             tone = "caution" if task.disputed else "accent"
             self.context.noticed.emit(_ENDED.format(agent=task.agent, report=report), tone, task_id)

@@ -41,6 +41,8 @@ class Recorder:
         self._collector = collector
 
     def take(self, tab: Tab, event: Opened | Clicked | Filled | Chosen | Submitted | Noticed, at: float) -> None:
+        if tab.owner:
+            tab.owner.task.order_notes.see(event, tab.url)
         match event:
             case Opened():
                 self._learn(event.fields)
@@ -58,7 +60,7 @@ class Recorder:
             case Chosen():
                 self._chosen(tab, event.field, at)
             case Noticed():
-                self._collector.heard(tab, event.text)
+                self._collector.heard(tab, event.text, event.tone)
                 self._step(tab, StepKind.NOTICE, _SAID, event.text, at)
 
     def keep_out(self, seen: SeenField) -> None:
@@ -149,6 +151,7 @@ def _gesture(tab: Tab, step_id: str, control: SeenControl, scene: Scene, choice:
         scene.row,
         fields=tuple(map(as_field, scene.fields)),
         sets=as_field(choice) if choice else None,
+        subject=scene.subject,
     )
 
 

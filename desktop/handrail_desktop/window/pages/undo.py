@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget
 
-from handrail.journal.records import OPEN_UNDO, UndoKind, UndoRecord, UndoState
+from handrail.journal.records import OPEN_UNDO, TaskState, UndoKind, UndoRecord, UndoState
 from handrail.supervisor.events import UndoListChanged
 from handrail.undo import UndoPreview, UndoResult
 from handrail_desktop.window.context import WindowContext
@@ -29,13 +29,15 @@ from handrail_desktop.window.kit.panels import (
     scrolling,
 )
 from handrail_desktop.window.pages.page import Page
-from handrail_policies.wording import Wording, joined
+from handrail_desktop.window.undo_task import undo_task_button
+from handrail_policies.wording import Wording, counted, joined
 
 SHOWN = 500
 
 _ABOUT = Wording("Changes that ran without asking you. Handrail says “undone” only after the site shows it.")
 _EARLIER, _AGENTS = Wording("Earlier value"), Wording("The agent's")
 _MESSAGE = Wording("A message for the site's support")
+_LOST = marks.Mark(Wording("Earlier values lost"), "failed", "caution")
 _UNTIL = Wording("Can be undone until {day}")
 
 
@@ -47,7 +49,7 @@ class UndoPage(Page):
     def __init__(self, context: WindowContext) -> None:
         super().__init__(context)
         self._results: dict[str, UndoResult] = {}
-        self.list = RecordList[UndoRecord](self.title, _describe, heading=_heading, compact=True)
+        self.list = RecordList[UndoRecord](self.title, self._describe, heading=_heading, compact=True)
         self.list.selected.connect(self._show_chosen)
         self.details = Slot(14)
         scrolled = scrolling(column(self.details, STRETCH, margins=20))
@@ -60,7 +62,8 @@ class UndoPage(Page):
         self._stack = QStackedWidget()
         self._stack.addWidget(self._both)
         self._stack.addWidget(self._empty)
-        self.lay_out(_ABOUT, self._stack, grow=self._stack)
+        self._report = Banner()
+        self.lay_out(_ABOUT, self._report, self._stack, grow=self._stack)
 
     @staticmethod
     def badge(context: WindowContext, news: News | None) -> int | None:
@@ -76,6 +79,8 @@ class UndoPage(Page):
     def take(self, news: News) -> None:
         if news.has(UndoListChanged):
             self.refresh()
+        elif news.ended:
+            self._show_chosen()
 
     def choose(self, action_id: str) -> None:
         self.list.select(
@@ -91,7 +96,7 @@ class UndoPage(Page):
             return
         result, is_open = self._results.get(entry.action_id), entry.state in OPEN_UNDO
         moved = result.changes if result and result.status == "changed_since" and is_open else ()
-        until = _UNTIL.format(day=day(entry.expires_at)) if is_open and entry.kind is not UndoKind.REVIEW else None
+        until = _UNTIL.format(day=day(entry.expires_at)) if is_open and self._can_run(entry) else None
         task = Button(
             Wording("Show in the timeline"),
             lambda: self.context.task_wanted.emit(entry.task_id, entry.action_id),
@@ -103,13 +108,14 @@ class UndoPage(Page):
             column(
                 Text(entry.sentence, "heading"),
                 Text(joined(entry.site, when(entry.at), until), "quiet"),
-                row(Chip(marks.undo_state(entry)), STRETCH, task),
+                row(Chip(self._mark(entry)), STRETCH, task),
                 gap=6,
             ),
             Text(preview.promise) if entry.state is not UndoState.UNDONE else None,
             Banner(entry.note, "good" if entry.state is UndoState.UNDONE else "caution") if entry.note else None,
             changes_table(moved, _EARLIER, Wording("On the site now")) if moved else table,
             row(*self._buttons(entry, preview, overwrite=bool(moved)), STRETCH),
+            self._whole_task(entry) if is_open else None,
             Fold(_MESSAGE, lambda: copyable(_MESSAGE, message.say(language.current()), lines=9)) if message else None,
         )
 
@@ -117,7 +123,7 @@ class UndoPage(Page):
         service, buttons = self.context.service, list[Part]()
         if entry.state not in (UndoState.READY, UndoState.UNCERTAIN):
             return buttons
-        if entry.kind is not UndoKind.REVIEW:
+        if self._can_run(entry):
             words = Wording("Undo anyway") if overwrite else Wording("Undo this")
             if entry.state is UndoState.UNCERTAIN:
                 words = Wording("Read the site again")
@@ -128,6 +134,27 @@ class UndoPage(Page):
         closing = partial(self.context.ask, lambda: service.undo.mark_reviewed(entry.action_id))
         return [*buttons, Button(Wording("Mark as reviewed"), closing)]
 
+    def _whole_task(self, entry: UndoRecord) -> Part:
+        count = sum(each.task_id == entry.task_id and each.state in OPEN_UNDO for each in self.list.records.items)
+        task = self.context.journal.task(entry.task_id)
+        if count < 2 or task is None or task.state is TaskState.RUNNING or not self._can_run(entry):
+            return None
+        about = Text(
+            counted("Its task has {n} other open change.", "Its task has {n} other open changes.", count - 1), "quiet"
+        )
+        return row(about, undo_task_button(self.context, self, task.id, self._report.set), grow=about)
+
+    def _can_run(self, entry: UndoRecord) -> bool:
+        return entry.kind is not UndoKind.REVIEW and entry.action_id not in self.context.service.undo.lost
+
+    def _mark(self, entry: UndoRecord) -> marks.Mark:
+        is_lost = entry.state in OPEN_UNDO and entry.action_id in self.context.service.undo.lost
+        return _LOST if is_lost else marks.undo_state(entry)
+
+    def _describe(self, entry: UndoRecord) -> Row:
+        mark, is_open = self._mark(entry), entry.state in OPEN_UNDO
+        return Row(entry.sentence, joined(mark.words, when(entry.at)), mark.icon, mark.tone, strong=is_open)
+
     def _run(self, action_id: str, overwrite: bool) -> None:
         def ended(result: UndoResult) -> None:
             self._results[action_id] = result
@@ -135,13 +162,6 @@ class UndoPage(Page):
             self._show_chosen()
 
         self.context.ask(lambda: self.context.service.undo.run(action_id, overwrite=overwrite), ended)
-
-
-def _describe(entry: UndoRecord) -> Row:
-    mark = marks.undo_state(entry)
-    return Row(
-        entry.sentence, joined(mark.words, when(entry.at)), mark.icon, mark.tone, strong=entry.state in OPEN_UNDO
-    )
 
 
 def _heading(entry: UndoRecord) -> Wording:

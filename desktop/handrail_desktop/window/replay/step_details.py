@@ -98,7 +98,7 @@ def _decision(action: ActionRecord) -> Wording | None:
 
 def _links(context: WindowContext, shot: Shot) -> list[Button]:
     step = shot.step
-    if shot.undo and shot.undo.state is UndoState.READY:
+    if shot.undo and shot.undo.state is UndoState.READY and step.id not in context.service.undo.lost:
         mark = marks.UNDO_KINDS[shot.undo.kind]
         return [Button(mark.words, lambda: context.undo_wanted.emit(step.id), "link", icon=mark.icon)]
     folder = context.service.home.downloads_folder / step.task_id

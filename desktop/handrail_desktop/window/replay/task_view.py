@@ -14,10 +14,12 @@ from handrail_desktop.window.kit import language, marks
 from handrail_desktop.window.kit.controls import Button, Chip, Line, Tabs
 from handrail_desktop.window.kit.language import Words, say, when
 from handrail_desktop.window.kit.panels import STRETCH, Banner, Confirmation, Slot, column, row, scrolling
+from handrail_desktop.window.kit.theme import Tone
 from handrail_desktop.window.replay.player import Player
 from handrail_desktop.window.replay.report import DISPUTE, title
 from handrail_desktop.window.replay.summary import summary
 from handrail_desktop.window.steering import Steering
+from handrail_desktop.window.undo_task import undo_task_button
 from handrail_policies.wording import Wording, counted, duration, joined
 
 _DELETE = Wording("Delete")
@@ -37,6 +39,7 @@ class TaskView(QWidget):
         self.task: TaskRecord | None = None
         self._title, self._about, self._state = Line(look="title"), Line(look="quiet"), Slot()
         self._alerts, self._summary, self._steering = Slot(6), Slot(12), Slot()
+        self._undo, self._undone = Slot(), Banner()
         self.player = Player(context)
         self.tabs = Tabs(
             (Wording("Replay"), self.player), (Wording("Summary"), scrolling(column(self._summary, STRETCH)))
@@ -46,11 +49,12 @@ class TaskView(QWidget):
         back = Button(Wording("All tasks"), self.left.emit, "flat", icon="left", bare=True)
         export = Button(Wording("Export…"), self._choose_file, icon="download")
         names = column(self._title, row(self._state, self._about, grow=self._about), gap=4)
-        head = row(back, names, export, self._delete, grow=names)
-        self.setLayout(column(head, self._steering, self._alerts, self.tabs, gap=8, grow=self.tabs))
+        head = row(back, names, self._undo, export, self._delete, grow=names)
+        self.setLayout(column(head, self._steering, self._alerts, self._undone, self.tabs, gap=8, grow=self.tabs))
 
     def open(self, task: TaskRecord, step_id: str = "") -> None:
         self.task = task
+        self._undone.set("")
         self.tabs.setCurrentIndex(0)
         self.player.load(task.id, at_end=task.state is TaskState.RUNNING)
         self.player.go_to(step_id)
@@ -74,6 +78,8 @@ class TaskView(QWidget):
                 self._show_alerts()
         elif news.has(UndoListChanged):
             self.player.refresh()
+        if news.has(UndoListChanged):
+            self._show_head()
         if news.started or news.ended or news.has(PausesChanged):
             self._show_head()
             self._show_steering()
@@ -95,6 +101,13 @@ class TaskView(QWidget):
         paused = any(each.paused and each.task_id == task.id for each in self._context.service.status.running)
         self._state.put(Chip(marks.task_state(task, paused=paused)))
         self._delete.setEnabled(task.state is not TaskState.RUNNING)
+
+        def tell(words: Words, tone: Tone) -> None:
+            is_shown = self.task is not None and self.task.id == task.id
+            self._undone.set(words, tone) if is_shown else self._context.notify(words, tone, task.id)
+
+        can_undo = task.state is not TaskState.RUNNING and self._context.service.undo.runnable(task.id)
+        self._undo.put(undo_task_button(self._context, self, task.id, tell) if can_undo else None)
 
     def _show_steering(self) -> None:
         """The bar at the top acts on every agent, so with several at work each task has buttons of its own."""
