@@ -79,7 +79,7 @@ class Rooms:
             self.core = core = Core(self.journal, policy_file, Events(), clock, self.vault.fingerprint, grants.is_live)
             core.redactor.set_my_details(self.my_details())
             self.controls = TaskControls(
-                core.tasks, core.pauses, core.timeline, core.events, grants, self._supervisions, self._jobs
+                core.tasks, core.pauses, core.timeline, core.events, grants, self.supervisions, self._jobs
             )
             self.link = Link(self._on_report, self._on_press, self._status_changed)
             self.gateway = gateway = Gateway(grants, core, self.browser, home)
@@ -187,7 +187,7 @@ class Rooms:
         if self._browser:
             self.controls.press(press, self._browser.tabs, own_browser=True)
 
-    def _supervisions(self) -> list[Supervision]:
+    def supervisions(self) -> list[Supervision]:
         return [*([self._browser.supervision] if self._browser else []), *self.everyday.browsers.values()]
 
     def _on_revoke(self, grant: GrantRecord) -> None:

@@ -10,13 +10,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from handrail.agents.snippets import Tool
+from handrail.browser.watch.remote import Remote
 from handrail.faults import Fault
 from handrail.home import Home
 from handrail.journal.records import GrantRecord, StepKind, TaskState
 from handrail.protocol import commands as c
 from handrail.protocol.intent import ErrandResult, Intent
 from handrail.rooms import MY_DETAILS, AlreadyRunning, Rooms
-from handrail.supervisor.events import Prompt, QuestionKind
+from handrail.supervisor.events import Ending, Prompt, QuestionKind
 from handrail.supervisor.tasks import Task
 from handrail.vault import KeyringBackend
 from handrail_policies.actions import Channel
@@ -67,22 +68,9 @@ class Service:
         self.events = rooms.core.events
         # What the person keeps. None of these can release a request.
         self.journal, self.grants, self.policy_file = rooms.journal, rooms.grants, rooms.core.policy_file
-        self.undo, self.errands = rooms.undo, rooms.errands
+        self.undo, self.errands, self.vault = rooms.undo, rooms.errands, rooms.vault
         self.built_in, self.person = rooms.built_in, rooms.person
         self.browser = rooms.browser
-        self.supervisor, self.gateway, self.controls = rooms.core, rooms.gateway, rooms.controls
-        self.settle = rooms.core.outcomes.settle
-        self.extend = rooms.core.questions.extend
-
-    def answer(self, question_id: str, ending: str) -> bool:
-        revision = next((each.revision for each in self.questions if each.id == question_id), 0)
-        said = {"approved": "approve", "denied": "deny", "resumed": "resume"}[ending]
-        answer = c.Answer.model_validate({"id": question_id, "revision": revision, "answer": said})
-        return self._core.questions.answer(answer, "window") is None
-
-    async def finish_task(self, task: Task, *, report: str = "") -> None:
-        await self.wait_for_outcomes(task)
-        self.end_task(task, report=report)
 
     @property
     def stopping(self) -> bool:
@@ -134,6 +122,22 @@ class Service:
                 result = await self.undo.run(command.id)
                 return None if result.status == "undone" else result.message
         return None
+
+    async def ask(self, prompt: Prompt, seconds: float) -> bool:
+        """A front end's own question, which releases no request. Cancelling withdraws it."""
+        question = self._core.questions.ask(prompt, seconds)
+        try:
+            return await question.wait() is Ending.APPROVED
+        finally:
+            self._core.questions.end(question, Ending.WITHDRAWN)
+
+    def remote(self, question_id: str) -> Remote | None:
+        """The way to see and work the tab in which that question needs the person, if there is one."""
+        return next((each.remote for each in self._rooms.supervisions() if each.remote.tab(question_id)), None)
+
+    def keep_tabs_from(self, is_off_limits: Callable[[str], bool]) -> None:
+        """The gate drops every request whose URL this is true of."""
+        self._core.is_off_limits = is_off_limits
 
     def cdp_url(self, grant: GrantRecord | None = None, task: Task | None = None) -> str:
         """The address for an agent. Without a grant, that of the built-in agent, which lasts for this run."""

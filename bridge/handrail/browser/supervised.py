@@ -18,6 +18,7 @@ from handrail.browser.watch.causes import Causes
 from handrail.browser.watch.challenges import Challenges
 from handrail.browser.watch.evidence import EvidenceCollector
 from handrail.browser.watch.recorder import Recorder
+from handrail.browser.watch.remote import Remote
 from handrail.browser.watch.replies import Replies
 from handrail.browser.watch.tabs import Tab, Tabs
 from handrail.jobs import Jobs
@@ -35,7 +36,7 @@ class Supervision:
         self.link = link
         self.jobs = jobs = Jobs()
         self.tabs = tabs = Tabs(cdp, jobs)
-        self.banners = banners = Banners(link, tabs, core.pauses)
+        self.banners = banners = Banners(link, tabs, core.pauses, core.timeline.say)
         self._core = core
         causes = Causes(cdp, tabs, core.clock)
         camera = Camera(cdp, link, core.pauses, core.timeline, core.redactor, jobs)
@@ -45,7 +46,19 @@ class Supervision:
         self._recorder = Recorder(core.timeline, core.redactor, causes, camera, collector)
         replies = Replies(cdp, tabs, collector, core.pacing, self.challenges)
         self._sockets = SocketGate(cdp, core.supervisor, tabs, describer, banners, collector, jobs)
-        self.gate = Gate(cdp, core.supervisor, core.timeline, tabs, describer, banners, collector, jobs, replies)
+        self.gate = Gate(
+            cdp,
+            core.supervisor,
+            core.timeline,
+            tabs,
+            describer,
+            banners,
+            collector,
+            jobs,
+            replies,
+            lambda url: core.is_off_limits(url),
+        )
+        self.remote = Remote(cdp, tabs, core.questions)
         self._listening = contextlib.ExitStack()
         self._listening.callback(core.events.on(PausesChanged, lambda _: banners.refresh()))
         self._listening.callback(core.events.on(OfferEnded, banners.invite_again))

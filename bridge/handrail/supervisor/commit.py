@@ -104,6 +104,8 @@ class Committer:
         )
         if case.judged.kind is Kind.PAYMENT:
             self._spending.count(task, case.id, judgement.amount)
+        if case.order:
+            task.order_notes.bought(case.order)
         if case.new_site:
             task.more_sites.add(case.new_site)
         self._events.emit(StepChanged(task.id, case.id))

@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 from handrail.journal import Journal
 from handrail.supervisor.asking import Asking
-from handrail.supervisor.assessment import Assessor, GrantedSites, KnownToChannel
+from handrail.supervisor.assessment import Assessor, GrantedSites, Judge, KnownToChannel
 from handrail.supervisor.bulk import Bulk
 from handrail.supervisor.commit import Committer
 from handrail.supervisor.events import Events, PausesChanged
+from handrail.supervisor.order_warnings import OrderWarnings, ShopName
 from handrail.supervisor.outcomes import Outcomes
 from handrail.supervisor.pacing import Pacing
 from handrail.supervisor.pauses import Pauses
@@ -41,6 +42,7 @@ class Core:
         self.clock = clock
         self.redactor = redactor = Redactor()
         self.pacer = Pacer()
+        self.is_off_limits: Callable[[str], bool] = lambda url: False  # a front end's own address
         self.questions = questions = Questions(events, clock)
         self.tasks = tasks = Tasks(journal, redactor, events, clock)
         self.timeline = timeline = Timeline(journal, redactor, events, clock)
@@ -53,7 +55,8 @@ class Core:
         self.purchases = Purchases(self.committer, outcomes, timeline, clock)
         self.retries = Retries(journal, events, clock, lambda grant: pauses.is_stopped(grant) or not is_live(grant))
         events.on(PausesChanged, lambda _: self.retries.end_lapsed())
-        self.assessor = Assessor(fingerprint, [KnownToChannel(), repeats, GrantedSites(), self.purchases])
+        about_order: list[Judge] = [ShopName(), OrderWarnings(journal, clock)]
+        self.assessor = Assessor(fingerprint, [KnownToChannel(), repeats, GrantedSites(), self.purchases, *about_order])
         self.supervisor = Supervisor(
             self.assessor,
             self.committer,

@@ -42,6 +42,14 @@ class Proposal:
     redirect_of: "Clearance | None" = None  # that of the request which a site sent on to this address
     picture: Callable[[], Awaitable[bytes | None]] | None = None  # takes a masked picture for the dialog
 
+    @property
+    def press(self) -> str:
+        """The click behind it. A form that a script submits is a step too, but no new press."""
+        used = [gesture for gesture in self.trail.gestures if gesture.role] if self.trail else []
+        if not any(gesture.step_id == self.click and gesture.role == "form" for gesture in used):
+            return self.click
+        return next((gesture.step_id for gesture in reversed(used) if gesture.role != "form"), "")
+
 
 class Hold:
     """One copy of a request, kept back by its channel. The channel withdraws it when it can no longer be sent."""

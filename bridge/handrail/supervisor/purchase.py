@@ -36,10 +36,10 @@ class Purchase:
         self.decided: asyncio.Future[Clearance] = asyncio.get_running_loop().create_future()
         # Its first request was asked about as a payment, whatever showed that.
         self.parts = [Part(leg if leg.may_move_money else replace(leg, role=Role.CHARGE))]
-        self.presses = {case.proposal.click, *trail.earlier_clicks} - {""}
+        self.presses = {case.proposal.press, *trail.earlier_clicks} - {""}
         self.reached = {leg.site}
         self.outcome: Finding | None = None
-        self._was_pressed = bool(case.proposal.click)
+        self._was_pressed = bool(case.proposal.press)
         self._paid_on = {self.shop, site_of(trail.clicked_on)}
         self._clock = clock
         self._outcomes = outcomes
@@ -96,7 +96,7 @@ class Purchase:
 
     def add(self, case: Case, leg: Leg, trail: Trail) -> Part:
         if self._is_new_press(case) and site_of(trail.clicked_on) != self.shop:
-            self.presses.add(case.proposal.click)
+            self.presses.add(case.proposal.press)
             if leg.may_move_money:
                 self._paid_on.add(site_of(trail.clicked_on))
         self.parts.append(part := Part(leg))
@@ -122,7 +122,7 @@ class Purchase:
             self.outcome = outcome
 
     def _is_new_press(self, case: Case) -> bool:
-        return case.proposal.click not in ("", *self.presses)
+        return case.proposal.press not in ("", *self.presses)
 
     def _is_confirmed(self) -> bool:
         return any(part.finding and part.finding.state is State.CONFIRMED for part in self.parts)

@@ -61,7 +61,7 @@ class Purchases:
     def note_copy(self, case: Case) -> None:
         """A second press has joined the waiting question, so what follows that press is the same purchase."""
         if (purchase := self._open(case)) and purchase.first.fingerprint == case.fingerprint:
-            purchase.presses.add(case.proposal.click)
+            purchase.presses.add(case.proposal.press)
 
     def tell_outcomes(self) -> None:
         for purchase in self._latest.values():

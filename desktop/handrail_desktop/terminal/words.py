@@ -21,6 +21,7 @@ from handrail.supervisor.events import (
     Trouble,
 )
 from handrail.supervisor.questions import CHANGED
+from handrail_desktop.order_facts import order_lines
 from handrail_desktop.plain_text import printable
 from handrail_desktop.terminal.output import Output
 from handrail_policies.wording import Wording, joined, paragraph
@@ -151,6 +152,7 @@ def question_lines(prompt: Prompt, language: str = "en") -> list[str]:
         agent.format(agent=prompt.agent, goal=prompt.goal),
         *([Wording("Site: {host}").format(host=prompt.host)] if prompt.host else []),
         *([_SOURCES[prompt.amount_source].format(amount=prompt.amount)] if prompt.amount else []),
+        *(order_lines(prompt.order) if prompt.order else []),
         *map(Wording.verbatim, changes),
         Wording("Why: {reason}").format(reason=prompt.reason),
         *(Wording("Request: {request}").format(request=request) for request in prompt.requests),

@@ -43,6 +43,7 @@ class Gate:
         collector: EvidenceCollector,
         jobs: Jobs,
         replies: Replies,
+        is_off_limits: Callable[[str], bool],
     ) -> None:
         self._cdp = cdp
         self._supervisor = supervisor
@@ -53,6 +54,7 @@ class Gate:
         self._collector = collector
         self._jobs = jobs
         self._replies = replies
+        self._is_off_limits = is_off_limits
         self._resends = Resends(cdp, collector)
         self._holds: set[RequestHold] = set()
         self._shut = False
@@ -81,7 +83,7 @@ class Gate:
             self._take(PausedRequest(self._cdp, session, params))
 
     def _take(self, request: PausedRequest) -> None:
-        if self._shut:
+        if self._shut or self._is_off_limits(request.url):
             request.drop()
         elif self._passes_at_once(request):
             self._pass(request)

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 
 from handrail.browser.companion.link import Link
 from handrail.browser.watch import notices
@@ -12,10 +12,20 @@ from handrail.supervisor.events import OfferEnded
 from handrail.supervisor.pauses import Pauses
 from handrail.supervisor.proposals import Clearance, Hold
 from handrail.supervisor.retries import TRY_AGAIN
+from handrail_policies.wording import Wording
+
+# The English for agents is in notices.py. These stand above it, for a person who reads another language.
+_PAUSED = Wording("Handrail has paused the agent.")
+_NEEDED = Wording("This page needs you. The agent is paused until you are done.")
+_ASKED = Wording("Handrail is waiting for your approval. Nothing has been sent yet.")
+_DELAYED = Wording("Handrail will send this action shortly.")
+_NOT_SENT = Wording("Handrail did not send this action.")
 
 
 class Banners:
-    def __init__(self, link: Link, tabs: Tabs, pauses: Pauses) -> None:
+    def __init__(self, link: Link, tabs: Tabs, pauses: Pauses, say: Callable[[Wording], str]) -> None:
+        """`say` gives the person's language."""
+        self._say = say
         self._link = link
         self._tabs = tabs
         self._pauses = pauses
@@ -87,8 +97,15 @@ class Banners:
         assert tab.owner is not None
         task = tab.owner.task
         if self._pauses.is_paused(task):
-            return TabState(mode="paused", notice=notices.why_paused(self._pauses, task))
+            words = _NEEDED if self._pauses.needs_person(task) else _PAUSED
+            return TabState(
+                mode="paused", notice=notices.why_paused(self._pauses, task), for_person=self._translated(words)
+            )
         if holds := self._waiting.get(tab):
-            return TabState(mode="waiting", notice=notices.WAITING if any(h.asked for h in holds) else notices.DELAYED)
+            notice, words = (notices.WAITING, _ASKED) if any(h.asked for h in holds) else (notices.DELAYED, _DELAYED)
+            return TabState(mode="waiting", notice=notice, for_person=self._translated(words))
         loads, notice = self._refused.get(tab, (-1, ""))
-        return TabState(notice=notice if loads == tab.loads else "")
+        return TabState(notice=notice, for_person=self._translated(_NOT_SENT)) if loads == tab.loads else TabState()
+
+    def _translated(self, words: Wording) -> str:
+        return "" if (said := self._say(words)) == words.en else said
