@@ -1,0 +1,202 @@
+"""One yes covers one purchase, and no more."""
+
+import pytest
+
+from handrail.journal.records import Decider
+from handrail.supervisor.events import OutcomeFound
+from handrail_policies.actions import State
+from handrail_policies.orders import Item, Order
+from handrail_policies.wording import Wording
+from tests.support.simulated import PAID, SHOP
+
+PROVIDER, BANK = "https://api.cardgate.example", "https://issuer.example"
+CARD = {"card": {"number": "4242424242424242", "cvc": "123", "exp_month": "12"}}
+TOKEN, WITH_TOKEN = {"id": "tok_8f3a61c2", "object": "token"}, {"payment_token": "tok_8f3a61c2"}
+PRESS = {"press": "pay", "total": "Total €41.50"}
+
+
+@pytest.fixture
+def card(world, task):
+    """The card is on its way to a provider that no list names, and the person has been asked."""
+    return world.send(task, f"{PROVIDER}/v2/tokens", CARD, **PRESS)
+
+
+@pytest.fixture
+def tokenised(world, card):
+    world.wait(8)
+    world.answer("approve")
+    return card.reply(TOKEN)
+
+
+def states(world):
+    world.wait(5)
+    return [event.state for event in world.heard if isinstance(event, OutcomeFound)]
+
+
+def test_card_order_bank_capture_and_polls_are_one_question_one_row_and_one_count(world, task):
+    world.policy('[limits]\nspend = 50\norders = 1\nsites = ["shop.example", "cardgate.example"]')
+    card = world.send(task, f"{PROVIDER}/v2/tokens", CARD, **PRESS)
+    world.answer("approve")
+    card.reply(TOKEN)
+    legs = [world.send(task, "/orders", WITH_TOKEN, age=9, **PRESS).reply({"status": "requires_action"})]
+    legs.append(world.send(task, f"{BANK}/acs/start", {"creq": "eyJ0"}, age=10, **PRESS).reply({}))
+    on_bank = {"press": "otp", "label": "Confirm payment", "on": f"{BANK}/acs/start"}
+    legs.append(world.send(task, f"{BANK}/acs/answer", {"code": "123456"}, **on_bank).reply({}))
+    legs += [world.send(task, "/payment/status", {"id": 7}, age=20, **PRESS).reply({}) for _ in range(3)]
+    legs.append(world.send(task, "/orders/7/capture", {}, **on_bank).reply(PAID))
+    assert all(leg.went for leg in legs)
+    assert (len(world.asked), states(world)) == (1, [State.CONFIRMED])
+    [row] = world.journal.actions(task.id)
+    assert (row.action.reference, row.action.amount) == ("A-48213", "€41.50")
+    assert len(world.core.spending.of_agent(task).amounts) == 1
+
+
+def test_requests_that_come_during_the_question_wait_for_its_answer(world, task, card):
+    order = world.send(task, "/orders", WITH_TOKEN, **PRESS)
+    assert (order.clearance, len(world.asked)) == (None, 1)
+    world.answer("approve")
+    assert card.went and order.went
+
+
+def test_a_no_covers_retries_fallbacks_and_the_aged_order_but_not_a_new_press(world, task, card):
+    world.answer("deny", reason="wrong edition")
+    further = [
+        world.send(task, f"{PROVIDER}/v2/tokens", CARD, age=9, **PRESS),
+        world.send(task, "https://fallback.cardgate.example/tokens", CARD, age=10, **PRESS),
+        world.send(task, "/api/x7", {"cart": 7}, age=40, **PRESS),
+    ]
+    assert [(each.went, "wrong edition" in each.clearance.why.en) for each in further] == [(False, True)] * 3
+    assert len(world.asked) == 1
+    world.send(task, f"{PROVIDER}/v2/tokens", CARD, **PRESS | {"press": "again"})
+    assert len(world.asked) == 2
+
+
+@pytest.mark.parametrize(
+    ("url", "body", "how"),
+    [
+        ("/orders", WITH_TOKEN | {"amount": "99.00", "currency": "EUR"}, {"total": ""}),
+        ("/orders", WITH_TOKEN, {"press": "again"}),
+        ("https://other.example/orders", WITH_TOKEN, {"press": "there", "on": "https://other.example/checkout"}),
+        ("/orders", WITH_TOKEN, {"tab": "another"}),
+        (f"{PROVIDER}/v2/tokens", CARD, {"age": 30}),
+        (f"{PROVIDER}/v2/charges", CARD, {}),
+        ("/account/delete", {"confirm": "yes"}, {}),
+    ],
+    ids=["amount", "press", "shop", "tab", "same sort", "card again", "no payment"],
+)
+def test_the_yes_does_not_cover(world, task, tokenised, url, body, how):
+    sent = world.send(task, url, body, **PRESS | how)
+    world.wait(1)
+    assert sent.clearance is None
+    assert len(world.asked) == 2
+
+
+def test_a_second_charge_asks_although_its_click_has_aged(world, task, tokenised):
+    assert world.send(task, "/api/x7", {"cart": 7}, age=9, **PRESS).went
+    assert world.send(task, "/orders/1/pay", WITH_TOKEN, age=9, **PRESS).reply(PAID).went
+    assert world.send(task, "/orders/2/pay", {"card": "saved"}, age=50, **PRESS).clearance is None
+
+
+@pytest.mark.parametrize(("reply", "goes"), [({"id": 7, "status": "pending"}, True), (PAID, False)])
+def test_the_shop_gets_a_second_request_only_while_its_order_is_open(world, task, reply, goes):
+    first = world.send(task, "/checkout/place-order", {"cart": 7}, **PRESS)
+    world.answer("approve")
+    first.reply(reply)
+    assert world.send(task, "/gift-cards/buy", WITH_TOKEN, **PRESS).went is goes
+
+
+@pytest.mark.parametrize("leaves", ["types an address", "waits"])
+def test_the_yes_ends_when_the_agent(world, task, tokenised, leaves):
+    if leaves == "waits":
+        world.wait(601)
+    else:
+        world.send(task, "/other", opens_page=True, typed=True)
+    assert world.send(task, "/orders", WITH_TOKEN).clearance is None
+
+
+def test_a_hosted_page_and_its_own_pay_button_ask_nothing_more_even_outside_the_grant(world):
+    task, hosted = world.task(sites=("shop.example",)), "https://pay.cardgate.example/session/7"
+    order = world.send(task, "/checkout/place-order", {"cart": 7}, opens_page=True, **PRESS)
+    world.answer("approve")
+    order.reply({})
+    assert world.send(task, hosted, opens_page=True).went
+    there = {"on": hosted, "root_url": hosted, "total": "Total €41.50"}
+    assert world.send(task, f"{hosted}/pay", CARD, press="hosted", **there).went
+    assert world.send(task, f"{hosted}/charge", WITH_TOKEN, press="hosted again", **there).clearance is None
+
+
+def test_an_amount_that_turns_up_later_is_held_against_the_cap(world, task):
+    world.policy("[limits]\nspend = 10")
+    card = world.send(task, f"{PROVIDER}/v2/tokens", CARD, press="pay")
+    world.answer("approve")
+    card.reply(TOKEN)
+    order = world.send(task, "/orders", WITH_TOKEN | {"amount": "41.50", "currency": "EUR"}, press="pay")
+    assert (order.went, "cap" in order.clearance.why.en) == (False, True)
+
+
+def test_stop_and_a_forbid_end_a_purchase_halfway(world, task, tokenised):
+    world.policy('[[rule]]\npath = "/orders"\nforbid = true')
+    assert not world.send(task, "/orders", WITH_TOKEN, **PRESS).went
+    world.do(lambda: world.core.pauses.stop(task.grant.id))
+    assert not world.send(task, f"{PROVIDER}/v2/confirm", WITH_TOKEN, **PRESS).went
+
+
+@pytest.mark.parametrize(
+    ("replies", "state"),
+    [
+        ([], State.UNCERTAIN),
+        ([({"status": "declined"}, 402)], State.FAILED),
+        ([(PAID, 200), ({"status": "declined"}, 402)], State.UNCERTAIN),
+    ],
+    ids=["only a token", "declined", "placed and then declined"],
+)
+def test_a_purchase_is_never_confirmed_by(world, task, tokenised, replies, state):
+    for url, (body, status) in zip((f"{SHOP}/orders", f"{PROVIDER}/v2/capture"), replies, strict=False):
+        world.send(task, url, WITH_TOKEN, **PRESS).reply(body, status)
+    assert states(world) == [state]
+
+
+def test_a_poll_that_fails_takes_no_money_back(world, task, tokenised):
+    world.send(task, "/orders", WITH_TOKEN, **PRESS).reply({"status": "processing", "id": "ord_77"})
+    world.send(task, "/payment/status", {"id": 7}, **PRESS).reply({}, 404)
+    assert (states(world), len(world.core.spending.of_agent(task).amounts)) == ([State.PROCESSING], 1)
+
+
+BOOK = Order("Shop", "shop.example", (Item("Tides", 1),), "1 Quay Street")
+
+
+@pytest.fixture(params=["withdrawn", "expired"])
+def given_up(request, world, task):
+    first = world.send(task, f"{PROVIDER}/v2/tokens", CARD, order=BOOK, **PRESS)
+    if request.param == "withdrawn":
+        first.hold.withdraw(Wording.verbatim("The page gave up."))
+    world.wait(301)
+    [offer] = world.core.retries.offers()
+    assert (first.went, offer.id) == (False, first.clearance.action_id)
+    return offer
+
+
+def press_again(world, task, press="again", order=BOOK, total="Total €41.50"):
+    return world.send(task, f"{PROVIDER}/v2/tokens", CARD, order=order, press=press, total=total)
+
+
+def test_let_it_try_again_releases_that_purchase_once(world, task, given_up):
+    assert world.core.retries.accept(given_up.id) is None
+    assert "press its button again" in world.journal.step(given_up.id).action.finding.en
+    again = press_again(world, task)
+    assert (again.went, world.action(again).decided_by, len(world.asked)) == (True, Decider.PERSON, 1)
+    assert press_again(world, task, "a third time").clearance is None
+    assert world.core.retries.accept(given_up.id) is not None
+
+
+@pytest.mark.parametrize("change", ["not accepted", "late", "stopped", "amount", "address"])
+def test_trying_again_asks_anew_when(world, task, given_up, change):
+    if change != "not accepted":
+        world.core.retries.accept(given_up.id)
+    if change == "stopped":
+        world.do(lambda: (world.core.pauses.stop(task.grant.id), world.core.pauses.resume(task.grant.id)))
+        task = world.task()
+    world.wait(601 if change == "late" else 1)
+    order = Order("Shop", "shop.example", BOOK.items, "9 Far Road") if change == "address" else BOOK
+    again = press_again(world, task, order=order, total="Total €45.00" if change == "amount" else "Total €41.50")
+    assert (again.clearance, len(world.asked)) == (None, 2)

@@ -1,0 +1,166 @@
+"""The real supervisor and journal with no browser, on a loop whose clock jumps to whatever is due next."""
+
+import asyncio
+import hashlib
+import itertools
+import json
+import selectors
+
+from handrail.home import Home
+from handrail.journal import Journal
+from handrail.journal.records import GrantKind, GrantRecord
+from handrail.protocol.commands import Answer
+from handrail.supervisor.core import Core
+from handrail.supervisor.events import Events, QuestionAsked
+from handrail.supervisor.housekeeping import Housekeeping
+from handrail.supervisor.policy_file import PolicyFile
+from handrail.supervisor.proposals import Hold, Proposal
+from handrail.supervisor.trails import Trail
+from handrail_policies.actions import Action, Control
+from handrail_policies.outcomes import Evidence, Reply, assess
+
+EPOCH = 1_781_000_000.0  # a Tuesday in the middle of a month
+SHOP = "https://shop.example"
+LOWERED = '[risk]\nallow_high = true\npayment = "medium"\n'
+PAID = {"status": "succeeded", "order_number": "A-48213"}
+
+
+class _Jumping(selectors.DefaultSelector):
+    now = 0.0
+
+    def select(self, timeout=None):
+        if timeout is None:
+            return super().select(None)
+        self.now += timeout
+        return super().select(0)
+
+
+class _Loop(asyncio.SelectorEventLoop):
+    def __init__(self):
+        self.jumping = _Jumping()
+        super().__init__(self.jumping)
+
+    def time(self):
+        return self.jumping.now
+
+
+class Sent:
+    """One request, from the moment that a page makes it."""
+
+    def __init__(self, world, task, proposal):
+        self.world, self.task, self.action, self.hold = world, task, proposal.action, Hold()
+        self.job = world.loop.create_task(world.core.supervisor.clear(task, proposal, self.hold))
+
+    @property
+    def clearance(self):
+        return self.job.result() if self.job.done() else None
+
+    @property
+    def went(self):
+        return bool(self.clearance and self.clearance.send)
+
+    def reply(self, body, status=200):
+        reply = Reply(status, self.action.url, {"content-type": "application/json"}, json.dumps(body).encode())
+        evidence = Evidence((reply,), request=self.action, payment=True)
+        self.clearance.note_reply(evidence)
+        self.world.do(lambda: self.clearance.report(assess(evidence)))
+        return self
+
+
+class Simulated:
+    def __init__(self, folder):
+        self.loop, self.home, self.heard, self.revoked = _Loop(), Home(folder), [], set()
+        self.home.create()
+        self.journal = Journal.open(self.home)
+        self._numbers = itertools.count(1)
+        self.start()
+
+    def start(self):
+        events = Events()
+        events.subscribe(self.heard.append)
+        self.core = Core(
+            self.journal,
+            PolicyFile(self.home.policy_file, self.journal),
+            events,
+            lambda: EPOCH + self.loop.time(),
+            lambda data: hashlib.sha256(data).hexdigest(),
+            lambda grant_id: grant_id not in self.revoked,
+        )
+        self.housekeeping = Housekeeping(self.core)
+
+    def close(self):
+        jobs = asyncio.all_tasks(self.loop)
+        for job in jobs:
+            job.cancel()
+        self.wait(0)
+        self.loop.close()
+        self.journal.close()
+
+    def wait(self, seconds=0.001):
+        self.loop.run_until_complete(asyncio.sleep(seconds))
+
+    def do(self, work):
+        async def run():
+            return work()
+
+        result = self.loop.run_until_complete(run())
+        self.wait()
+        return result
+
+    def pass_time(self, seconds):
+        self.wait(seconds)
+        self.do(self.housekeeping.do_chores)
+
+    def policy(self, text):
+        self.core.policy_file.save(text)
+        self.housekeeping.refresh_policy()
+
+    def task(self, agent="Shopper", sites=None, **options):
+        """A new connection of that agent."""
+        grant = GrantRecord(agent, GrantKind.AGENT, agent, EPOCH, sites)
+        if self.journal.grant(agent) is None:
+            self.journal.add_grant(grant)
+        return self.core.tasks.start(grant, **options)
+
+    def send(self, task, url, body=None, *, press="", label="Pay now", total="", tab="tab", wait=True, **more):
+        """`press` names a click, on the page `on`. Further keys are the proposal's."""
+        on, root_url = more.pop("on", f"{SHOP}/checkout"), more.pop("root_url", f"{SHOP}/checkout")
+        action = Action(
+            "GET" if body is None else "POST",
+            url if "//" in url else SHOP + url,
+            "application/json",
+            b"" if body is None else json.dumps(body).encode(),
+            resource_type="document" if more.get("opens_page") else "fetch",
+            page_url=on,
+            control=Control("button", label) if press else None,
+            ms_since_click=more.pop("age", 0.1) * 1000 if press else None,
+            page_total=total,
+        )
+        trail = Trail(tab, "", (), tab, root_url, (), on if press else "", more.pop("typed", False))
+        sent = Sent(self, task, Proposal(action, click=press, trail=trail, **more))
+        if wait:
+            self.wait()
+        return sent
+
+    def pay(self, task, amount, currency="EUR", **options):
+        """A purchase of one request, like no other."""
+        number = next(self._numbers)
+        body = {"amount": str(amount), "currency": currency, "order": number}
+        return self.send(task, f"{options.pop('at', '')}/orders/{number}/pay", body, press=f"p{number}", **options)
+
+    @property
+    def waiting(self):
+        return self.core.questions.waiting()
+
+    @property
+    def asked(self):
+        return [event.prompt for event in self.heard if isinstance(event, QuestionAsked)]
+
+    def answer(self, answer, prompt=None, **more):
+        """Returns why it did nothing, if it did nothing."""
+        prompt = prompt or self.waiting[0]
+        given = Answer(id=prompt.id, revision=prompt.revision, answer=answer, **more)
+        return self.do(lambda: self.core.questions.answer(given, "test"))
+
+    def action(self, sent):
+        return self.journal.step(sent.clearance.action_id).action
