@@ -10,8 +10,11 @@ from handrail_policies.actions import Action, Amount, Judgement, Kind, Risk
 from handrail_policies.amounts import format_amount, may_be_same_currency
 from handrail_policies.limits import Limits, Spent
 from handrail_policies.policy import DEFAULT_POLICY, Handling, Policy, Reverse, Rule
+from handrail_policies.sameness import operation_of
 from handrail_policies.services import is_payment_provider
+from handrail_policies.signs.request import read_request
 from handrail_policies.sites import covers, host_of, is_within, path_of
+from handrail_policies.teaching import corrected
 from handrail_policies.wording import Wording, paragraph
 
 __all__ = ["Decision", "Handling", "Reverse", "decide", "forbids"]
@@ -51,6 +54,7 @@ def decide(
     spent_in_task: Spent | None = None,
 ) -> Decision:
     """The policy's limits count all that the agent has `spent`. The task's own `limits` count only the task's."""
+    judgement = corrected(policy, action, judgement)
     rules = [rule for rule in policy.rules if _matches(rule, action, judgement, agent)]
     if any(rule.forbid for rule in rules):
         return Decision(replace(judgement, reason=_FORBIDDEN), Handling.FORBID)
@@ -114,6 +118,8 @@ def _matches(rule: Rule, action: Action, judgement: Judgement, agent: str) -> bo
     if rule.agent and rule.agent.casefold() != agent.strip().casefold():
         return False
     if rule.path and not _path_matches(rule.path, action.url):
+        return False
+    if rule.operation and rule.operation != operation_of(read_request(action).pairs):
         return False
     if not rule.site or is_within(host_of(action.url), rule.site):
         return True

@@ -5,12 +5,15 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Protocol, TypeVar
 
+from handrail.supervisor.chatter import Chatter
+from handrail.supervisor.policy_file import PolicyFile
 from handrail.supervisor.proposals import Case, Proposal
 from handrail.supervisor.tasks import Task
 from handrail_policies.actions import Action, Channel, Kind, Risk
 from handrail_policies.risk import judge
 from handrail_policies.sameness import essence
 from handrail_policies.sites import host_of
+from handrail_policies.teaching import corrected
 from handrail_policies.wording import Wording
 
 # Below this, going to a thread and back takes longer than the work, and would let requests change places.
@@ -38,18 +41,32 @@ def is_graver(risk: Risk, than: Risk) -> bool:
 
 
 class Assessor:
-    def __init__(self, fingerprint: Callable[[bytes], str], judges: list[Judge]) -> None:
+    def __init__(self, fingerprint: Callable[[bytes], str], chatter: Chatter, judges: list[Judge]) -> None:
+        self._chatter = chatter
         self.judges = judges
         self._fingerprint = fingerprint
 
     async def assess(self, task: Task, proposal: Proposal, *, by_person: bool) -> Case:
         def work() -> Case:
-            case = Case(task, proposal, judge(proposal.action), self._fingerprint(essence(proposal.action)), by_person)
+            action = proposal.action if by_person else self._chatter.mark(proposal.action)
+            case = Case(
+                task, replace(proposal, action=action), judge(action), self._fingerprint(essence(action)), by_person
+            )
             for each in self.judges:
                 each.weigh(case)
             return case
 
         return await off_loop(proposal.action, work)
+
+
+class Corrections:
+    """The person's "This is not a payment". It comes first, so that no later judge counts a purchase."""
+
+    def __init__(self, policy_file: PolicyFile) -> None:
+        self._policy_file = policy_file
+
+    def weigh(self, case: Case) -> None:
+        case.judged = corrected(self._policy_file.policy, case.action, case.judged)
 
 
 class KnownToChannel:

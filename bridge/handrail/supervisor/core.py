@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 from handrail.journal import Journal
 from handrail.supervisor.asking import Asking
-from handrail.supervisor.assessment import Assessor, GrantedSites, Judge, KnownToChannel
+from handrail.supervisor.assessment import Assessor, Corrections, GrantedSites, Judge, KnownToChannel
 from handrail.supervisor.bulk import Bulk
+from handrail.supervisor.chatter import Chatter
 from handrail.supervisor.commit import Committer
 from handrail.supervisor.events import Events, PausesChanged
 from handrail.supervisor.order_warnings import OrderWarnings, ShopName
@@ -55,8 +56,17 @@ class Core:
         self.purchases = Purchases(self.committer, outcomes, timeline, clock)
         self.retries = Retries(journal, events, clock, lambda grant: pauses.is_stopped(grant) or not is_live(grant))
         events.on(PausesChanged, lambda _: self.retries.end_lapsed())
-        about_order: list[Judge] = [ShopName(), OrderWarnings(journal, clock)]
-        self.assessor = Assessor(fingerprint, [KnownToChannel(), repeats, GrantedSites(), self.purchases, *about_order])
+        self.chatter = Chatter(journal, fingerprint)
+        judges: list[Judge] = [
+            Corrections(policy_file),
+            KnownToChannel(),
+            repeats,
+            GrantedSites(),
+            self.purchases,
+            ShopName(),
+            OrderWarnings(journal, clock),
+        ]
+        self.assessor = Assessor(fingerprint, self.chatter, judges)
         self.supervisor = Supervisor(
             self.assessor,
             self.committer,

@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from handrail.browser.devtools.cdp import Cdp, Json
@@ -58,6 +58,7 @@ class Gate:
         self._resends = Resends(cdp, collector)
         self._holds: set[RequestHold] = set()
         self._shut = False
+        self.before_document: Callable[[Tab, str], Awaitable[None]] | None = None
         cdp.on("Fetch.requestPaused", self._on_paused)
 
     def start(self) -> None:
@@ -121,6 +122,8 @@ class Gate:
         if request.url.startswith("file:") and not (isinstance(source, Tab) and source.owner is None):
             request.drop()
             return
+        if self.before_document and isinstance(source, Tab) and request.resource_type == "document":
+            await self.before_document(source, request.url)
         described = await self._describer.describe(request.action(), source, request)
         if described is None:
             await self._resends.wait_turn(request)

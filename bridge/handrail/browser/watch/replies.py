@@ -28,7 +28,10 @@ class Replies:
             headers = {each["name"].lower(): each["value"] for each in params.get("responseHeaders", ())}
             if status and tab and tab.owner:
                 self._pacing.note_reply(url, Channel.WEB, status, headers.get("retry-after"))
-                if tab.id == params["frameId"] and params["resourceType"] == "Document" and status // 100 != 3:
-                    self._challenges.seen_in_headers(tab, url, challenge_in_headers(status, headers))
+                if tab.id == params["frameId"] and params["resourceType"] == "Document":
+                    # The page that a redirect led to is as much the check as the redirect was.
+                    vendor = challenge_in_headers(status, {"location": url.partition("?")[0]} | headers)
+                    if vendor or status // 100 != 3:
+                        self._challenges.seen_in_headers(tab, url, vendor)
         finally:
             self._cdp.post("Fetch.continueRequest", {"requestId": params["requestId"]}, session)

@@ -131,8 +131,8 @@ class Tabs:
 
     async def create(self, owner: Owner | None, params: Json) -> Tab:
         """Open a tab with `Target.createTarget`, for an owner or (None) for the person."""
-        if not params.get("browserContextId") and params is not _KEEPER and (not self._keeper or self._keeper.closed):
-            self._keeper = await self.create(None, _KEEPER)
+        if not params.get("browserContextId") and params is not _KEEPER:
+            await self.keep_open()
         reply = self._cdp.send("Target.createTarget", params)
         reply.add_done_callback(lambda _: self._note_created(reply, owner))
         self._creating.add(reply)
@@ -140,6 +140,11 @@ class Tabs:
         if not isinstance(tab, Tab):
             raise CdpError("Target.createTarget: the new tab did not appear.")
         return tab
+
+    async def keep_open(self) -> None:
+        """Without a window, the profile forgets session cookies and opens no hidden page."""
+        if not self._keeper or self._keeper.closed:
+            self._keeper = await self.create(None, _KEEPER)
 
     def give(self, tab: Tab, owner: Owner | None) -> None:
         """Pass a tab on to another owner, or back to the person."""
