@@ -161,6 +161,7 @@ interface Scene {
   row: string;
   subject: string;
   shape: string;
+  charset: string;
 }
 
 interface SeenControl {

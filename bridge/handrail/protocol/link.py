@@ -66,6 +66,7 @@ class Scene(Message):
     row: str = ""  # the text of the list entry that the control stands in
     subject: str = ""  # that entry's name
     shape: str = ""  # the control's tag and icon, by which one without a name is known again
+    charset: str = ""  # in which its form or link is sent
 
 
 class Opened(Message):

@@ -1,34 +1,69 @@
 """What the person needs to know to answer, in the words and the order that every front end shows."""
 
 from handrail.supervisor.events import Prompt
+from handrail_policies.orders import Order, Part
 from handrail_policies.wording import Wording, counted, joined
+
+Fact = tuple[Wording, Wording | str]  # a name and a value; a str is outside text
 
 ASKS = Wording("{agent} is asking")
 _SOURCES = {
     "request": Wording("{amount}, as the request itself states"),
-    "page": Wording("{amount}, read from the page (the request names no amount)"),
+    "page": Wording("{amount}, read from the page"),
 }
 _LOOK_ALIKE = Wording(
     "This address has letters from outside the Latin alphabet, shown here in code. It may imitate another site."
 )
+_PARTS: dict[Part, Wording] = {
+    "items": Wording("Items"),
+    "address": Wording("Deliver to"),
+    "payment": Wording("Pay with"),
+}
+_NOT_READ = Wording("Could not be read. Check the page.")
+_EARLIER = Wording("as an earlier page showed")
+_OWN_WORDS = Wording("“{claim}” (the agent's own words)")
 _CLAIM_LENGTH = 300  # the agent's own words must not push the facts out of sight
 
 
 def warnings_of(prompt: Prompt) -> list[Wording]:
-    look_alike = any(label.startswith("xn--") for label in prompt.host.split("."))
+    hosts = f"{prompt.host}.{prompt.order.site}" if prompt.order else prompt.host
+    look_alike = any(label.startswith("xn--") for label in hosts.split("."))
     return [*prompt.warnings, *([_LOOK_ALIKE] if look_alike else [])]
 
 
-def facts_of(prompt: Prompt) -> list[tuple[Wording, Wording | str]]:
-    """Names and values. A str is outside text."""
+def facts_of(prompt: Prompt) -> list[Fact]:
+    if prompt.order is None:
+        return [*request_facts(prompt), *claims_of(prompt)]
+    return [*order_facts(prompt.order), *claims_of(prompt), *request_facts(prompt)]
+
+
+def order_parts(order: Order) -> list[tuple[Wording, list[str], Wording | None]]:
+    """Each part's name, its lines as the shop wrote them, and what Handrail has to say about it."""
+    lines = {"items": [*map(str, order.items)], "address": [order.address], "payment": [order.payment]}
+    remarks = dict.fromkeys(order.earlier, _EARLIER) | dict.fromkeys(order.unread, _NOT_READ)
+    parts = [(name, [*filter(None, lines[part])], remarks.get(part)) for part, name in _PARTS.items()]
+    return [*parts, *([(Wording("Renews"), [order.renewal], None)] if order.renewal else [])]
+
+
+def order_facts(order: Order) -> list[Fact]:
+    return [(name, joined("; ".join(lines), remark)) for name, lines, remark in order_parts(order)]
+
+
+def request_facts(prompt: Prompt) -> list[Fact]:
     source = _SOURCES.get(prompt.amount_source)
     several = counted("{n} request", "{n} requests at once", len(prompt.requests))
     facts = (
-        (Wording("Goes to"), prompt.host),
+        (Wording("Request to") if prompt.order else Wording("Goes to"), prompt.host),
         (Wording("Amount"), source.format(amount=prompt.amount) if prompt.amount and source else prompt.amount),
         (Wording("Covers"), several if len(prompt.requests) > 1 else ""),
         (Wording("Why ask"), prompt.reason),
-        (Wording("Task"), _short(prompt.goal)),
+    )
+    return [(name, value) for name, value in facts if value]
+
+
+def claims_of(prompt: Prompt) -> list[Fact]:
+    facts = (
+        (Wording("Agent's goal"), prompt.goal and _OWN_WORDS.format(claim=_short(prompt.goal))),
         (Wording("Agent says"), prompt.why and joined("“", _short(prompt.why), "”", by="")),
     )
     return [(name, value) for name, value in facts if value]

@@ -83,6 +83,8 @@ def facts(*pairs: tuple[Words, Words | QWidget | QLayout | None], gap: int = 8) 
     for number, (name, value) in enumerate(pair for pair in pairs if pair[1] not in (None, "")):
         label = Text(name, "quiet", wrap=False)
         if isinstance(value, QLayout):
+            if isinstance(value, QVBoxLayout):
+                label.setAlignment(Qt.AlignmentFlag.AlignTop)
             grid.addLayout(value, number, 1)
         elif isinstance(value, QWidget):
             grid.addWidget(value, number, 1)

@@ -14,6 +14,7 @@ from handrail_desktop.window.kit.controls import Button, Entry, Text
 from handrail_desktop.window.kit.language import Words, say
 from handrail_desktop.window.kit.panels import CLOSE, STRETCH, Banner, Fold, Slot, column, frame, row, scrolling
 from handrail_desktop.window.questions.particulars import particulars
+from handrail_desktop.window.teaching import Teaching
 from handrail_policies.wording import Wording, counted, joined
 
 FIRST_MOMENT_MS = 700
@@ -60,8 +61,11 @@ class ApprovalDialog(QDialog):
         self.note = Banner()
         self._headline, self._body, self._time = Text(look="title"), Slot(14), Text(look="small")
         self._asker = Slot()
+        self._below = Slot()
         head = column(self._asker, self._headline, gap=8)
-        self._scroll = scrolling(column(self.note, head, self._body, STRETCH, gap=14, margins=(24, 22, 24, 14)))
+        self._scroll = scrolling(
+            column(self.note, head, self._body, self._below, STRETCH, gap=14, margins=(24, 22, 24, 14))
+        )
         buttons = row(self._time, self._dismiss, self.try_again, self.deny, self.approve, grow=self._time)
         self._foot = frame(column(self.reason, buttons, margins=(24, 14, 24, 14)), "foot")
         self.setLayout(column(self._scroll, self._foot, gap=0, grow=self._scroll))
@@ -83,12 +87,20 @@ class ApprovalDialog(QDialog):
             self._scroll.verticalScrollBar().setValue(0)
         self._show_particulars(prompt, fresh=fresh)
 
+    def put_below(self, teaching: Teaching | None) -> None:
+        """It stays for as long as its question does, so that a draft outlasts a late picture."""
+        self._below.put(teaching)
+        if teaching:
+            teaching.resized.connect(lambda: QTimer.singleShot(0, self, self._reveal_request))
+        self._fit()
+
     def show_offer(self, prompt: Prompt, why: Words) -> None:
         """Letting it try again approves it, so all that the question showed stands here too."""
         if self.offer != prompt:
             self.prompt, self.offer = None, prompt
             self.note.set(why, "caution")
             self._time.set(_OFFER)
+            self._below.put()
             self._ticker.stop()
             self._scroll.verticalScrollBar().setValue(0)
             self._show_particulars(prompt, fresh=True)
@@ -99,7 +111,7 @@ class ApprovalDialog(QDialog):
         asker, body, request = particulars(prompt, request_open=opened)
         request.button.toggled.connect(lambda: QTimer.singleShot(0, self, self._reveal_request))
         self._headline.set(prompt.headline)
-        self._asker.put(asker)
+        self._asker.put(asker if self.prompt else None)
         self._body.put(*body, request)
         self._show_buttons()
         self._disarm()
@@ -114,6 +126,7 @@ class ApprovalDialog(QDialog):
         self.prompt = self.offer = None
         self.note.set(why, "caution")
         self._asker.put()
+        self._below.put()
         self._body.put()
         self._time.set("")
         self._ticker.stop()
@@ -126,6 +139,7 @@ class ApprovalDialog(QDialog):
         self.hide()
         self._headline.set("")
         self._body.put()
+        self._below.put()
         self.reason.clear()
         self.present()
 
@@ -246,7 +260,7 @@ class ApprovalDialog(QDialog):
         content = self._scroll.widget()
         assert content is not None
         self.ensurePolished()
-        wanted = content.heightForWidth(WIDTH - 10) + self._foot.sizeHint().height() + 4
+        wanted = content.heightForWidth(WIDTH - 10) + self._foot.heightForWidth(WIDTH) + 4
         room = self.screen().availableGeometry()
         self.resize(WIDTH, min(wanted, int(room.height() * 0.88)))
         if self.isVisible() and (overhang := self.frameGeometry().bottom() - room.bottom()) > 0:
@@ -260,6 +274,7 @@ class ApprovalDialog(QDialog):
         left = None
         if self.prompt and self.prompt.expires_at:
             minutes, seconds = divmod(max(0, round(self.prompt.expires_at - time.time())), 60)
-            left = _TIME_LEFT.format(time=f"{minutes}:{seconds:02}")
+            clock = f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else minutes
+            left = _TIME_LEFT.format(time=f"{clock}:{seconds:02}")
         more = counted("{n} more question waits.", "{n} more questions wait.", self._more)
         self._time.set(joined(left, more if self._more else None, by="\n"))

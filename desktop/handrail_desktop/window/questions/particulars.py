@@ -6,59 +6,27 @@ from functools import partial
 from PySide6.QtWidgets import QLayout
 
 from handrail.supervisor.events import Prompt
-from handrail_desktop.order_facts import order_facts
+from handrail.supervisor.particulars import ASKS, claims_of, facts_of, order_parts, request_facts, warnings_of
 from handrail_desktop.plain_text import printable
 from handrail_desktop.window.kit import marks
 from handrail_desktop.window.kit.controls import Chip, Editor, Line, Text
-from handrail_desktop.window.kit.language import Words
 from handrail_desktop.window.kit.panels import Banner, Fold, Part, changes_table, column, facts, frame, row
 from handrail_desktop.window.kit.pictures import Picture, decode
-from handrail_policies.wording import Wording, counted, joined
+from handrail_policies.wording import Wording, counted
 
 REQUEST = Wording("The request")
-_ASKS = Wording("{agent} is asking")
-_GOAL = Wording("Agent's goal")
-_OWN_WORDS = Wording("“{claim}” (the agent's own words)")
 _MOST_LINES = 6  # a long basket must not push the address out of sight
-_SOURCES = {
-    "request": Wording("{amount}, as the request itself states"),
-    "page": Wording("{amount}, read from the page (the request names no amount)"),
-}
-_LOOK_ALIKE = Wording(
-    "This address has letters from outside the Latin alphabet, shown here in code. It may imitate another site."
-)
-_CLAIM_LENGTH = 300  # the agent's own words must not push the facts out of sight
 
 
 def particulars(prompt: Prompt, *, request_open: bool) -> tuple[QLayout, list[Part], Fold]:
     """The line above the headline, what stands below it, and the folded request."""
-    asks = Line(_ASKS.format(agent=prompt.agent), "quiet")
+    asks = Line(ASKS.format(agent=prompt.agent), "quiet")
     asker = row(Chip(marks.RISKS[prompt.risk]) if prompt.risk else None, asks, gap=10, grow=asks)
-    warnings = list(prompt.warnings)
-    if any(
-        label.startswith("xn--") for label in f"{prompt.host}.{prompt.order.site if prompt.order else ''}".split(".")
-    ):
-        warnings.append(_LOOK_ALIKE)
-    amount: Words = prompt.amount
-    if prompt.amount and prompt.amount_source in _SOURCES:
-        amount = _SOURCES[prompt.amount_source].format(amount=prompt.amount)
-    several = counted("{n} request", "{n} requests at once", len(prompt.requests))
-    claims = (
-        (_GOAL, prompt.goal and _OWN_WORDS.format(claim=_short(prompt.goal))),
-        (Wording("Agent says"), prompt.why and joined("“", _short(prompt.why), "”", by="")),
-    )
-    table = facts(
-        (Wording("Request to") if prompt.order else Wording("Goes to"), prompt.host),
-        (Wording("Amount"), amount),
-        (Wording("Covers"), several if len(prompt.requests) > 1 else None),
-        (Wording("Why ask"), prompt.reason),
-        *(() if prompt.order else claims),
-    )
-    body: list[Part] = [*(Banner(warning, "caution") for warning in warnings)]
+    body: list[Part] = [Banner(warning, "caution") for warning in warnings_of(prompt)]
     if prompt.order:
-        bought = [(label, _read(lines, remark)) for label, lines, remark in order_facts(prompt.order)]
-        body.append(frame(column(facts(*bought, *claims), margins=14), "card"))
-    body.append(table)
+        bought = [(name, _read(lines, remark)) for name, lines, remark in order_parts(prompt.order)]
+        body.append(frame(column(facts(*bought, *claims_of(prompt)), margins=14), "card"))
+    body.append(facts(*(request_facts(prompt) if prompt.order else facts_of(prompt))))
     if prompt.to_copy:
         body.append(frame(column(Text(prompt.to_copy).selectable(), margins=12), "card"))
     if prompt.changes and not prompt.order:
@@ -92,8 +60,3 @@ def _read(lines: list[str], remark: Wording | None) -> QLayout:
     )
     said = Text(remark, "small" if lines else "quiet") if remark else None
     return column(*texts(lines[:_MOST_LINES]), more, said, gap=3)
-
-
-def _short(claim: str) -> str:
-    line = " ".join(claim.split())
-    return line if len(line) <= _CLAIM_LENGTH else f"{line[:_CLAIM_LENGTH]}…"

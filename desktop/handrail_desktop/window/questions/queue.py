@@ -7,6 +7,7 @@ from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.feed import News
 from handrail_desktop.window.questions.approval import ApprovalDialog
 from handrail_desktop.window.questions.challenge import ChallengeDialog
+from handrail_desktop.window.teaching import Teaching
 from handrail_policies.wording import Wording, joined, paragraph
 
 _ENDINGS = {
@@ -71,7 +72,11 @@ class QuestionQueue(QObject):
         self._dismissed &= {offer.id for offer in self._offers}
         offer = next((offer for offer in self._offers if offer.id not in self._dismissed), None)
         if approvals := self._context.waiting(QuestionKind.APPROVAL):
-            self.approval.show_question(approvals[0], len(approvals) - 1, _EARLIER.format(why=why) if why else "")
+            was, prompt = self.approval.prompt, approvals[0]
+            self.approval.show_question(prompt, len(approvals) - 1, _EARLIER.format(why=why) if why else "")
+            if was is None or was.id != prompt.id:
+                step = self._context.journal.step(prompt.id) if len(prompt.requests) == 1 else None
+                self.approval.put_below(Teaching(self._context, step.action) if step and step.action else None)
         elif offer:
             self.approval.show_offer(offer, self._missed.get(offer.id, _ENDINGS[Ending.WITHDRAWN]))
         elif why:

@@ -28,6 +28,7 @@ function describeScene(control, roots, edits) {
     row: tidy(rowAround(control)?.innerText),
     subject: subjectOf(control),
     shape: shapeOf(control),
+    charset: formOf(control)?.getAttribute("accept-charset")?.trim().split(/[\s,]/)[0] || document.characterSet,
   };
 }
 
