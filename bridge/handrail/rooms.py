@@ -76,7 +76,9 @@ class Rooms:
             self.journal.recover(clock())
             self.grants = grants = Grants(self.journal, self.vault, clock)
             policy_file = PolicyFile(home.policy_file, self.journal)
-            self.core = core = Core(self.journal, policy_file, Events(), clock, self.vault.fingerprint, grants.is_live)
+            self.core = core = Core(
+                self.journal, policy_file, Events(), clock, self.vault, self.vault.fingerprint, grants.is_live
+            )
             core.redactor.set_my_details(self.my_details())
             self.controls = TaskControls(
                 core.tasks, core.pauses, core.timeline, core.events, grants, self.supervisions, self._jobs

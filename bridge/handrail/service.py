@@ -66,9 +66,10 @@ class Service:
         self.home, self.headless = home, headless
         self.start, self.stop = rooms.start, rooms.stop
         self.events = rooms.core.events
-        # What the person keeps. None of these can release a request.
+        # What the person keeps.
         self.journal, self.grants, self.policy_file = rooms.journal, rooms.grants, rooms.core.policy_file
         self.undo, self.errands, self.vault = rooms.undo, rooms.errands, rooms.vault
+        self.ahead = rooms.core.ahead
         self.built_in, self.person = rooms.built_in, rooms.person
         self.browser = rooms.browser
 

@@ -41,6 +41,8 @@ class Decision:
     handling: Handling
     delay_seconds: float = 0.0
     reverse: Reverse | None = None
+    doubtful: bool = False  # it could not be checked against a limit or a budget
+    budget: Wording | None = None  # what will be left
 
 
 def decide(
@@ -80,6 +82,7 @@ def decide(
         judgement,
         handling,
         delay_seconds=max((rule.delay or 0.0 for rule in rules), default=0.0),
+        doubtful=doubt is not None,
         reverse=next((rule.reverse for rule in reversed(rules) if rule.reverse), None),
     )
 

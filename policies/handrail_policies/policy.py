@@ -15,6 +15,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, GetPydanticSchema, 
 
 from handrail_policies.actions import Kind, Risk
 from handrail_policies.amounts import parse_currency
+from handrail_policies.budgets import Budget, Period
 from handrail_policies.limits import Limits, Spent
 from handrail_policies.policy_text import (
     MAX_POLICY_BYTES,
@@ -159,6 +160,18 @@ class _WrittenLimits:
     orders: Annotated[int, _whole(0, 1_000_000)] | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class _WrittenBudget:
+    per: Annotated[Period, one_of(list(Period))]
+    spend: Money
+    currency: Currency
+    site: Site = ""
+    agent: Words = ""
+
+
+_BUDGET = GetPydanticSchema(
+    lambda _, schema_of: schema_of(Annotated[_WrittenBudget, AfterValidator(lambda written: Budget(**asdict(written)))])
+)
 _LIMITS = GetPydanticSchema(lambda _, schema_of: schema_of(Annotated[_WrittenLimits, AfterValidator(_as_limits)]))
 _READ_ONLY = AfterValidator(MappingProxyType)
 
@@ -203,10 +216,11 @@ class Policy:
         tuple[Annotated[Rule, WrapValidator(_checked_rule), table_of(names_in(Rule, kinds="kind"))], ...],
         Field(alias="rule"),
     ] = ()
+    budgets: Annotated[tuple[Annotated[Budget, _BUDGET, table_of(names_in(Budget))], ...], Field(alias="budget")] = ()
 
 
 _POLICY: TypeAdapter[Policy] = TypeAdapter(
-    Annotated[Policy, table_of(["version", *names_in(Policy, risks="risk", rules="rule")])]
+    Annotated[Policy, table_of(["version", *names_in(Policy, risks="risk", rules="rule", budgets="budget")])]
 )
 
 

@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import MutableMapping
+from dataclasses import asdict
 from decimal import Decimal
 from typing import Any
 
 import tomlkit
 
 from handrail_policies.actions import Risk
+from handrail_policies.budgets import Budget
 from handrail_policies.policy import Handling, Limits, Rule, load_policy
 from handrail_policies.policy_text import plain_name, read_toml, tidy_toml
-
-_RULE_HEADER = re.compile(r"""\s*\[\[\s*["']?rule["']?\s*\]\]""", re.IGNORECASE)
-_OTHER_HEADER = re.compile(r"""\s*\[(?!\s*["']?rule["']?\s*\.)""", re.IGNORECASE)
 
 
 def set_handling(text: str, risk: Risk, handling: Handling, *, allow_high: bool = False) -> str:
@@ -49,7 +48,6 @@ def list_rules(text: str) -> tuple[Rule, ...]:
 
 def add_rule(text: str, rule: Rule) -> str:
     """The new rule goes last, so it wins over earlier ones."""
-    document = _parse(text)
     kinds = [str(kind) for kind in rule.kinds]
     values: dict[str, object] = {
         "site": rule.site or None,
@@ -68,8 +66,22 @@ def add_rule(text: str, rule: Rule) -> str:
     if rule.reverse:
         reverse = values["reverse"] = tomlkit.inline_table()
         reverse.update({name: getattr(rule.reverse, name) for name in ("label", "page", "button", "shows")})
-    row = {name: value for name, value in values.items() if value is not None}
-    key = _written(document, "rule")
+    return _add_row(text, "rule", values)
+
+
+def add_budget(text: str, budget: Budget) -> str:
+    values = {name: value or None for name, value in asdict(budget).items()}
+    return _add_row(text, "budget", values | {"per": str(budget.per), "spend": _number(budget.spend)})
+
+
+def remove_budget(text: str, budget: Budget) -> str:
+    budgets = load_policy(text).budgets
+    return _remove_row(text, "budget", budgets.index(budget)) if budget in budgets else text
+
+
+def _add_row(text: str, name: str, values: dict[str, object]) -> str:
+    document, row = _parse(text), {key: value for key, value in values.items() if value is not None}
+    key = _written(document, name)
     if isinstance(document.get(key), tomlkit.items.Array):
         inline = tomlkit.inline_table()
         inline.update(row)
@@ -83,26 +95,35 @@ def remove_rule(text: str, index: int) -> str:
     rules = list_rules(text)
     if not 0 <= index < len(rules):
         raise IndexError(f"The policy has no rule number {index + 1}.")
-    # tomlkit would drop the comments after the rule too, and they belong to whatever comes next.
-    edited = _without_rule_lines(tidy_toml(text), index)
+    return _remove_row(text, "rule", index)
+
+
+def _remove_row(text: str, name: str, index: int) -> str:
+    def rows(text: str) -> tuple[object, ...]:
+        return load_policy(text).rules if name == "rule" else load_policy(text).budgets
+
+    # tomlkit would drop the comments after the row too, and they belong to whatever comes next.
+    edited = _without_row_lines(tidy_toml(text), name, index)
     try:
-        if list_rules(edited) == rules[:index] + rules[index + 1 :]:
+        if rows(edited) == rows(text)[:index] + rows(text)[index + 1 :]:
             return edited
     except ValueError:
         pass
     document = _parse(text)
-    del document[_written(document, "rule")][index]
+    del document[_written(document, name)][index]
     return _checked(tomlkit.dumps(document))
 
 
-def _without_rule_lines(text: str, index: int) -> str:
+def _without_row_lines(text: str, name: str, index: int) -> str:
+    own_header = re.compile(rf"""\s*\[\[\s*["']?{name}["']?\s*\]\]""", re.IGNORECASE)
+    other_header = re.compile(rf"""\s*\[(?!\s*["']?{name}["']?\s*\.)""", re.IGNORECASE)
     kept: list[str] = []
     seen, inside = -1, False
     for line in text.split("\n"):
-        if _RULE_HEADER.match(line):
+        if own_header.match(line):
             seen += 1
             inside = seen == index
-        elif _OTHER_HEADER.match(line):
+        elif other_header.match(line):
             inside = False
         if not inside or line.lstrip().startswith("#") or (not line.strip() and kept and kept[-1].strip()):
             kept.append(line)

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from contextlib import suppress
+from datetime import date
 from decimal import Decimal
 
 from babel.numbers import is_currency
@@ -13,6 +15,7 @@ from handrail_policies.wording import Wording
 _SUM = re.compile(r"([^\d\s.,-]*) ?(\d+(?:[.,]\d+|[ '’]\d{3})*万?) ?([^\d\s.,]*)")
 _NO_SUM = Wording("“{typed}” is not an amount. Write it like 50 EUR, with no other words.")
 _NO_COUNT = Wording("“{typed}” is not a number of orders. Write it like 1.")
+_NO_DAY = Wording("“{typed}” is not a day from today on. Write the year first, like 2030-03-31.")
 _NO_SITE = Wording("“{typed}” is not a site. Write it like shop.example.")
 
 
@@ -35,6 +38,27 @@ def typed_sum(text: str) -> tuple[Decimal | None, str]:
         if amount and (len(currency) < 3 or is_currency(currency)):
             return amount.value, currency
     raise Unreadable(_NO_SUM, typed)
+
+
+def typed_price(text: str) -> tuple[Decimal, str]:
+    """An amount above zero, with its currency."""
+    value, currency = typed_sum(text)
+    if not (value and currency):
+        raise Unreadable(_NO_SUM, text)
+    return value, currency
+
+
+def typed_last_day(text: str, today: date) -> date:
+    """The year comes first, since 01/02 is two different days."""
+    parts = re.fullmatch(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?", _plain(text))
+    with suppress(ValueError):
+        if parts and (day := date(*map(int, parts.groups()))) >= today:
+            return day
+    raise Unreadable(_NO_DAY, text)
+
+
+def typed_site(text: str, *, needed: bool = False) -> str:
+    return _site(_plain(text)) if needed or _plain(text) else ""
 
 
 def typed_count(text: str) -> int | None:

@@ -29,7 +29,7 @@ class Errands(RuleBasedStateMachine):
         self.paid = {agent: [] for agent in self.tasks}
         self.requests, self.released, self.faults = [], Counter(), []
         self.presses = 0
-        self.save_policy(False, False, False, None, None)
+        self.save_policy(False, False, False, None, None, None)
 
     def teardown(self):
         self.world.close()
@@ -49,6 +49,7 @@ class Errands(RuleBasedStateMachine):
             self.paid[agent].append(amount)
             over = (self.spend and sum(self.paid[agent]) > self.spend) or len(self.paid[agent]) > (self.orders or 99)
             self.faults += ["past a limit"] if over else []
+            self.faults += ["past the budget"] if sum(map(sum, self.paid.values())) > (self.budget or 9999) else []
         self.released[action_id, step] += 1
         broken = {
             "twice": self.released[action_id, step] > 1,
@@ -111,13 +112,16 @@ class Errands(RuleBasedStateMachine):
         forbidden=st.sampled_from([False, False, False, True]),
         spend=st.sampled_from([None, 20, 90]),
         orders=st.sampled_from([None, 1, 2]),
+        budget=st.sampled_from([None, 50, 100]),
     )
-    def save_policy(self, lowered, paced, forbidden, spend, orders):
+    def save_policy(self, lowered, paced, forbidden, spend, orders, budget):
+        self.budget = budget
         self.lowered, self.forbidden, self.spend, self.orders = lowered, forbidden, spend, orders
+        monthly = f'[[budget]]\nper = "month"\nspend = {budget}\ncurrency = "EUR"\n' if budget else ""
         limits = (f"spend = {spend}\n" if spend else "") + (f"orders = {orders}\n" if orders else "")
         self.world.policy(
             f'preset = "{"strict" if paced else "standard"}"\ntask_idle_seconds = 604800\n{LOWERED * lowered}'
-            f"[limits]\n{limits}" + '[[rule]]\npath = "*"\nforbid = true\n' * forbidden
+            f"[limits]\n{limits}{monthly}" + '[[rule]]\npath = "*"\nforbid = true\n' * forbidden
         )
 
     @rule(seconds=st.sampled_from([0.01, 2, 61, 301]))

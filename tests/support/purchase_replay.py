@@ -17,10 +17,12 @@ PAID = {"status": "succeeded", "order_number": "A-48213"}
 _SCRIPT = """
 const steps = %s, onward = %s;
 async function play(numbers) {
+  // A popup can only be opened at the click.
+  const popup = numbers.some((number) => steps[number].popup) && open("about:blank");
   for (const number of numbers) {
     const step = steps[number];
     if (step.popup) {
-      const popup = open(step.popup);
+      popup.location = step.popup;
       await new Promise((done) => addEventListener("message", done, {once: true}));
       popup.close();
     } else if (step.resource_type === "document") {

@@ -5,6 +5,7 @@ import hashlib
 import itertools
 import json
 import selectors
+from types import SimpleNamespace
 
 from handrail.home import Home
 from handrail.journal import Journal
@@ -72,6 +73,7 @@ class Simulated:
         self.loop, self.home, self.heard, self.revoked = _Loop(), Home(folder), [], set()
         self.home.create()
         self.journal = Journal.open(self.home)
+        self.secrets = {}
         self._numbers = itertools.count(1)
         self.start()
 
@@ -83,6 +85,7 @@ class Simulated:
             PolicyFile(self.home.policy_file, self.journal),
             events,
             lambda: EPOCH + self.loop.time(),
+            SimpleNamespace(get=self.secrets.get, put=self.secrets.__setitem__),
             lambda data: hashlib.sha256(data).hexdigest(),
             lambda grant_id: grant_id not in self.revoked,
         )

@@ -29,6 +29,7 @@ OUTCOMES = {
 DECIDERS = {
     Decider.POLICY: Wording("The policy"),
     Decider.PERSON: Wording("The person"),
+    Decider.AHEAD: Wording("An approval given ahead"),
     Decider.STAND_IN: Wording("The lab, standing in for the person"),
     Decider.NOBODY: Wording("Nobody"),
 }

@@ -37,6 +37,7 @@ class StepKind(StrEnum):
 class Decider(StrEnum):
     POLICY = "policy"
     PERSON = "person"
+    AHEAD = "ahead"  # the person, beforehand
     STAND_IN = "stand_in"  # the lab's, which answers for its practice sites
     NOBODY = "nobody"  # it expired, was withdrawn, or still waits
 

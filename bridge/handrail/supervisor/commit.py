@@ -6,6 +6,8 @@ from functools import partial
 
 from handrail.journal import Journal
 from handrail.journal.records import Decider, TaskState
+from handrail.supervisor.ahead import Ahead, Terms
+from handrail.supervisor.budgets import Budgets
 from handrail.supervisor.events import Events, StepChanged
 from handrail.supervisor.outcomes import Outcomes
 from handrail.supervisor.pauses import STOPPED, Pauses
@@ -32,6 +34,8 @@ class Committer:
         policy_file: PolicyFile,
         pauses: Pauses,
         spending: Spending,
+        budgets: Budgets,
+        ahead: Ahead,
         outcomes: Outcomes,
         events: Events,
         clock: Callable[[], float],
@@ -41,6 +45,8 @@ class Committer:
         self._policy_file = policy_file
         self._pauses = pauses
         self._spending = spending
+        self._budgets = budgets
+        self._ahead = ahead
         self._outcomes = outcomes
         self._events = events
         self._clock = clock
@@ -67,11 +73,18 @@ class Committer:
 
     def review(self, case: Case) -> Handling:
         """Bring the case's decision up to this moment."""
+        return Handling.KEEP if self._review(case) else case.decision.handling
+
+    def _review(self, case: Case) -> Terms | None:
+        """Gives the terms on which it is approved ahead, if it would otherwise be asked about."""
         decision = self.decide(case.task, case.action, case.judged)
+        if case.judged.kind is Kind.PAYMENT:
+            decision = self._budgets.tighten(decision, case, case.judged.amount)
         if case.asks and decision.handling is not Handling.FORBID:
             decision = replace(decision, judgement=case.asks_as or decision.judgement, handling=Handling.ASK)
         case.decision = decision
-        return decision.handling
+        unanswered = decision.handling is Handling.ASK and case.order and not case.approved
+        return self._ahead.covering(case) if unanswered else None
 
     def forbids(self, case: Case, judgement: Judgement, *, anywhere: bool = False) -> Wording | None:
         """For a further request of an action that is counted already. `anywhere` lifts the limit of sites."""
@@ -85,22 +98,24 @@ class Committer:
 
     def commit(self, case: Case) -> Clearance:
         """Check it, count it and record it as sent. Raises JournalFault, and then it must not be sent."""
-        handling, task = self.review(case), case.task
-        judgement = case.judgement
+        terms, task = self._review(case), case.task
+        judgement, handling = case.judgement, case.decision.handling
         if handling is Handling.FORBID:
             return self.refuse(case, State.REFUSED, judgement.reason, Decider.POLICY)
-        if handling is Handling.ASK and not case.approved:
+        if handling is Handling.ASK and not (case.approved or terms):
             return self.refuse(case, State.REFUSED, _CHANGED, Decider.POLICY)
         if self.is_held_by_pause(case):
             return self.refuse(case, State.REFUSED, _PAUSED, Decider.POLICY)
         for listener in self._send_listeners:
             listener(case)
+        if terms:
+            self._ahead.use(terms)
         self._journal.update_action(
             case.id,
             durable=judgement.risk is not Risk.LOW,
             sent_at=self._clock(),
             waited=case.waited,
-            decided_by=task.answered_by if case.approved else Decider.POLICY,
+            decided_by=task.answered_by if case.approved else Decider.AHEAD if terms else Decider.POLICY,
         )
         if case.judged.kind is Kind.PAYMENT:
             self._spending.count(task, case.id, judgement.amount)
@@ -109,8 +124,10 @@ class Committer:
         if case.new_site:
             task.more_sites.add(case.new_site)
         self._events.emit(StepChanged(task.id, case.id))
+        if terms:
+            self._ahead.report(terms, case)
         # Leave to open a page is no approval of what its redirects do.
-        approved = case.approved and judgement.kind is not Kind.READ
+        approved = (case.approved or terms is not None) and judgement.kind is not Kind.READ
         awaited = (task.paced and judgement.caused) or (case.proposal.undo_of and not case.background)
         has_outcome = approved or judgement.risk is not Risk.LOW or case.judged.kind is Kind.PAYMENT or awaited
         ticket = self._outcomes.expect(task.id, case.id) if has_outcome else None
@@ -138,6 +155,7 @@ class Committer:
         """A purchase has turned out to have an amount, which must be within the limits too."""
         self._spending.take_back(first.id)
         decision = self.decide(first.task, first.action, replace(first.judged, amount=amount))
+        decision = self._budgets.tighten(decision, first, amount)
         forbidden = decision.handling is Handling.FORBID
         self._spending.count(first.task, first.id, None if forbidden else amount)
         if forbidden:

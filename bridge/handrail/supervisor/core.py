@@ -3,8 +3,10 @@
 from collections.abc import Callable
 
 from handrail.journal import Journal
+from handrail.supervisor.ahead import Ahead, Secrets
 from handrail.supervisor.asking import Asking
 from handrail.supervisor.assessment import Assessor, Corrections, GrantedSites, Judge, KnownToChannel
+from handrail.supervisor.budgets import Budgets
 from handrail.supervisor.bulk import Bulk
 from handrail.supervisor.chatter import Chatter
 from handrail.supervisor.commit import Committer
@@ -33,6 +35,7 @@ class Core:
         policy_file: PolicyFile,
         events: Events,
         clock: Callable[[], float],
+        vault: Secrets,
         fingerprint: Callable[[bytes], str],
         is_live: Callable[[str], bool],
     ) -> None:
@@ -52,7 +55,19 @@ class Core:
         self.outcomes = outcomes = Outcomes(journal, redactor, timeline, tasks, spending, events)
         self.pacing = pacing = Pacing(self.pacer, policy_file, timeline, clock)
         repeats = Repeats(journal, clock)
-        self.committer = Committer(journal, policy_file, pauses, spending, outcomes, events, clock, is_live)
+        self.ahead = Ahead(vault, journal, events, clock)
+        self.committer = Committer(
+            journal,
+            policy_file,
+            pauses,
+            spending,
+            Budgets(journal, policy_file, clock),
+            self.ahead,
+            outcomes,
+            events,
+            clock,
+            is_live,
+        )
         self.purchases = Purchases(self.committer, outcomes, timeline, clock)
         self.retries = Retries(journal, events, clock, lambda grant: pauses.is_stopped(grant) or not is_live(grant))
         events.on(PausesChanged, lambda _: self.retries.end_lapsed())

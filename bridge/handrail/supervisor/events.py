@@ -53,6 +53,7 @@ class Prompt:
     picture: bytes | None = None
     expires_at: float | None = None
     order: Order | None = None
+    budget: Wording | None = None  # what will be left of each
     grant_id: str = ""
     revision: int = 1  # goes up when what it says changes
     tab: str = ""  # the one that needs the person
@@ -87,6 +88,20 @@ class OfferMade:
 class OfferEnded:
     id: str
     accepted_in: str = ""  # the tab whose agent may press again, if the person accepted
+
+
+@dataclass(frozen=True, slots=True)
+class ApprovedAhead:
+    """A purchase has been sent without a question, on the terms that the person set."""
+
+    task_id: str
+    action_id: str
+    sentence: Wording
+
+
+@dataclass(frozen=True, slots=True)
+class AheadChanged:
+    pass
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,6 +174,8 @@ Event = (
     | QuestionEnded
     | OfferMade
     | OfferEnded
+    | ApprovedAhead
+    | AheadChanged
     | TaskStarted
     | TaskChanged
     | TaskEnded

@@ -55,6 +55,7 @@ def request_facts(prompt: Prompt) -> list[Fact]:
     facts = (
         (Wording("Request to") if prompt.order else Wording("Goes to"), prompt.host),
         (Wording("Amount"), source.format(amount=prompt.amount) if prompt.amount and source else prompt.amount),
+        (Wording("Left afterwards"), prompt.budget or ""),
         (Wording("Covers"), several if len(prompt.requests) > 1 else ""),
         (Wording("Why ask"), prompt.reason),
     )

@@ -24,6 +24,7 @@ class News:
     offers: list[e.Prompt] | None = None  # all purchases that may be let try again, if any came or went
     endings: list[tuple[e.Prompt, e.QuestionEnded]] = field(default_factory=list)
     troubles: list[Wording] = field(default_factory=list)
+    approved_ahead: list[e.ApprovedAhead] = field(default_factory=list)
     wanted: e.TimelineWanted | None = None
     kinds: set[type] = field(default_factory=set)
 
@@ -86,6 +87,8 @@ class Feed(QObject):
                 self._offers.pop(offer_id, None)
             case e.Trouble(message) if message not in news.troubles and len(news.troubles) < MOST_NOTICES:
                 news.troubles.append(message)
+            case e.ApprovedAhead():
+                news.approved_ahead.append(event)
             case e.TimelineWanted():
                 news.wanted = event
 

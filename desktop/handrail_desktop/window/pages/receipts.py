@@ -8,21 +8,24 @@ from PySide6.QtWidgets import QFileDialog, QStackedWidget
 from handrail.journal import names
 from handrail.journal.export import export_purchases
 from handrail.journal.records import PurchaseRecord, StepRecord
-from handrail.supervisor.events import OutcomeFound
+from handrail.supervisor.events import AheadChanged, OutcomeFound, StatusChanged
 from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.feed import News
 from handrail_desktop.window.kit import marks
-from handrail_desktop.window.kit.controls import Button, Entry, Text
+from handrail_desktop.window.kit.controls import Button, Entry, Tabs, Text
 from handrail_desktop.window.kit.language import clock, day, say
 from handrail_desktop.window.kit.lists import RecordList, Row
-from handrail_desktop.window.kit.panels import empty_state, row
+from handrail_desktop.window.kit.panels import column, empty_state, frame, row, scrolling
+from handrail_desktop.window.pages.ahead import ApprovingAhead
 from handrail_desktop.window.pages.page import Page
+from handrail_desktop.window.pages.spending import Spending
 from handrail_policies.amounts import said_amount
 from handrail_policies.wording import Wording, joined
 
 SHOWN = 300
 MOST = 100_000
 
+_BELOW_TABS = (0, 14, 0, 0)
 _FIND = Wording("Find by item, shop, reference or amount")
 _EXPORT = Wording("Export as CSV")
 _PRACTICE = marks.Mark(names.PRACTICE, "info")
@@ -37,7 +40,7 @@ class ReceiptsPage(Page):
         super().__init__(context)
         self._purchases: dict[str, PurchaseRecord] = {}  # those that the search finds, newest first
         self._search = Entry(_FIND, _FIND)
-        self._search.textChanged.connect(self.refresh)
+        self._search.textChanged.connect(self._find)
         self._export = Button(_EXPORT, self._choose_file)
         self._total = Text(look="quiet")
         self.list = RecordList[StepRecord](self.title, self._describe, heading=lambda step: day(step.at))
@@ -50,9 +53,21 @@ class ReceiptsPage(Page):
         self._stack = QStackedWidget()
         self._stack.addWidget(self.list)
         self._stack.addWidget(self._empty)
-        self.lay_out("", row(self._search, self._export, grow=self._search), self._total, self._stack, grow=self._stack)
+        self._spending, self._ahead = Spending(context), ApprovingAhead(context)
+        finding = row(self._search, self._export, grow=self._search)
+        self.tabs = Tabs(
+            (self.title, frame(column(finding, self._total, self._stack, margins=_BELOW_TABS, grow=self._stack))),
+            (Wording("Spending"), scrolling(column(self._spending, margins=_BELOW_TABS))),
+            (Wording("Approving ahead"), scrolling(column(self._ahead, margins=_BELOW_TABS))),
+        )
+        self.lay_out("", self.tabs, grow=self.tabs)
 
     def refresh(self) -> None:
+        self._find()
+        self._spending.refresh()
+        self._ahead.refresh()
+
+    def _find(self) -> None:
         found = self.context.journal.find_receipts(self._search.text(), limit=MOST)
         purchases = {purchase.id: purchase for purchase in self.context.journal.purchases()}
         self._purchases = {step.id: purchases[step.id] for step in found if step.id in purchases}
@@ -63,7 +78,7 @@ class ReceiptsPage(Page):
         self._stack.setCurrentWidget(self.list if found else self._empty)
 
     def take(self, news: News) -> None:
-        if news.has(OutcomeFound):
+        if news.has(OutcomeFound, StatusChanged, AheadChanged):
             self.refresh()
 
     def export(self, path: Path) -> None:

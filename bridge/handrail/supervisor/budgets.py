@@ -1,0 +1,42 @@
+"""Holds a purchase against the policy's budgets. The journal does the counting, so it outlasts a restart."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from handrail.journal import Journal
+from handrail.supervisor.policy_file import PolicyFile
+from handrail.supervisor.proposals import Case
+from handrail_policies.actions import Amount
+from handrail_policies.budgets import Budget, Use
+from handrail_policies.deciding import Decision, Handling
+from handrail_policies.sites import host_of
+from handrail_policies.wording import Wording, joined, paragraph
+
+
+def use_of(budget: Budget, journal: Journal, now: float, *, but: str | None = None) -> Use:
+    """An uncertain purchase counts until it is settled. A failed or reversed one does not."""
+    bought = journal.purchases(since=budget.per.start(now))
+    return budget.use(
+        each.cost for each in bought if each.counts and each.id != but and budget.applies(each.agent, each.site)
+    )
+
+
+class Budgets:
+    def __init__(self, journal: Journal, policy_file: PolicyFile, clock: Callable[[], float]) -> None:
+        self._journal = journal
+        self._policy_file = policy_file
+        self._clock = clock
+
+    def tighten(self, decision: Decision, case: Case, amount: Amount | None) -> Decision:
+        shop = (case.order and case.order.site) or host_of(case.action.url)
+        budgets = [each for each in self._policy_file.policy.budgets if each.applies(case.task.grant.agent, shop)]
+        if not budgets or case.task.practice or decision.handling is Handling.FORBID:
+            return decision
+        verdicts = [use_of(budget, self._journal, self._clock(), but=case.id).check(amount) for budget in budgets]
+        if refusal := next((verdict.refusal for verdict in verdicts if verdict.refusal), None):
+            return Decision(replace(decision.judgement, reason=refusal), Handling.FORBID)
+        decision = replace(decision, budget=joined(*(verdict.left for verdict in verdicts), by=Wording("; ")))
+        if doubt := next((verdict.doubt for verdict in verdicts if verdict.doubt), None):
+            judgement = replace(decision.judgement, reason=paragraph(decision.judgement.reason, doubt))
+            return replace(decision, judgement=judgement, handling=Handling.ASK, doubtful=True)
+        return decision
