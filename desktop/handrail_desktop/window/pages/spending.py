@@ -51,7 +51,7 @@ class Spending(QFrame):
             self._sum, self._per, self._site, self._agent, Button(Wording("Add budget"), self._add, icon="plus")
         )
         budgets = card(Wording("Budgets"), self._budgets, adding, self._mistake, about=_ABOUT)
-        self.setLayout(column(card(Wording("This month"), self._total, self._charts), budgets, STRETCH, gap=14))
+        self.setLayout(column(budgets, card(Wording("This month"), self._total, self._charts), STRETCH, gap=14))
 
     def refresh(self) -> None:
         bought = [
@@ -93,14 +93,14 @@ class Spending(QFrame):
 
 
 def _chart(title: Wording, bought: Sequence[PurchaseRecord], name_of: Callable[[PurchaseRecord], str]) -> Part:
-    """Currencies are not converted, so each bar is a share of what was spent in its own."""
+    """Currencies are not converted, so only the one that most was spent in gets bars."""
     costs: defaultdict[str, list[Amount]] = defaultdict(list)
     for each in bought:
         costs[name_of(each)] += [each.cost] if each.cost else []
     ranked = sorted(costs, key=lambda name: -sum(cost.value for cost in costs[name]))
     shown: Sequence[tuple[Wording | str, list[Amount]]] = [(name, costs[name]) for name in ranked if name][:MOST_BARS]
     rest = [cost for name in ranked if name not in dict(shown) for cost in costs[name]]
-    whole = {each.currency: each.value for each in totals(cost for group in costs.values() for cost in group)}
+    whole = max(totals(cost for group in costs.values() for cost in group), key=lambda total: total.value)
     grid = QGridLayout()
     grid.setHorizontalSpacing(12)
     grid.setColumnMinimumWidth(0, 200)
@@ -109,6 +109,7 @@ def _chart(title: Wording, bought: Sequence[PurchaseRecord], name_of: Callable[[
     bars = [(name, total) for name, group in (*shown, (Wording("Others"), rest)) for total in totals(group)]
     for line, (name, total) in enumerate(bars):
         grid.addWidget(Line(name), line, 0)
-        grid.addWidget(Bar(float(total.value / (whole[total.currency] or 1))), line, 1)
+        if total.currency == whole.currency:
+            grid.addWidget(Bar(float(total.value / (whole.value or 1))), line, 1)
         grid.addWidget(Text(said_amount(total), wrap=False), line, 2, Qt.AlignmentFlag.AlignRight)
     return column(Text(title, "quiet"), grid, gap=6)
