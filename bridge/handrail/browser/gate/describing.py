@@ -92,6 +92,8 @@ class Describer:
         cause = self._cause(origin, tab.owner, action, request, typed=typed)
         paused = self._pauses.is_paused(tab.owner.task)
         seen = replace(self._causes.describe(action, origin, cause, at), unwatched=not watched and not paused)
+        if request and request.writes and not is_page:
+            seen = replace(seen, sender=self._causes.senders.of(tab, request))
         proposal = Proposal(
             replace(seen, in_frame=is_page and not opens_page),
             click=cause.step_id if cause else "",

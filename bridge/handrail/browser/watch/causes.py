@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 from handrail.browser.devtools.cdp import Cdp, Json
+from handrail.browser.watch.senders import Senders
 from handrail.browser.watch.tabs import Tab, Tabs
 from handrail.protocol.link import Scene, SeenControl, SeenField
 from handrail_policies.actions import Action, Control, Field
@@ -30,9 +31,11 @@ class Causes:
     def __init__(self, cdp: Cdp, tabs: Tabs, clock: Callable[[], float]) -> None:
         self._tabs = tabs
         self._clock = clock
+        self.senders = Senders(cdp, tabs)
         self._last: WeakKeyDictionary[Tab, Cause] = WeakKeyDictionary()
         self._dialogs: WeakKeyDictionary[Tab, tuple[float, str]] = WeakKeyDictionary()
         self._asked_for: WeakKeyDictionary[Tab, str] = WeakKeyDictionary()
+        self._submitted: WeakKeyDictionary[Tab, str] = WeakKeyDictionary()  # the last form that was sent by GET
         self._frozen_at: WeakKeyDictionary[Tab, float] = WeakKeyDictionary()
         cdp.on("Page.javascriptDialogOpening", self._on_dialog)
         cdp.on("Page.javascriptDialogClosed", self._on_dialog_closed)
@@ -76,6 +79,10 @@ class Causes:
             ms_since_click=max(0.0, (self._frozen_at.get(tab, at) - clicked_at) * 1000),
             fields=tuple(map(as_field, scene.fields)),
             page_total=scene.page_total,
+            tab_url=tab.url,
+            # Scripts write UTF-8 whatever the page is in.
+            charset=scene.charset if action.resource_type == "document" else "",
+            submitted=self._submitted.get(tab) == action.url,
         )
 
     def _on_dialog(self, params: Json, session: str) -> None:
@@ -92,6 +99,8 @@ class Causes:
         ):
             self._dialogs[tab] = (self._clock(), self._dialogs[tab][1])
 
-    def _on_requested(self, params: Json, _: str) -> None:
+    def _on_requested(self, params: Json, session: str) -> None:
+        if params["reason"] == "formSubmissionGet" and isinstance(source := self._tabs.of_session(session), Tab):
+            self._submitted[source] = params["url"].partition("#")[0]
         if tab := self._tabs.get(params["frameId"]):
             self._asked_for[tab] = params["url"]

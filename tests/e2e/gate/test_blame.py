@@ -1,0 +1,94 @@
+"""What a click is blamed for, in a real browser."""
+
+import pytest
+
+from handrail.journal.records import StepKind
+from handrail.supervisor.events import QuestionAsked, QuestionKind
+from handrail_policies.actions import Kind
+
+POST = "(to, body) => fetch(to, {method: 'POST', body: JSON.stringify(body)})"
+
+
+def actions(rig):
+    return [step.action for step in rig.steps() if step.kind is StepKind.ACTION]
+
+
+def test_the_last_page_visited_does_not_inherit_delete_in_a_later_task(rig, site, playwright):
+    html = f"""<script>const post = {POST}; onclick = (e) => post('/k1', {{at: '/' + e.target.id}})</script>
+        <button id=a>Inbox</button><button id=b>Reports</button><button id=c>Delete</button>
+        <button id=d onclick="event.stopPropagation(); post('/k1', {{id: 3}})">Delete</button>"""
+    url = site.url + site.page(html)
+    with rig.agent(playwright=playwright) as page:
+        page.goto(url)
+        for count, button in enumerate(("#a", "#b"), 1):
+            page.click(button)
+            rig.until(lambda count=count: len(site.received("/k1")) == count)
+    rig.reset()
+    with rig.agent(playwright=playwright) as page:
+        page.goto(url)
+        page.click("#c")
+        rig.until(lambda: len(site.received("/k1")) == 3)
+        assert rig.of(QuestionAsked) == []
+        page.click("#d")
+        rig.deny(rig.question())
+    assert len(site.received("/k1")) == 3
+
+
+def test_a_vendors_script_is_not_blamed_and_the_sites_call_to_its_api_elsewhere_is(rig, site, page):
+    vendor = site.script(f"window.tell = {POST}; tell('{site.other_url}/k2', {{hello: 1}})")
+    html = f"""<script src="{site.other_url}{vendor}"></script>
+        <button id=a onclick="tell('{site.other_url}/k3', {{}})">Delete</button>
+        <button id=b onclick="({POST})('{site.other_url}/k4', {{}})">Delete</button>"""
+    page.goto(site.url + site.page(html))
+    rig.until(lambda: site.received("/k2"))
+    page.click("#a")
+    rig.until(lambda: site.received("/k3"))
+    assert rig.of(QuestionAsked) == []
+    page.click("#b")
+    rig.deny(rig.question())
+    assert site.received("/k4") == []
+
+
+def test_a_form_sent_by_get_is_held_and_a_search_is_not(rig, site, page):
+    html = """<form action=/k5><input type=hidden name=user value=5>
+        <select name=new_role><option>reader<option>admin</select><button>Change</button></form>
+        <form action=/k6><input name=q><button>Search</button></form>"""
+    url = site.url + site.page(html)
+    page.goto(url)
+    page.fill("[name=q]", "delete account")
+    page.click("text=Search")
+    rig.until(lambda: site.received("/k6"))
+    page.goto(url)
+    page.select_option("select", "admin")
+    page.click("text=Change", no_wait_after=True)
+    question = rig.question()
+    assert site.received("/k5") == []
+    rig.approve(question)
+    assert rig.until(lambda: site.received("/k5"))[0].query == "user=5&new_role=admin"
+    assert [action.kind for action in actions(rig)] == [Kind.SECURITY]
+
+
+@pytest.mark.parametrize("method", ["post", "get"])
+def test_a_form_in_windows_1252_is_judged_and_masked_like_any_other(rig, site, page, method):
+    html = f"""<form method={method} action=/k7{method}><input type=hidden name=action value="l&ouml;schen">
+        <input type=hidden name=nonce value=1>
+        <label>Name <input name=name autocomplete=name></label><button>Los</button>"""
+    page.goto(site.url + site.file(html, "text/html; charset=windows-1252", ".html"))
+    page.fill("[name=name]", "Jörn Vantöngeren")
+    page.click("button", no_wait_after=True)
+    rig.approve(rig.question())
+    sent = rig.until(lambda: site.received(f"/k7{method}"))[0]
+    assert b"name=J%F6rn+Vant%F6ngeren" in sent.body + sent.query.encode()
+    page.wait_for_selector("text=Order confirmed")
+    assert actions(rig)[0].kind is Kind.DELETE
+    assert "ngeren" not in repr(rig.steps())
+
+
+def test_a_redirect_to_a_check_hands_over_and_a_sites_own_refusal_does_not(rig, site, page):
+    page.goto(site.url + site.page("No entry", status=403, headers={"x-datadome": "protected"}))
+    assert rig.of(QuestionAsked) == []
+    page.evaluate("to => { location = to }", "/k8?redirect=302&to=/a/_____tmd_____/punish")
+    question = rig.question()
+    assert question.kind is QuestionKind.CHALLENGE
+    rig.until(lambda: site.received("/a/_____tmd_____/punish"))
+    assert [each.id for each in rig.service.questions] == [question.id]
