@@ -107,6 +107,8 @@ def _destroys(words: Words) -> Meaning | None:
 
 
 def _pays(words: Words) -> Meaning | None:
+    if words.last & C.DETAIL and words.first & C.PAY_THING and not words.has(C.COMMIT | C.BUY | C.JOIN):
+        return None
     if words.has(C.PAY) or (words.has(C.BUY) and not words.first & C.CREATE):
         return Meaning.PAYS
     if words.has(C.LIGHT | C.END | C.REMOVE):

@@ -77,6 +77,7 @@ class Concept(Flag):
     STATE = auto()  # how the page was left: open panels, recent pages
     SUGGESTS = auto()  # makes something up, and keeps nothing
     PHONE = auto()
+    DETAIL = auto()  # at the end, it makes a field's name of "Order date" or "支付金额"
     ROUTINE = auto()  # autosave, polling
     EVENT = auto()  # a report, or an entry in a calendar
     SETTINGS = auto()
@@ -221,7 +222,8 @@ def _lexicon(*, for_requests: bool) -> _Lexicon:
     }
     requests = lists.pop("requests.toml")
     lexicon = _Lexicon(unglues=for_requests)
-    lexicon.learn(lists.values())
+    # `payType` must stay a name with a word that is not known, and so no command.
+    lexicon.learn(rows | {"detail": ""} if for_requests else rows for rows in lists.values())
     if for_requests:
         lexicon.learn([requests])
     return lexicon
