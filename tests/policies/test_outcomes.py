@@ -286,7 +286,8 @@ def test_only_a_final_status_for_that_reference_ends_processing(reply, expected)
     [
         (403, {"CF-Mitigated": "Challenge"}, "Cloudflare"),
         (405, {"x-amzn-waf-action": "captcha"}, "AWS WAF"),
-        (403, {"x-datadome": "protected"}, "DataDome"),
+        (403, {"x-datadome": "protected", "x-dd-b": "1"}, "DataDome"),
+        (403, {"x-datadome": "protected"}, None),
         (200, {"x-datadome": "protected"}, None),
         (202, {"x-amzn-waf-action": "challenge"}, None),
         (403, {"server": "cloudflare"}, None),
