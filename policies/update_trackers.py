@@ -10,6 +10,7 @@ FEWEST_PAGES = 200  # on which the HTTP Archive saw the company
 LEFT_OUT = """apple.com bazaarvoice.com cloudfront.net ebay.com feefo.com force.com gigya.com infusionsoft.com line.me
 linkedin.com loginradius.com lrcontent.com microsoft.com net.pl okta.com oneall.com piano.io powerreviews.com
 qualtrics.com quora.com reviews.io salesforce.com stamped.io surveymonkey.com tinypass.com trustpilot.com
+bing.com msn.com onet.pl snapchat.com yahoo.com
 """.split()  # noqa: SIM905
 CREDIT = """# Hosts of advertising, analytics and consent services. Written by policies/update_trackers.py.
 # Drawn from third-party-web, Copyright (c) 2019 Patrick Hulce, MIT licence: github.com/patrickhulce/third-party-web

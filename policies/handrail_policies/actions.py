@@ -79,6 +79,10 @@ class Field:
     autocomplete: str = ""
     placeholder: str = ""
 
+    @property
+    def changed(self) -> bool:
+        return self.initial not in (None, self.value)
+
 
 @dataclass(frozen=True, slots=True)
 class Action:

@@ -25,9 +25,7 @@ def shape_of(action: Action) -> bytes | None:
     if action.unwatched or not action.page_url or request.body.files or len(request.pairs) > _MOST_PAIRS:
         return None
     values = {value for _, value in request.pairs}
-    if any(
-        field.value in values for field in action.fields if field.value and field.initial not in (None, field.value)
-    ):
+    if any(field.changed and field.value and field.value in values for field in action.fields):
         return None
     # An address may hold any word. Elsewhere, "delete" may be the order itself.
     words = (read_name(value) for value in values if len(value) < 40 and "/" not in value)

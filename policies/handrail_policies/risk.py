@@ -8,18 +8,12 @@ from handrail_policies.bodies import Trouble
 from handrail_policies.policy import DEFAULT_POLICY
 from handrail_policies.request_amounts import find_amount
 from handrail_policies.services import is_captcha_vendor, is_payment_provider, is_telemetry_collector, is_tracker
-from handrail_policies.signs.background import goes_to_outsider, is_beacon, is_bot_check, is_routine, is_telemetry
+from handrail_policies.signs.background import goes_to_outsider, is_bot_check, is_routine, is_telemetry
 from handrail_policies.signs.carried import grave_sign, plain_sign
 from handrail_policies.signs.links import as_posted, link_sign
-from handrail_policies.signs.meaning import VERBS, Sign, meaning_of
+from handrail_policies.signs.meaning import VERBS, Sign
 from handrail_policies.signs.named import named_sign
-from handrail_policies.signs.page import (
-    follows_click,
-    page_sign,
-    pressed_a_button,
-    read_caption,
-    unsure_sign,
-)
+from handrail_policies.signs.page import follows_click, page_sign, pressed_a_button, read_caption, unsure_sign
 from handrail_policies.signs.paying import CARD, has_card, last_step_sign, preparing_sign
 from handrail_policies.signs.request import Request, read_request
 from handrail_policies.signs.vocabulary import Concept
@@ -83,12 +77,16 @@ def _weigh(action: Action, request: Request) -> Sign:
     navigates = action.resource_type == "document"
     reports = not navigates and is_telemetry(action, request)
     named = None if reports else _named(action, request)
-    if has_card(request) and not _is_own_preview(action, request, named):
+    # A shop's own preview may repeat the card that its next step will charge.
+    previews = named and named.kind is Kind.PREVIEW and not request.is_third_party
+    if has_card(request) and (not previews or is_payment_provider(action.url)):
         return CARD
     if reports:
-        return _UNWATCHED if action.unwatched else _TELEMETRY
+        return _TELEMETRY
     outsider = goes_to_outsider(action, request)
-    if outsider and (is_tracker(action.url) or request.place & Concept.ADVERT) and not _caption_agrees(action, named):
+    # A tracker hears of every purchase, but is not told to delete what was just clicked.
+    deletes = named and named.kind is Kind.DELETE and follows_click(action) and read_caption(action).has(Concept.DELETE)
+    if outsider and (is_tracker(action.url) or request.place & Concept.ADVERT) and not deletes:
         return _OUTSIDER
     if named and named.is_high:
         return named
@@ -98,45 +96,25 @@ def _weigh(action: Action, request: Request) -> Sign:
     if outsider:
         return named if named and named.kind is Kind.MESSAGE and request.values("message_text") else _OUTSIDER
     if request.trouble:
-        return _weigh_unreadable(action, request.trouble, caused=_is_caused(action))
-    if routine or (not named and not navigates and is_beacon(action, request)):
-        return _UNWATCHED if action.unwatched else _ROUTINE
-    if not navigates and is_bot_check(action, request):
-        return _CAPTCHA
-    return _weigh_click(action, request, named)
+        return _weigh_unreadable(action, request.trouble)
+    if routine:
+        return _ROUTINE
+    return _CAPTCHA if not navigates and is_bot_check(action, request) else _weigh_click(action, request, named)
 
 
 def _named(action: Action, request: Request) -> Sign | None:
     if request.only_queries and not _path_is_grave(request):
         return _QUERY
-    if not request.trouble and not has_card(request) and (preparing := preparing_sign(action, request)):
-        return preparing
-    only_suggests = any(words.has(Concept.SUGGESTS) for words in (request.tail, *request.operations))
-    if only_suggests and len(request.pairs) <= len(request.operations) and not request.place & Concept.ACCOUNT:
+    if request.names(Concept.SUGGESTS) and len(request.pairs) < 2 and not request.place & Concept.ACCOUNT:
         return _SUGGESTION
-    named = named_sign(request)
+    named = preparing_sign(action, request) or named_sign(request)
     # A list's form posts its bulk actions back to the list.
     acts_on_page = action.resource_type == "document" and follows_click(action) and read_caption(action).has(VERBS)
     if named and named.kind is Kind.READ and (acts_on_page or _SERIAL_NAME.search(path_of(action.url))):
         return None
     # The token that a shop's page asks of a provider is no key to an account.
-    asks_provider = is_payment_provider(action.url) and not is_payment_provider(
-        action.tab_url or action.page_url or action.url
-    )
-    return None if named and named.kind is Kind.SECURITY and asks_provider else named
-
-
-def _is_own_preview(action: Action, request: Request, named: Sign | None) -> bool:
-    """A shop's preview may repeat the card that its next step will charge."""
-    return bool(named and named.kind is Kind.PREVIEW) and not (
-        request.is_third_party or is_payment_provider(action.url)
-    )
-
-
-def _caption_agrees(action: Action, named: Sign | None) -> bool:
-    """A tracker hears of every purchase, but has no reason to be told to delete or to grant."""
-    meaning = meaning_of(read_caption(action)) if follows_click(action) else None
-    return bool(named and meaning and named.kind is meaning.kind and named.kind in (Kind.DELETE, Kind.SECURITY))
+    at_shop = not is_payment_provider(action.tab_url or action.page_url or action.url)
+    return None if named and named.kind is Kind.SECURITY and at_shop and is_payment_provider(action.url) else named
 
 
 def _is_caused(action: Action) -> bool:
@@ -147,9 +125,8 @@ def _weigh_click(action: Action, request: Request, named: Sign | None) -> Sign:
     clicked, caused = follows_click(action), _is_caused(action)
     placed = named or plain_sign(action, request)
     # Pages read and report on every click. A caption says nothing about those requests.
-    incidental = action.resource_type == "ping" or (
-        action.resource_type != "document" and placed is not None and placed.kind is Kind.READ
-    )
+    reads = placed is not None and placed.kind is Kind.READ
+    incidental = action.resource_type == "ping" or (reads and action.resource_type != "document")
     shown = page_sign(action, request, placed) if clicked and not (incidental and placed) else None
     if shown and shown.is_high and not (incidental and "telemetry" in request.by_role):
         return shown
@@ -172,7 +149,8 @@ def _path_is_grave(request: Request) -> bool:
     return request.method == "DELETE" or request.tail.has(Concept.DELETE | Concept.PAY | Concept.PAY_THING)
 
 
-def _weigh_unreadable(action: Action, trouble: Trouble, *, caused: bool) -> Sign:
+def _weigh_unreadable(action: Action, trouble: Trouble) -> Sign:
+    caused = _is_caused(action)
     if action.method.upper() == "SEND" and trouble is Trouble.BINARY and len(action.body) <= _SMALL_FRAME_BYTES:
         return _OPAQUE if caused else _BACKGROUND
     if caused:
@@ -204,6 +182,8 @@ def _settle(placed: Sign | None, shown: Sign | None, request: Request) -> Sign |
 
 
 def _conclude(action: Action, request: Request | None, sign: Sign) -> Judgement:
+    if action.unwatched and sign in (_TELEMETRY, _ROUTINE, _OUTSIDER):
+        sign = _UNWATCHED
     amount = _amount(action, request) if request and sign.kind is Kind.PAYMENT else None
     by_itself = sign.kind is Kind.BACKGROUND or (sign is _OPAQUE and not (follows_click(action) or action.unwatched))
     return Judgement(_RISKS[sign.kind], sign.kind, sign.reason, amount, not by_itself, sign.final, sign.unsure)

@@ -14,9 +14,7 @@ from handrail_policies.sites import host_of, path_of, site_of
 _GRAVE = C.DELETE | C.REMOVE | C.PAY | C.BUY | C.PAY_THING | C.CHANGE | C.CREDENTIAL | C.ACCESS
 _SAYS_NO_MORE = C.TELEMETRY | C.EVENT | C.OPENS | C.LOOK | C.ROUTINE | C.MANY | C.PREVIEW
 _RANDOM_NAME = re.compile(r"(?!.*[a-z]{4})(?=.*[A-Z])(?=.*[a-z])[\w-]+")
-_LISTED_EVENT = re.compile(
-    r"(?:events|batch|logs?)\[\d+\]\.(?:event_?(?:name|type)?|properties|level)\b", re.IGNORECASE
-)
+_LISTED_EVENT = re.compile(r"(?i)(?:events|batch|logs?)\[\d+\]\.(?:event_?(?:name|type)?|properties|level)\b")
 _BLOB = re.compile(r"\S{200,}")
 
 
@@ -28,15 +26,14 @@ def goes_to_outsider(action: Action, request: Request) -> bool:
         return False
     if is_tracker(action.url):
         return True
-    if request.method in ("PUT", "PATCH") or _carries_typed_prose(action, request):
+    prose = {field.value for field in action.fields if field.changed and " " in field.value}
+    if request.method in ("PUT", "PATCH") or any(value in prose for _, value in request.pairs):
         return False
     named = request.place | request.host.concepts
     if named & (C.ADVERT | C.TELEMETRY):
         return True
-    # It may be a payment provider that no list names.
-    names = (request.tail, *request.operations)
-    if named & (C.PAY | C.PAY_THING) or any(words.has(C.COMMIT) for words in names) or request.values("amount"):
-        return False
+    if named & (C.PAY | C.PAY_THING) or request.names(C.COMMIT) or request.values("amount"):
+        return False  # it may be a payment provider that no list names
     if _count_keys(request, "ambient") >= 3:
         return True
     if action.sender:  # the site's own script calls the site's own API
@@ -73,6 +70,8 @@ def is_telemetry(action: Action, request: Request) -> bool:
         return False
     if path_of(action.url).endswith((".gif", ".png")) and not request.body.files and action.method.upper() == "POST":
         return not request.trouble
+    if not (action.body or tail.concepts or request.operations or "proof" in request.by_role):
+        return len(request.pairs) >= 8  # a beacon puts everything in its query
     if tail.has(C.EVENT | C.TELEMETRY):
         keys = (key.lower() for key, _ in request.by_role.get("telemetry", ()))
         return ambient > 1 or "occurrence" in request.by_role or any("id" in key for key in keys)
@@ -80,11 +79,6 @@ def is_telemetry(action: Action, request: Request) -> bool:
     if any(_LISTED_EVENT.match(key) for key, _ in request.body.pairs[:20]):
         return True
     return "occurrence" in request.by_role and ambient >= 3 and not request.values("proof")
-
-
-def is_beacon(action: Action, request: Request) -> bool:
-    """For a write that names nothing: no body, and a long query with no proof of intent."""
-    return not action.body and len(request.pairs) >= 8 and "proof" not in request.by_role and not request.operations
 
 
 def is_bot_check(action: Action, request: Request) -> bool:
@@ -107,8 +101,3 @@ def _share_a_name(url: str, other: str) -> bool:
     """shop.de and shop.com, or shop.com and shop-api.net."""
     shorter, longer = sorted((site_of(each).partition(".")[0] for each in (url, other)), key=len)
     return len(shorter) > 3 and shorter in longer and not read_name(longer.replace(shorter, " ")).has(C.ADVERT)
-
-
-def _carries_typed_prose(action: Action, request: Request) -> bool:
-    typed = {field.value for field in action.fields if " " in field.value and field.value != field.initial}
-    return any(value in typed for _, value in request.pairs)

@@ -141,7 +141,7 @@ def _changes_email(action: Action, request: Request, kind: Kind | None) -> bool:
 
 
 def _sets_secret(action: Action, request: Request, kind: Kind | None) -> bool:
-    typed = {field.value for field in action.fields[:_MOST_FIELDS] if field.initial not in (None, field.value)}
+    typed = {field.value for field in action.fields[:_MOST_FIELDS] if field.changed}
     unchanged = {field.value for field in action.fields[:_MOST_FIELDS] if field.value == field.initial}
     if any(value not in unchanged for value in request.values("new_secret")):
         return True
@@ -152,9 +152,8 @@ def _sets_secret(action: Action, request: Request, kind: Kind | None) -> bool:
     ):
         return True
     # The account's own phone receives its sign-in codes.
-    names = (*request.segments[-2:], *request.operations)
-    alters = request.method != "POST" or any(words.has(C.CREATE | C.CHANGE | C.REMOVE) for words in names)
-    return alters and any(words.has(C.PHONE) for words in names) and _is_about_account(action, request)
+    alters = request.method != "POST" or request.names(C.CREATE | C.CHANGE | C.REMOVE)
+    return alters and bool(request.place & C.PHONE or request.names(C.PHONE)) and _is_about_account(action, request)
 
 
 def _other_keys(request: Request, *roles: str) -> list[str]:
@@ -182,7 +181,7 @@ def _changes_access(action: Action, request: Request, kind: Kind | None) -> bool
     for field in fields:
         roles = roles_of(field.name or field.id)
         is_access = "access" in roles or ("changed_access" in roles and not request.tail.has(C.CREATE))
-        if is_access and field.initial is not None and field.value != field.initial and kind is not Kind.MESSAGE:
+        if is_access and field.changed and kind is not Kind.MESSAGE:
             return True
     if request.values("public_key") or (kind is not Kind.MESSAGE and _carries_public_key(request)):
         return True
@@ -203,8 +202,7 @@ def _changes_access(action: Action, request: Request, kind: Kind | None) -> bool
 
 def _count_things(request: Request) -> int:
     """How many things a list of identifiers names; 0 unless there are several."""
-    names = (request.tail, *request.operations)
-    if any(words.has(C.LIGHT | C.ROUTINE | C.ARRANGE | C.STATE) for words in names):
+    if request.names(C.LIGHT | C.ROUTINE | C.ARRANGE | C.STATE):
         return 0
     things: dict[str, set[str]] = defaultdict(set)
     for key, value in request.pairs:

@@ -47,10 +47,9 @@ def link_sign(action: Action) -> Sign | None:
     request = read_request(action)
     if has_card(request):
         return CARD
-    if goes_to_outsider(action, request) and (
-        is_tracker(action.url) or (request.tail.has(C.PAY_THING) and not request.values("payee"))
-    ):
-        return None  # a pixel that counts a purchase
+    counts_purchase = request.tail.has(C.PAY_THING) and not request.values("payee")
+    if (counts_purchase or is_tracker(action.url)) and goes_to_outsider(action, request):
+        return None
     if is_telemetry(action, request) or request.only_queries or any(key in _PREFETCH_KEYS for key, _ in request.pairs):
         return None
     if request.method != action.method.upper() or (query and "mutation" in query and request.operations):
@@ -73,12 +72,8 @@ def as_posted(action: Action) -> Action | None:
         acts = any(request.values(role) for role in ("proof", "identifier", "selection", "password", "new_password"))
     else:
         acts = _has_proof(request) or meaning is Meaning.SENDS or (meaning is not None and meaning.is_high)
-    if not acts:
-        return None
-    form = "application/x-www-form-urlencoded"
-    return replace(
-        action, method="POST", url=address, content_type=form, body=query.encode(errors="replace"), readings={}
-    )
+    posted = replace(action, method="POST", url=address, body=query.encode(errors="replace"), readings={})
+    return replace(posted, content_type="application/x-www-form-urlencoded") if acts else None
 
 
 @cache

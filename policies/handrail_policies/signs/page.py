@@ -18,14 +18,8 @@ _DIALOG = Wording("The dialog around the click")
 _HEADING = Wording("The page's heading")
 _PRICED = Sign(Kind.PAYMENT, Wording("The control that was clicked names a price."))
 _TOTAL = Sign(Kind.PAYMENT, Wording("It confirms a page that shows a total or holds a card."))
-_UNSURE_OF_MONEY = Sign(
-    Kind.UNREADABLE, Wording("Handrail is unsure what this does, and the page shows a total or a card."), unsure=True
-)
-_UNSURE_OF_LOSS = Sign(
-    Kind.UNREADABLE, Wording("Handrail is unsure what this does, and the dialog warns of a loss."), unsure=True
-)
-_UNSURE_OF_PRICE = Sign(
-    Kind.UNREADABLE, Wording("Handrail is unsure what this does, and it carries a price."), unsure=True
+_UNSURE = Sign(
+    Kind.UNREADABLE, Wording("Handrail is unsure what it does, with money or deletion in view."), unsure=True
 )
 
 # A click's own requests follow at once. A form's may wait for a confirm() or a check.
@@ -71,13 +65,7 @@ def page_sign(action: Action, request: Request, placed: Sign | None) -> Sign | N
     if caption.length == 1 or not caption.concepts & ~(C.END | C.CHANGE):
         caption = _with_page_object(action, caption, kind)
     meaning = meaning_of(caption)
-    if (
-        meaning is None
-        and caption.has(C.CHECKOUT)
-        and request.place & C.CHECKOUT
-        and kind is None
-        and not action.page_total
-    ):
+    if not (meaning or kind or action.page_total) and caption.has(C.CHECKOUT) and request.place & C.CHECKOUT:
         return (Meaning.PAYS if request.tail.has(C.COMMIT) else Meaning.PREVIEWS).told_by(CONTROL)
     chooses = action.control is not None and action.control.role in CHOICE_ROLES
     if meaning and meaning.kind is Kind.PAYMENT and (chooses or _only_accompanies_paying(action, request, kind)):
@@ -95,43 +83,25 @@ def page_sign(action: Action, request: Request, placed: Sign | None) -> Sign | N
 
 def unsure_sign(action: Action, request: Request, placed: Sign | None) -> Sign | None:
     """For a click's write that the caption does not place."""
-    if placed:  # `sendGift` is placed only by its "send"
-        return _price_sign(request) if placed.kind is Kind.MESSAGE else None
-    if not pressed_a_button(action) or read_caption(action).has(C.DISMISS):
-        return None
-    asks_for_card = any(
-        field.autocomplete == "cc-number" or "sealed_card" in roles_of(field.name) for field in action.fields[:2000]
-    )
-    if _names_price(action.page_total) or asks_for_card or _holds_card(action):
-        return _UNSURE_OF_MONEY
-    if (
-        read_words(_without_typed(action.dialog[:300], action)).has(C.DELETE | C.WARNING | C.FINAL)
-        and not action.fields
-    ):
-        return _UNSURE_OF_LOSS
-    return _price_sign(request)
-
-
-def _price_sign(request: Request) -> Sign | None:
-    """A price beside a number of things, sent with no text: an order, a sale or a paid gift."""
-    priced = any(
-        not is_in_list(key) and re.fullmatch(r"[\d.,]*[1-9][\d.,]*", value)
-        for key, value in request.by_role.get("price", ())
-    )
+    # A price and a quantity, with no text: an order, a sale or a paid gift, though it be named `sendGift`.
+    prices = [value for key, value in request.by_role.get("price", ()) if value.strip("0.,") and not is_in_list(key)]
     edits = request.method != "POST" or request.values("title") or request.values("message_text")
-    return _UNSURE_OF_PRICE if priced and request.values("count") and not edits else None
+    trades = prices and request.values("count") and not edits
+    if (placed and not (trades and placed.kind is Kind.MESSAGE)) or read_caption(action).has(C.DISMISS):
+        return None
+    has_field = any(each.autocomplete == "cc-number" or "sealed_card" in roles_of(each.name) for each in action.fields)
+    warns = not action.fields and read_words(action.dialog[:300]).has(C.DELETE | C.WARNING | C.FINAL)
+    in_view = trades or warns or has_field or _holds_card(action) or _names_price(action.page_total)
+    return _UNSURE if in_view and pressed_a_button(action) else None
 
 
 def _only_accompanies_paying(action: Action, request: Request, kind: Kind | None) -> bool:
     """On "Order now", a script may first add to the basket or open a session."""
-    names = (request.tail, *request.operations)
-    if action.resource_type == "document" or any(words.has(C.COMMIT | C.PAY_THING) for words in names):
+    if action.resource_type == "document" or request.names(C.COMMIT | C.PAY_THING):
         return False
-    if kind is Kind.BASKET:
-        return any(words.has(C.CREATE | C.CHANGE | C.REMOVE) for words in names)
-    return (
-        kind is Kind.SIGN_IN and not request.place & (C.PAY | C.PAY_THING | C.CHECKOUT) and not request.values("amount")
-    )
+    about_money = request.place & (C.PAY | C.PAY_THING | C.CHECKOUT) or request.values("amount")
+    fills_basket = kind is Kind.BASKET and request.names(C.CREATE | C.CHANGE | C.REMOVE)
+    return fills_basket or (kind is Kind.SIGN_IN and not about_money)
 
 
 def _holds_card(action: Action) -> bool:

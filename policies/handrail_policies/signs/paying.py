@@ -20,7 +20,7 @@ _ISSUED = re.compile(r"(?:4\d|5[1-5]|2[2-7]|35|6[025])\d{14}|3[47]\d{13}")
 _NUMBERS = frozenset({"identifier", "selection", "ambient", "proof", "token"})
 _CIPHERTEXT = re.compile(r"[\w+/=.$%:|-]{24,}")
 # Providers begin a token with its sort.
-_TOKEN = re.compile(r"(?:pm|ctoken|tokn|tokencc|tokenbank|tokenusbankacct)_\w{6,}|(?:cnon|ccof|wnon):[\w-]{6,}")
+_TOKEN = re.compile(r"(?:pm(?=\w*\d)|ctoken|tokn|tokencc|tokenbank)_\w{6,}|(?:cnon|ccof|wnon):[\w-]{6,}")
 _MONEY_KEY = re.compile(r"payment|amount", re.IGNORECASE)
 CHOICE_ROLES = frozenset({"radio", "checkbox", "option", "tab"})
 
@@ -58,14 +58,14 @@ def has_token(request: Request) -> bool:
 
 def preparing_sign(action: Action, request: Request) -> Sign | None:
     """A look-up of a card's first digits, or an intent made before anyone pressed Pay."""
-    names = (request.tail, *request.operations)
-    if request.method == "DELETE" or action.unwatched or has_token(request):
+    acts = C.COMMIT | C.PAY | C.BUY | C.DELETE | C.END | C.SECURE
+    if request.method == "DELETE" or request.names(acts) or request.flags or request.trouble or action.unwatched:
         return None
-    if any(words.has(C.COMMIT | C.PAY | C.BUY | C.DELETE | C.END | C.SECURE) for words in (*names, *request.flags)):
+    if has_token(request) or has_card(request):
         return None
-    if request.values("card_prefix") and not any(words.has(C.PAY_THING) for words in names):
+    if request.values("card_prefix") and not request.names(C.PAY_THING):
         return _LOOKS_UP if len(request.body.pairs) < 12 and request.method == "POST" else None
-    is_intent = any(words.has(C.INTENT) for words in names) and not request.values("confirms")
+    is_intent = request.names(C.INTENT) and not request.values("confirms")
     return _PREPARES if is_intent and not _pay_was_pressed(action) else None
 
 
@@ -84,7 +84,5 @@ def last_step_sign(action: Action, request: Request) -> Sign | None:
 
 
 def _pay_was_pressed(action: Action) -> bool:
-    control = action.control
-    if control is None or control.role in CHOICE_ROLES:
-        return False
-    return meaning_of(read_words(control.label)) in (Meaning.PAYS, Meaning.SUBSCRIBES)
+    label = action.control.label if action.control and action.control.role not in CHOICE_ROLES else ""
+    return meaning_of(read_words(label)) in (Meaning.PAYS, Meaning.SUBSCRIBES)

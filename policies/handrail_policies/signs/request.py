@@ -57,6 +57,10 @@ class Request:
         said = [roles for roles in said if not roles & {"proof", "plumbing", "operation"}]
         return self.method == "POST" and len(said) == 1 and "account_name" in said[0]
 
+    def names(self, concepts: C) -> bool:
+        """Whether the end of the path or an operation has any of them."""
+        return any(words.has(concepts) for words in (self.tail, *self.operations))
+
     def values(self, role: str) -> list[str]:
         """The values, other than empty or false ones, of keys with this role in keys.toml."""
         return [value for _, value in self.by_role.get(role, ()) if is_set(value)]
