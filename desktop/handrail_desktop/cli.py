@@ -15,6 +15,7 @@ from handrail_desktop.plain_text import printable
 _COMMANDS = {
     "demo": "demo",
     "serve": "serve",
+    "connect": "connect",
     "agents": "agents",
     "tasks": "journal",
     "show": "journal",

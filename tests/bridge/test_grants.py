@@ -3,6 +3,7 @@ import re
 import pytest
 
 from handrail.grants import GrantRefused, Grants
+from handrail.grants.digests import Digests
 from handrail.journal import JournalFault
 from handrail.journal.records import GrantKind, Waiting
 from handrail.vault import Vault
@@ -161,9 +162,9 @@ def test_without_a_keyring_an_agents_token_is_known_by_its_digest(machine, home)
 def test_an_issued_token_works_until_it_is_withdrawn(machine):
     app = machine.start()
     given = app.give("Shopper")
-    token = machine.start().issue_token(given.id)
+    token = Digests(machine.journal).issue(given.id)
     assert app.check(token).id == given.id
-    machine.start().withdraw_token(token)
+    Digests(machine.journal).withdraw(token)
     with pytest.raises(GrantRefused, match="unknown"):
         app.check(token)
 

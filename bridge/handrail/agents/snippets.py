@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from handrail.journal.records import Waiting
 from handrail_policies.wording import Wording
 
+PROGRAM = (sys.executable, "-P", "-m", "handrail_desktop")  # -P: nothing is imported from the current folder
 MARGIN_SECONDS = 60  # by which a tool's timeouts outlast a question
 
 _IN_A_SCRIPT = Wording("Use this in your script, in place of the lines that launch a browser.")
@@ -74,7 +75,7 @@ def _agent_browser(url: str, seconds: int) -> str:
 
 
 def _handrail_mcp(url: str, _: int) -> str:
-    server = {"command": sys.executable, "args": ["-m", "handrail_desktop", "mcp"], "env": {"HANDRAIL_URL": url}}
+    server = {"command": PROGRAM[0], "args": [*PROGRAM[1:], "mcp"], "env": {"HANDRAIL_URL": url}}
     return json.dumps({"mcpServers": {"handrail": server}}, indent=2)
 
 

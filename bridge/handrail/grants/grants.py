@@ -1,7 +1,6 @@
 """Giving, checking and revoking grants. The journal has their terms, and only the vault has their secrets."""
 
 import asyncio
-import hashlib
 import hmac
 import math
 import secrets
@@ -12,6 +11,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 
 from handrail.faults import Fault
+from handrail.grants.digests import Digests, new_token
 from handrail.journal import Journal, JournalFault
 from handrail.journal.records import GrantKind, GrantRecord, Waiting
 from handrail.vault import Vault
@@ -34,6 +34,7 @@ class Grants:
     def __init__(self, journal: Journal, vault: Vault, clock: Callable[[], float] = time.time) -> None:
         self._journal = journal
         self._vault = vault
+        self._digests = Digests(journal)
         self._clock = clock
         self._lock = threading.RLock()
         self._for_run: dict[str, GrantRecord] = {}
@@ -63,16 +64,8 @@ class Grants:
             raise ValueError("A grant's expiry must be a time.")
         grant = replace(self._draft(agent, sites, waiting), kind=kind, scopes=tuple(scopes), expires_at=expires_at)
         self._journal.add_grant(grant)
-        self._keep(grant, secret or _new_token())
+        self._keep(grant, secret or new_token())
         return grant
-
-    def issue_token(self, grant_id: str) -> str:
-        """A further token for an agent's grant. Only its digest is kept, so it needs no keyring."""
-        self._keep_digest(grant_id, token := _new_token())
-        return token
-
-    def withdraw_token(self, token: str) -> None:
-        self._journal.put_setting(_digest_name(token), "")
 
     def extend(self, grant_id: str) -> None:
         """Renew an agent's grant: it lasts as long again from now, and gets a new token if its own is lost."""
@@ -85,7 +78,7 @@ class Grants:
             self._journal.update_grant(grant_id, expires_at=now + grant.expires_at - since)
             self._journal.put_setting(f"renewed/{grant_id}", str(now))
         if self.token(grant_id) is None:
-            self._keep(grant, _new_token())
+            self._keep(grant, new_token())
 
     def give_for_run(
         self, agent: str, *, sites: Iterable[str] | None = None, waiting: Waiting = Waiting.HOLD
@@ -94,7 +87,7 @@ class Grants:
         grant = self._draft(agent, sites, waiting)
         with self._lock:
             self._for_run[grant.id] = grant
-            self._run_tokens[grant.id] = _new_token()
+            self._run_tokens[grant.id] = new_token()
         return grant
 
     def token(self, grant_id: str) -> str | None:
@@ -123,7 +116,7 @@ class Grants:
                 and (secret := self.token(grant.id)) is not None
                 and hmac.compare_digest(self._mark(secret), offered)
             ]
-            issued = self.get(self._journal.setting(_digest_name(token)) or "") if kind is GrantKind.AGENT else None
+            issued = self.get(self._digests.grant_of(token)) if kind is GrantKind.AGENT else None
             if issued and issued.revoked_at is None:
                 self._offered[issued.id] = token
                 matches.append(issued)
@@ -143,7 +136,7 @@ class Grants:
         grant = self.get(id)
         if grant is None or grant.revoked_at is not None or self._has_expired(grant):
             return False
-        return self.token(id) is not None or self._journal.setting(f"has-digest/{id}") is not None
+        return self.token(id) is not None or self._digests.has_any(id)
 
     def all(self) -> list[GrantRecord]:
         """Oldest first, revoked and expired ones too."""
@@ -201,11 +194,7 @@ class Grants:
     def _keep(self, grant: GrantRecord, secret: str) -> None:
         self._vault.put(_vault_name(grant.id), secret)
         if grant.kind is GrantKind.AGENT and not self._vault.lasting:
-            self._keep_digest(grant.id, secret)
-
-    def _keep_digest(self, grant_id: str, token: str) -> None:
-        self._journal.put_setting(_digest_name(token), grant_id)
-        self._journal.put_setting(f"has-digest/{grant_id}", "yes")
+            self._digests.keep(grant.id, secret)
 
     def _draft(self, agent: str, sites: Iterable[str] | None, waiting: Waiting) -> GrantRecord:
         name = " ".join(agent.split())
@@ -239,17 +228,8 @@ class Grants:
         return self._vault.fingerprint(b"token:" + token.encode(errors="surrogatepass"))
 
 
-def _new_token() -> str:
-    return secrets.token_hex(24)  # never starts with a dash, which a command line would take for an option
-
-
 def _vault_name(grant_id: str) -> str:
     return f"grant/{grant_id}"
-
-
-def _digest_name(token: str) -> str:
-    """An agent's token is 192 random bits, so its digest gives nothing away."""
-    return f"token-digest/{hashlib.sha256(token.encode(errors='surrogatepass')).hexdigest()}"
 
 
 def _revoked_name(mark: str) -> str:

@@ -24,7 +24,7 @@ tools, and finish when you are done. Payments and other high-risk requests wait 
 call wait, and never retry. Report as done only what outcomes lists as confirmed. You cannot approve anything."""
 
 
-class _Tools:
+class Tools:
     def __init__(self, client: AsyncClient) -> None:
         self._client = client
         self._tasks: dict[str, AsyncTask] = {}
@@ -98,7 +98,11 @@ class _Tools:
 def build_server(url: str | None) -> MCPServer:
     """It connects at the first call, so Handrail may be started after it."""
     server = MCPServer("handrail", instructions=_INSTRUCTIONS, version=version("handrail"), log_level="WARNING")
-    tools = _Tools(AsyncClient(url))
+    add_tools(server, Tools(AsyncClient(url)))
+    return server
+
+
+def add_tools(server: MCPServer, tools: Tools) -> None:
     reading = (tools.wait_for_answer, tools.wait, tools.outcomes, tools.receipts, tools.intent_schema)
     telling = (tools.start_task, tools.say_why, tools.ask_consent, tools.ask_about, tools.hand_over, tools.finish)
     every: tuple[Callable[..., Awaitable[Any]], ...] = (*telling, *reading, tools.run_intent)
@@ -106,7 +110,10 @@ def build_server(url: str | None) -> MCPServer:
         acts = tool == tools.run_intent  # the others reach only Handrail itself
         hints = ToolAnnotations(read_only_hint=tool in reading, destructive_hint=acts, open_world_hint=acts)
         server.add_tool(_telling_problems(tool), annotations=hints)
-    return server
+
+
+def problem_result(problem: Problem) -> CallToolResult:
+    return CallToolResult(content=[TextContent(text=problem.details.model_dump_json())], is_error=True)
 
 
 def _telling_problems(tool: Callable[P, Awaitable[T]]) -> Callable[P, Awaitable[T | CallToolResult]]:
@@ -115,6 +122,6 @@ def _telling_problems(tool: Callable[P, Awaitable[T]]) -> Callable[P, Awaitable[
         try:
             return await tool(*args, **kwargs)
         except Problem as problem:
-            return CallToolResult(content=[TextContent(text=problem.details.model_dump_json())], is_error=True)
+            return problem_result(problem)
 
     return call

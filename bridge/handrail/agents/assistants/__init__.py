@@ -1,0 +1,1 @@
+"""Connects assistants such as Claude Code, through their own settings."""

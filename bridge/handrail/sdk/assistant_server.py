@@ -1,0 +1,141 @@
+"""One MCP server with the browser's tools and Handrail's own. It finds Handrail anew for each call."""
+
+import asyncio
+from contextlib import suppress
+from importlib.metadata import version
+from typing import Any, Protocol
+
+from mcp import MCPError
+from mcp.server.mcpserver import Context, MCPServer
+from mcp.types import CallToolResult, InputRequiredResult, TextContent, Tool
+
+from handrail.faults import Fault
+from handrail.protocol.control import Limits, Problem
+from handrail.sdk.browser_tools import BrowserTools, list_browser_tools
+from handrail.sdk.client import AsyncClient, AsyncTask
+from handrail.sdk.mcp_server import Tools, add_tools, problem_result
+
+_INSTRUCTIONS = """These tools are the person's browser, with their sign-ins, supervised by Handrail. Use no other
+browser, and no shell command, to act on a website. For each errand:
+1. Call start_task first, with a short goal and the person's own words.
+2. Use the browser_ tools. browser_snapshot reads the page, so call it after each step.
+3. Payments and other high-risk requests wait for the person. When a page or a result says so, call wait until it says
+"ready". Never retry or reload, and after a refusal do not try another way. You cannot approve anything.
+4. Call finish. Report as done only what it lists as confirmed."""
+_UNNAMED = "Handrail: this errand has no name yet. Call start_task now, with its goal and the person's own words."
+_TAKEN_UP = (
+    "Handrail: the task had ended, perhaps because Handrail was restarted, and goes on as task {id}. Its tabs may be "
+    "gone. Call receipts before you repeat anything that may have been sent."
+)
+
+
+class Access(Protocol):
+    def address(self) -> str: ...
+    def caution(self) -> str: ...
+
+
+class _AssistantTools(Tools):
+    """Remembers the errand in hand, so that the browser's tools work for it."""
+
+    def __init__(self, access: Access) -> None:
+        super().__init__(AsyncClient())
+        self.current: AsyncTask | None = None
+        self.url = ""
+        self._access = access
+        self._terms: tuple[str, str, list[str] | None, Limits | None] = ("", "", None, None)
+
+    async def start_task(  # type: ignore[override]
+        self, goal: str, words: str = "", plan: list[str] | None = None, limits: Limits | None = None
+    ) -> dict[str, str]:
+        """Call this before the browser_ tools: name the errand in a short goal, and give the person's own words."""
+        started = await super().start_task(goal, words, plan, limits)
+        self.current, self._terms = self._task(started.id), (goal, words, plan, limits)
+        return {"id": started.id, "next": self._access.caution() or "Use the browser_ tools, then call finish."}
+
+    async def reach(self) -> None:
+        try:
+            url = await asyncio.to_thread(self._access.address)
+        except Fault as fault:
+            raise Problem.of("fault", str(fault)) from None
+        if url != self.url:
+            earlier, self._client, self.url = self._client, AsyncClient(url), url
+            await earlier.close()
+
+    async def take_up_again(self) -> str:
+        """Start the errand again if its task is gone. Handrail refuses that while the person has stopped the agent."""
+        if self.current is None:
+            await self._client.__aenter__()  # so that a refusal comes in Handrail's own words
+            return _UNNAMED
+        with suppress(Problem):
+            if (await self.current.wait(seconds=0)).state != "ended":
+                return ""
+        return _TAKEN_UP.format(id=(await self.start_task(*self._terms))["id"])
+
+    async def holdup(self) -> tuple[str, str]:
+        """The task's state, and what to do about it unless that is to go on."""
+        with suppress(Problem):
+            if self.current and (standing := await self.current.wait(seconds=0)).state != "ready":
+                return standing.state, f"Handrail: {standing.state}. {standing.advice} The tool for waiting is wait."
+        return "ready", ""
+
+
+class AssistantServer(MCPServer):
+    """Handrail is started by the first call, not with the assistant."""
+
+    def __init__(self, access: Access) -> None:
+        super().__init__("handrail", instructions=_INSTRUCTIONS, version=version("handrail"), log_level="WARNING")
+        self._tools = _AssistantTools(access)
+        self._browser = BrowserTools()
+        self._browser_tools: list[Tool] = []
+        self._turn = asyncio.Lock()
+        add_tools(self, self._tools)
+
+    async def serve(self) -> None:
+        try:
+            await self.run_stdio_async()
+        finally:
+            await self._browser.close()
+
+    async def list_tools(self) -> list[Tool]:
+        self._browser_tools = self._browser_tools or await list_browser_tools()
+        return [*await super().list_tools(), *self._browser_tools]
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        try:
+            await self._tools.reach()
+            if name.startswith("browser_") and any(tool.name == name for tool in await self.list_tools()):
+                async with self._turn:
+                    return await self._browse(name, arguments)
+        except Problem as problem:
+            return problem_result(problem)
+        result = await super().call_tool(name, arguments, context)
+        current = self._tools.current
+        if name == "finish" and current and arguments.get("task") == current.id and await self._has_ended():
+            self._tools.current = None
+            await self._browser.close()
+        return result
+
+    async def _has_ended(self) -> bool:
+        return (await self._tools.holdup())[0] == "ended"
+
+    async def _browse(self, name: str, arguments: dict[str, Any]) -> CallToolResult:
+        tools = self._tools
+        note = await tools.take_up_again()
+        state, advice = await tools.holdup()
+        if state == "paused":
+            return CallToolResult(content=[TextContent(text=advice)], is_error=True)
+        try:
+            result = await self._browser.call(
+                f"{tools.url}/{tools.current.id}" if tools.current else tools.url, name, arguments
+            )
+        except MCPError as error:
+            await self._browser.close()
+            raise Problem.of("fault", f"The browser's tools failed: {error}") from None
+        token = tools.url.split("/")[3]
+        for part in result.content:
+            if isinstance(part, TextContent):
+                part.text = part.text.replace(token, "…")  # errors quote the address
+        result.content += [TextContent(text=text) for text in (note, (await tools.holdup())[1]) if text]
+        return result

@@ -1,0 +1,70 @@
+"""The browser's MCP tools. They are Playwright's, whose package carries both that server and a Node to run it."""
+
+import asyncio
+import sys
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+from mcp import Client, StdioServerParameters
+from mcp.types import CallToolResult, Tool
+
+# It runs code outside the browser, where no request is held.
+WITHHELD = ("browser_run_code_unsafe", "browser_run_code")
+
+_FLAGS = (
+    # Together under the minute after which assistants give up on a tool.
+    "--timeout-action=15000",
+    "--timeout-navigation=40000",
+    # These snapshots would go to files, unredacted, and not every assistant can read a file.
+    "--snapshot-mode=none",
+    "--codegen=none",
+    "--no-webmcp",
+)
+
+
+async def list_browser_tools() -> list[Tool]:
+    async with _playwright({}) as client:
+        return [tool for tool in (await client.list_tools()).tools if tool.name not in WITHHELD]
+
+
+class BrowserTools:
+    """One server at a time, for the address of the last call."""
+
+    def __init__(self) -> None:
+        self._url = ""
+        self._client: asyncio.Future[Client] | None = None
+        self._serving: asyncio.Task[None] | None = None
+        self._done = asyncio.Event()
+
+    async def call(self, url: str, name: str, arguments: dict[str, Any]) -> CallToolResult:
+        if url != self._url or self._client is None or self._serving is None or self._serving.done():
+            await self.close()
+            self._url, self._client, self._done = url, asyncio.get_running_loop().create_future(), asyncio.Event()
+            self._serving = asyncio.create_task(self._serve(self._client))
+        return await (await asyncio.shield(self._client)).call_tool(name, arguments)
+
+    async def close(self) -> None:
+        if self._serving:
+            self._done.set()
+            await asyncio.wait([self._serving])
+
+    async def _serve(self, ready: asyncio.Future[Client]) -> None:
+        """A task of its own, since a client must be closed by the task that opened it."""
+        try:
+            # Not an argument, since other users can read those.
+            async with _playwright({"PLAYWRIGHT_MCP_CDP_ENDPOINT": self._url}) as client:
+                ready.set_result(client)
+                await self._done.wait()
+        except Exception as error:
+            if not ready.done():
+                ready.set_exception(error)
+
+
+@asynccontextmanager
+async def _playwright(variables: dict[str, str]) -> AsyncIterator[Client]:
+    with tempfile.TemporaryDirectory(prefix="handrail-mcp-", ignore_cleanup_errors=True) as folder:
+        arguments = ["-P", "-m", "playwright", "mcp", *_FLAGS, f"--output-dir={folder}"]
+        async with Client(StdioServerParameters(command=sys.executable, args=arguments, env=variables)) as client:
+            yield client

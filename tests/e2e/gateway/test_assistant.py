@@ -1,0 +1,53 @@
+"""The one MCP entry that `handrail connect` writes, started as an assistant would start it."""
+
+import json
+import re
+
+from click.testing import CliRunner
+
+from handrail.grants.address import running_port
+from handrail.home import Home
+from handrail_desktop.commands.connect import connect
+from tests.support import assistants
+from tests.support.rig import Rig, until
+from tests.support.ways_out import form
+
+person = assistants.person
+
+
+def test_the_entry_buys_under_a_named_task_outlasts_a_restart_and_starts_handrail(person, site):
+    home, said = Home.find(), []
+    assert CliRunner().invoke(connect, ["claude-code", "--site", "127.0.0.1"]).exit_code == 0
+    entry = json.loads((person / ".claude.json").read_text())["mcpServers"]["handrail"]
+    checkout = site.url + site.page(form("/assistant/pay"))
+    with assistants.started(entry) as server:
+
+        def call(tool, **arguments):
+            said.append(server(tool, **arguments))
+            return said[-1]
+
+        assert {"start_task", "browser_click"} <= set(server.tools)
+        assert "browser_run_code_unsafe" not in server.tools
+        assert running_port(home) is None
+        with Rig(home.folder) as rig:
+            task = json.loads(call("start_task", goal="Buy the lamp"))["id"]
+            call("browser_navigate", url=checkout)
+            button = re.search(r'"Pay now".*ref=(\w+)', call("browser_snapshot"))[1]
+            assert "Handrail: waiting" in call("browser_click", target=button)
+            assert site.received("/assistant/pay") == []
+            rig.approve(question := rig.question())
+            rig.outcome(question.id)
+            assert "A-48213" in call("outcomes", task=task)
+            assert [(each.agent, each.goal) for each in rig.journal.tasks()] == [("Claude Code", "Buy the lamp")]
+
+        again = call("browser_navigate", url=site.url + site.page("<title>Still here</title>"))
+        assert "Still here" in again
+        assert "A-48213" in call("receipts")
+        call("finish", task=re.search(r"goes on as task (\w+)", again)[1], report="Bought")
+        assert "Call start_task now" in call("browser_navigate", url=checkout)
+
+        assert CliRunner().invoke(connect, ["claude-code", "--remove"]).exit_code == 0
+        assert "no access" in call("browser_snapshot")
+    until(lambda: running_port(home) is None, "the Handrail that it started to end with it")
+    assert len(site.received("/assistant/pay")) == 1
+    assert not re.search("[0-9a-f]{48}", "".join(said))
