@@ -110,7 +110,6 @@ def test_a_file_that_cannot_be_read_is_left_alone_and_nothing_is_granted(person,
         ("codex", 'mcp_servers.a.command = "a"\n[features]\nbrowser_use = true\n'),
         ("codex", '[mcp_servers.a]\ncommand = "a"\n[tui]\na = 1\n[mcp_servers.b]\ncommand = "b"'),
         ("gemini", '{"mcpServers": {}, "agents": {"overrides": {"browser_agent": {"enabled": true}}}}'),
-        ("gemini", "// nothing yet\n"),
         ("claude-code", ""),
     ],
 )

@@ -15,11 +15,12 @@ parse = tomllib.loads
 
 
 def put(text: str, path: Sequence[str], value: Any) -> str:
-    """A new table goes last, so that it parts no comment from the table below it."""
+    """A table goes last, so that it parts no comment from the table below it."""
     if isinstance(value, dict):
+        rest = drop(text, path) if path[-1] in _at(parse(text), path[:-1]) else text
         table = tomlkit.dumps(reduce(lambda inner, key: {key: inner}, reversed(path), value))
-        with suppress(tomllib.TOMLDecodeError):  # it is there already, or its parent is an inline table
-            parse(longer := f"{text}\n{table}" if text else table)
+        with suppress(tomllib.TOMLDecodeError):  # its parent is an inline table
+            parse(longer := f"{rest}\n{table}" if rest else table)
             return longer
     document = tomlkit.parse(text)
     _at(document, path[:-1])[path[-1]] = value
