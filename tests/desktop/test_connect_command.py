@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from handrail.agents.assistants.catalogue import assistants
+from handrail.agents.assistants.connections import Connections
 from handrail.agents.assistants.formats import as_json
 from handrail.agents.assistants.settings import Settings
 from handrail.faults import Fault
@@ -29,6 +30,11 @@ SAVED = {
     "codex": '# mine\nmodel = "m"\n\n[mcp_servers.web]\ncommand = "playwright" # why\n\n# about it\n[tui]\na = 1\n',
     "hermes": "# mine\nmcp_servers:\n    web:\n        command: playwright  # why\n\n# about it\nagent:\n  a: on\n",
 }
+
+
+@pytest.fixture(autouse=True)
+def no_browser_tools(monkeypatch):
+    monkeypatch.setattr(Connections, "prepare", lambda _: None)
 
 
 def run(*arguments, command=connect):

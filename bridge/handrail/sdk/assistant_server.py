@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any, Protocol
 
 from mcp import MCPError
@@ -82,9 +83,10 @@ class _AssistantTools(Tools):
 class AssistantServer(MCPServer):
     """Handrail is started by the first call, not with the assistant."""
 
-    def __init__(self, access: Access) -> None:
+    def __init__(self, access: Access, folder: Path) -> None:
         super().__init__("handrail", instructions=_INSTRUCTIONS, version=version("handrail"), log_level="WARNING")
         self._tools = _AssistantTools(access)
+        self._folder = folder
         self._browser = BrowserTools()
         self._browser_tools: list[Tool] = []
         self._turn = asyncio.Lock()
@@ -97,7 +99,7 @@ class AssistantServer(MCPServer):
             await self._browser.close()
 
     async def list_tools(self) -> list[Tool]:
-        self._browser_tools = self._browser_tools or await list_browser_tools()
+        self._browser_tools = self._browser_tools or await list_browser_tools(self._folder)
         return [*await super().list_tools(), *self._browser_tools]
 
     async def call_tool(

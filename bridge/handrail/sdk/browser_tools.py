@@ -4,11 +4,15 @@ import asyncio
 import sys
 import tempfile
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 from mcp import Client, StdioServerParameters
-from mcp.types import CallToolResult, Tool
+from mcp.types import CallToolResult, ListToolsResult, Tool
+
+from handrail.home import write_atomically
 
 # It runs code outside the browser, where no request is held.
 WITHHELD = ("browser_run_code_unsafe", "browser_run_code")
@@ -24,9 +28,17 @@ _FLAGS = (
 )
 
 
-async def list_browser_tools() -> list[Tool]:
-    async with _playwright({}) as client:
-        return [tool for tool in (await client.list_tools()).tools if tool.name not in WITHHELD]
+async def list_browser_tools(folder: Path) -> list[Tool]:
+    """Kept in `folder`, since assistants wait only seconds for a server, and most sessions never browse."""
+    file, tools = folder / f"browser-tools-{version('playwright')}.json", []
+    with suppress(OSError, ValueError):
+        tools = ListToolsResult.model_validate_json(file.read_bytes()).tools
+    if not tools:
+        async with _playwright({}) as client:
+            tools = (await client.list_tools()).tools
+        with suppress(OSError):
+            write_atomically(file, ListToolsResult(tools=tools).model_dump_json(by_alias=True).encode())
+    return [tool for tool in tools if tool.name not in WITHHELD]
 
 
 class BrowserTools:

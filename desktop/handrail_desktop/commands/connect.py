@@ -44,6 +44,7 @@ def connect(
         else:
             earlier = None if any_site else connections.grant(assistant)
             edits = connections.connect(assistant, sites or (earlier.sites if earlier else None))
+            connections.prepare()
             if only_handrail or (not as_json and _agrees_to_switch_off(assistant)):
                 edits += connections.switch_off_others(assistant)
         grant = connections.grant(assistant)

@@ -25,4 +25,4 @@ def mcp(url: str | None, assistant: str | None) -> None:
     from handrail.sdk.assistant_server import AssistantServer
 
     with closing(Access(Home.find(), assistant)) as access:
-        asyncio.run(AssistantServer(access).serve())
+        asyncio.run(AssistantServer(access, Home.find().folder).serve())

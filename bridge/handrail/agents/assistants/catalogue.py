@@ -93,7 +93,7 @@ def _claude_code() -> Assistant:
         file,
         ("mcpServers",),
         ("claude", file),
-        {"type": "stdio"},
+        {"type": "stdio", "alwaysLoad": True},  # else a first prompt does not wait for the server
         lambda server: Change(rules, ("permissions", "deny"), f"mcp__{server}", listed=True),
         (BuiltIn(Wording.verbatim("Claude in Chrome"), chrome, on_by_default=False),),
     )
@@ -115,6 +115,7 @@ def _codex() -> Assistant:
     file = _named("CODEX_HOME", Path.home() / ".codex") / "config.toml"
     extra = {
         "env_vars": list(DESKTOP_VARIABLES),
+        "required": True,  # else a first prompt waits only a second for the server
         "startup_timeout_sec": START_SECONDS,
         "tool_timeout_sec": CALL_SECONDS,
     }

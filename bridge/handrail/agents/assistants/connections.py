@@ -1,8 +1,10 @@
 """Connecting an assistant and taking that back. The journal remembers its grant, and what was changed for it."""
 
+import asyncio
 import json
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -96,6 +98,13 @@ class Connections:
         connection.desktop |= {name: os.environ[name] for name in DESKTOP_VARIABLES if name in os.environ}
         self._keep(assistant, connection)
         return edits
+
+    def prepare(self) -> None:
+        """Makes an assistant's first start as quick as its later ones. It takes seconds, once."""
+        from handrail.sdk.browser_tools import list_browser_tools
+
+        with suppress(Exception):  # then the server tries for itself, and `doctor` names the cause
+            asyncio.run(list_browser_tools(self._home.folder))
 
     def switch_off_others(self, assistant: Assistant) -> list[Edit]:
         return self._make(assistant, [other.off for other in other_browsers(assistant) if other.off])
