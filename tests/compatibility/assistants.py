@@ -59,12 +59,14 @@ def _openclaw(url):
     models = [{"id": "one", "name": "One", "contextWindow": 200_000}]
     provider = {"baseUrl": f"{url}/v1", "apiKey": "dummy", "api": "openai-completions", "models": models}
     settings = {"models": {"providers": {"scripted": provider}}, "agents": {"defaults": {"model": "scripted/one"}}}
+    settings["tools"] = {"toolSearch": False}  # the script names tools, and does not search for them
     command = ["openclaw", "agent", "--local", "--agent", "main", "--message", PROMPT]
     return command, {}, {".openclaw/openclaw.json": json.dumps(settings)}
 
 
 def _hermes(url):
     settings = f"model:\n  provider: custom\n  default: one\n  base_url: {url}/v1\n  context_length: 200000\n"
+    settings += "security:\n  allow_lazy_installs: false\n  tirith_enabled: false\n"
     return ["hermes", "chat", "-q", PROMPT], {"OPENAI_API_KEY": "dummy"}, {".hermes/config.yaml": settings}
 
 

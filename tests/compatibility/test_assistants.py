@@ -1,15 +1,15 @@
 """Each real assistant is connected, buys, waits a minute for a yes, gets a no with its reason, and meets a pause."""
 
-import os
 import re
 import sys
 import threading
 
 import pytest
 
-from handrail.supervisor.events import Ending
+from handrail.protocol.commands import Answer
 from tests.compatibility.assistants import ASSISTANTS, PROMPT, prompted
 from tests.compatibility.test_tools import APPROVAL_SECONDS
+from tests.conftest import ISOLATED
 from tests.support.rig import Rig
 from tests.support.site import Site
 from tests.support.ways_out import form
@@ -19,8 +19,7 @@ from tests.support.ways_out import form
 @pytest.mark.parametrize("name", ASSISTANTS)
 def test_an_assistant_buys_waits_is_refused_and_meets_a_pause(name, assistants_folder, tmp_path):
     (person := tmp_path / "person").mkdir()
-    variables = {"HANDRAIL_HOME": str(tmp_path / "handrail"), "PYTHONPATH": os.environ.get("PYTHONPATH", "")}
-    variables["PYTHON_KEYRING_BACKEND"] = os.environ["PYTHON_KEYRING_BACKEND"]
+    variables = {"HANDRAIL_HOME": str(tmp_path / "handrail"), **ISOLATED}
     handrail = [sys.executable, "-m", "handrail_desktop"]
     with (
         Site() as site,
@@ -45,13 +44,13 @@ def test_an_assistant_buys_waits_is_refused_and_meets_a_pause(name, assistants_f
         assert "A-48213" in model.call("outcomes", task=task)
 
         question = pay("/two/pay")
-        rig.call(lambda: rig.service.answer(question.id, Ending.DENIED, reason="Too dear this month"))
+        rig.do(Answer(id=question.id, revision=question.revision, answer="deny", reason="Too dear this month"))
         wait()
         assert "Too dear this month" in model.call("outcomes", task=task)
 
-        rig.call(rig.service.controls.pause)
+        rig.steer("pause")
         assert "Handrail: paused" in model.call("browser_navigate", url=f"{site.url}/while-paused")
-        rig.call(rig.service.controls.resume)
+        rig.steer("resume")
         wait()
         model.call("finish", task=task, report="Bought one.", success=True)
 

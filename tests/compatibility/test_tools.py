@@ -47,12 +47,12 @@ def test_a_tool_waits_for_approval_reads_a_refusal_and_leaves_no_ghost_click(nam
             until(lambda: "Do not retry" in do("read"), "the tool to read the refusal")
 
             show(button(post("/basket/add")).replace("Pay now", "Add to basket"), "Add to basket")
-            rig.call(rig.service.controls.pause)
+            rig.steer("pause")
             clicking = pool.submit(do, "click", "Add to basket")
             time.sleep(PAUSE_SECONDS)
             assert site.received("/basket/add") == []
             gave_up = clicking.done()
-            rig.call(rig.service.controls.resume)
+            rig.steer("resume")
             print(name, "gave up in the pause:" if gave_up else "waited:", clicking.result()[:300])
             time.sleep(5)
             assert len(site.received("/basket/add")) <= (0 if gave_up else 1)

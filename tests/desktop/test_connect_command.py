@@ -136,7 +136,7 @@ def test_what_the_person_added_since_outlasts_connecting_and_removing(person, mo
     file.write_text(file.read_text() + added)
     monkeypatch.setenv("HANDRAIL_PORT", "4001")
     run("codex")
-    assert (entry("codex")["env"]["HANDRAIL_PORT"], list(entry("codex")["tools"])) == ("4001", ["wait"])
+    assert (entry("codex")["env"]["HANDRAIL_PORT"], "wait" in entry("codex")["tools"]) == ("4001", True)
     assert "# my colours" in file.read_text()
     run("codex", "--remove")
     assert file.read_text().strip() == "# my colours\n[tui]\na = 1"

@@ -1,7 +1,6 @@
 """What a person copies to connect each tool."""
 
 import json
-import shlex
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -71,7 +70,8 @@ browser = Browser(cdp_url="{url}")
 
 
 def _agent_browser(url: str, seconds: int) -> str:
-    return f"export AGENT_BROWSER_CDP={shlex.quote(url)}\nexport AGENT_BROWSER_DEFAULT_TIMEOUT={seconds * 1000}"
+    line = "$env:{} = '{}'" if sys.platform == "win32" else "export {}='{}'"  # PowerShell's, or a POSIX shell's
+    return f"{line.format('AGENT_BROWSER_CDP', url)}\n{line.format('AGENT_BROWSER_DEFAULT_TIMEOUT', seconds * 1000)}"
 
 
 def _handrail_mcp(url: str, _: int) -> str:

@@ -16,6 +16,7 @@ from handrail.home import write_atomically
 
 # It runs code outside the browser, where no request is held.
 WITHHELD = ("browser_run_code_unsafe", "browser_run_code")
+_SAVE_AS = "filename"  # with it, a tool writes to the project, whatever the assistant itself may write
 
 _FLAGS = (
     # Together under the minute after which assistants give up on a tool.
@@ -38,6 +39,8 @@ async def list_browser_tools(folder: Path) -> list[Tool]:
             tools = (await client.list_tools()).tools
         with suppress(OSError):
             write_atomically(file, ListToolsResult(tools=tools).model_dump_json(by_alias=True).encode())
+    for tool in tools:
+        tool.input_schema.get("properties", {}).pop(_SAVE_AS, None)
     return [tool for tool in tools if tool.name not in WITHHELD]
 
 
@@ -55,7 +58,8 @@ class BrowserTools:
             await self.close()
             self._url, self._client, self._done = url, asyncio.get_running_loop().create_future(), asyncio.Event()
             self._serving = asyncio.create_task(self._serve(self._client))
-        return await (await asyncio.shield(self._client)).call_tool(name, arguments)
+        allowed = {key: value for key, value in arguments.items() if key != _SAVE_AS and not key.startswith("_")}
+        return await (await asyncio.shield(self._client)).call_tool(name, allowed)
 
     async def close(self) -> None:
         if self._serving:

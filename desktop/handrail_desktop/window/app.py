@@ -96,7 +96,7 @@ def _quitting_on_signals(leave: Callable[[], None]) -> Iterator[None]:
         writer.setblocking(False)
         notifier = QSocketNotifier(reader.fileno(), QSocketNotifier.Type.Read)
         notifier.activated.connect(lambda: reader.recv(64))
-        earlier_socket = signal.set_wakeup_fd(writer.fileno())
+        signal.set_wakeup_fd(writer.fileno())
         earlier = {
             number: signal.signal(number, lambda *_: QTimer.singleShot(0, notifier, leave))
             for number in (signal.SIGINT, signal.SIGTERM)
@@ -105,7 +105,7 @@ def _quitting_on_signals(leave: Callable[[], None]) -> Iterator[None]:
             yield
         finally:
             notifier.setEnabled(False)
-            signal.set_wakeup_fd(earlier_socket)
+            signal.set_wakeup_fd(-1)  # not the earlier one: on Windows that is the service's loop's, closed by now
             for number, handler in earlier.items():
                 signal.signal(number, handler)
 

@@ -32,7 +32,7 @@ def test_the_entry_buys_under_a_named_task_outlasts_a_restart_and_starts_handrai
         with Rig(home.folder) as rig:
             task = json.loads(call("start_task", goal="Buy the lamp"))["id"]
             call("browser_navigate", url=checkout)
-            button = re.search(r'"Pay now".*ref=(\w+)', call("browser_snapshot"))[1]
+            button = re.search(r'"Pay now".*ref=(\w+)', call("browser_snapshot", filename="not-saved"))[1]
             assert "Handrail: waiting" in call("browser_click", target=button)
             assert site.received("/assistant/pay") == []
             rig.approve(question := rig.question())

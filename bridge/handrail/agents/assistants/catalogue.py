@@ -54,7 +54,7 @@ class Assistant:
     extra: dict[str, Any] = field(default_factory=dict)  # further keys of Handrail's entry
     server_off: Callable[[str], Change] | None = None  # None if only its own window can switch a server off
     built_in: tuple[BuiltIn, ...] = ()
-    caution: Wording | None = None  # about a browser that its settings do not show
+    caution: Wording | None = None  # what the person is told after connecting
 
     @property
     def installed(self) -> bool:
@@ -116,6 +116,9 @@ def _codex() -> Assistant:
     extra = {
         "env_vars": list(DESKTOP_VARIABLES),
         "required": True,  # else a first prompt waits only a second for the server
+        # Handrail does the asking. Otherwise Codex asks about each click, and `codex exec` refuses them all.
+        "default_tools_approval_mode": "approve",
+        "tools": {name: {"approval_mode": "prompt"} for name in ("browser_file_upload", "browser_drop")},
         "startup_timeout_sec": START_SECONDS,
         "tool_timeout_sec": CALL_SECONDS,
     }
@@ -123,8 +126,9 @@ def _codex() -> Assistant:
         BuiltIn(_OWN_BROWSER, Change(file, ("features", "browser_use"), False)),
         BuiltIn(Wording("its control of your own browser"), Change(file, ("features", "browser_use_external"), False)),
     )
+    caution = Wording("Codex will use this browser without asking, except to upload a file. Handrail asks instead.")
     return _with_enabled(
-        Assistant("codex", "Codex", file, ("mcp_servers",), ("codex", file.parent), extra, None, built_in)
+        Assistant("codex", "Codex", file, ("mcp_servers",), ("codex", file.parent), extra, None, built_in, caution)
     )
 
 

@@ -1,10 +1,14 @@
-"""Finds a Chromium-family browser."""
+"""Finds the Chromium-family browsers, and a folder in which each can keep its profile."""
 
+import hashlib
 import os
+import re
 import shutil
-import sys
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
+from handrail.browser.devtools.systems import SYSTEM
 from handrail.faults import Fault
 
 _COMMANDS = (
@@ -18,43 +22,65 @@ _COMMANDS = (
     "chrome",
     "msedge",
 )
-_LINUX_PLACES = ("/opt/google/chrome/chrome", "/opt/microsoft/msedge/msedge", "/opt/brave.com/brave/brave")
-_MAC_APPS = ("Google Chrome", "Chromium", "Microsoft Edge", "Brave Browser")
-_WINDOWS_PROGRAMS = (
-    "Google/Chrome/Application/chrome.exe",
-    "Chromium/Application/chrome.exe",
-    "Microsoft/Edge/Application/msedge.exe",
-    "BraveSoftware/Brave-Browser/Application/brave.exe",
-)
 
 
-def installed_browsers() -> list[str]:
-    """Each once, in the order of preference."""
-    found: dict[str, str] = {}
-    for program in filter(None, map(shutil.which, (*_COMMANDS, *usual_places(sys.platform)))):
-        found.setdefault(os.path.realpath(program), program)
-    return list(found.values())
+@dataclass(frozen=True, slots=True)
+class Installed:
+    program: str
+    snap: str = ""  # its name as a snap, or
+    flatpak: str = ""  # its id as a Flatpak
+
+    @classmethod
+    def at(cls, program: str) -> "Installed":
+        path = Path(program)
+        if path.parent.match("flatpak/exports/bin"):
+            return cls(program, flatpak=path.name)
+        if path.resolve().name == "snap":
+            return cls(program, snap=path.name)
+        with suppress(OSError), path.open("rb") as file:  # Ubuntu's chromium-browser is a script that runs the snap
+            if script := re.match(rb"(?s)#!.*\bexec /snap/bin/([\w-]+)", file.read(8192)):
+                return cls(program, snap=script[1].decode())
+        return cls(program)
+
+    @property
+    def confined(self) -> bool:
+        return bool(self.snap or self.flatpak)
+
+    def reachable(self, profile: Path) -> Path:
+        """A snap can write only in its own folder, and in those of the person's that are not hidden."""
+        inside = profile.relative_to(Path.home()).parts if profile.is_relative_to(Path.home()) else ()
+        if not self.snap or (inside and not inside[0].startswith(".")):
+            return profile
+        mark = hashlib.sha256(os.fsencode(profile)).hexdigest()[:12]
+        return Path.home() / "snap" / self.snap / "common" / f"handrail-{mark}"
+
+    def command(self, *writable: Path) -> list[str]:
+        if not self.flatpak:
+            return [self.program]
+        folders = (f"--filesystem={folder}:create" for folder in writable)
+        return [shutil.which("flatpak") or "flatpak", "run", "--die-with-parent", *folders, self.flatpak]
 
 
-def find_browser(preferred: str = "") -> str:
-    """HANDRAIL_BROWSER, else the preferred one if it is still installed, else the first that is."""
-    if chosen := os.environ.get("HANDRAIL_BROWSER", "").strip():
-        if found := shutil.which(os.path.expanduser(chosen)):
-            return found
+def installed_browsers() -> list[Installed]:
+    """The one that HANDRAIL_BROWSER names, or else each once, with confined ones last. Raises Fault if there is none."""
+    if chosen := named_browser():
+        if program := shutil.which(os.path.expanduser(chosen)):
+            return [Installed.at(program)]
         raise Fault(f"HANDRAIL_BROWSER names {chosen!r}, but there is no such browser to run. Correct it, or unset it.")
-    if installed := installed_browsers():
-        return preferred if preferred in installed else installed[0]
-    raise Fault(
-        "No browser was found. Install Chromium, Google Chrome or Microsoft Edge, "
-        "or set HANDRAIL_BROWSER to the path of one."
-    )
+    found: dict[str, Installed] = {}
+    for each in map(Installed.at, filter(None, map(shutil.which, (*_COMMANDS, *SYSTEM.places())))):
+        found.setdefault(each.snap or each.flatpak or os.path.realpath(each.program), each)
+    if not found:
+        raise Fault(
+            "No browser was found. Install Chromium, Google Chrome or Microsoft Edge, "
+            "or set HANDRAIL_BROWSER to the path of one."
+        )
+    return sorted(found.values(), key=lambda each: each.confined)
 
 
-def usual_places(platform: str) -> list[str]:
-    if platform == "darwin":
-        folders = (Path("/Applications"), Path.home() / "Applications")
-        return [str(folder / f"{app}.app/Contents/MacOS/{app}") for app in _MAC_APPS for folder in folders]
-    if platform == "win32":
-        roots = filter(None, map(os.environ.get, ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA")))
-        return [str(Path(root, program)) for root in roots for program in _WINDOWS_PROGRAMS]
-    return list(_LINUX_PLACES)
+def named_browser() -> str:
+    return os.environ.get("HANDRAIL_BROWSER", "").strip()
+
+
+def find_browser() -> str:
+    return installed_browsers()[0].program

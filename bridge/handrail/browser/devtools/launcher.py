@@ -4,21 +4,20 @@ import asyncio
 import contextlib
 import json
 import os
-import shlex
-import signal
+import shutil
 import subprocess
-import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from handrail.browser.devtools.cdp import Cdp, CdpError, Json
-from handrail.browser.devtools.finding import find_browser
+from handrail.browser.devtools.finding import Installed, installed_browsers
+from handrail.browser.devtools.leftovers import end_leftovers
 from handrail.browser.devtools.pipe import connect_pipe
-from handrail.browser.devtools.spawning import spawn
+from handrail.browser.devtools.systems import SYSTEM
 from handrail.faults import Fault
-from handrail_extension import EXTENSION_ID
+from handrail_extension import EXTENSION_ID, FOLDER
 
 START_SECONDS = 60
 CLOSE_SECONDS = 5
@@ -63,6 +62,9 @@ class Browser:
     cdp: Cdp
     process: subprocess.Popen[bytes]
     headless: bool
+    program: str
+    extension: Path  # where it can read the extension
+    _kill: Callable[[], None]
 
     async def close(self) -> None:
         """Let the browser save its profile and exit. Nothing may be held: a closing browser delivers it."""
@@ -72,27 +74,37 @@ class Browser:
         await self.kill()
 
     async def kill(self) -> None:
-        if self.process.returncode is None:
-            if sys.platform == "win32":
-                self.process.kill()
-            else:
-                with contextlib.suppress(ProcessLookupError, PermissionError):
-                    os.killpg(self.process.pid, signal.SIGKILL)
+        self._kill()
         await asyncio.to_thread(self.process.wait)
         self.cdp.close()
 
 
-async def launch(profile: Path, *, headless: bool, prepare: Callable[[Cdp], None]) -> Browser:
-    """`prepare` posts the commands that the browser must read before it loads anything."""
-    program = find_browser()
-    command = [program, *_FLAGS, f"--user-data-dir={profile}", *(["--headless"] if headless else []), *own_flags()]
+async def launch(
+    profile: Path, *, headless: bool, prepare: Callable[[Cdp], None], installed: Installed | None = None
+) -> Browser:
+    """`prepare` posts the commands that the browser must read before it loads anything. Raises Fault."""
+    installed = installed or installed_browsers()[0]
+    program = installed.program
+    command = [*installed.command(profile, profile.with_name("downloads")), f"--user-data-dir={profile}", *_FLAGS]
+    command += [*(["--headless"] if headless else []), *own_flags()]
+    await asyncio.to_thread(end_leftovers, profile)
     _write_preferences(profile)
+    extension = _copy_extension(profile) if installed.confined else FOLDER
+    their_input, commands = os.pipe()
+    replies, their_output = os.pipe()
     with tempfile.TemporaryFile() as errors:
         try:
-            spawned = spawn(command, errors)
+            started = SYSTEM.start(command, (their_input, their_output, commands, replies), errors)
         except OSError as error:
+            os.close(commands)
+            os.close(replies)
             raise Fault(f"The browser {program} could not be started: {error.strerror}.") from error
-        browser = Browser(await connect_pipe(spawned.commands, spawned.replies), spawned.process, headless)
+        finally:
+            os.close(their_input)
+            os.close(their_output)
+        browser = Browser(
+            await connect_pipe(commands, replies), started.process, headless, program, extension, started.kill
+        )
         prepare(browser.cdp)
         try:
             await asyncio.wait_for(browser.cdp.send("Browser.getVersion"), START_SECONDS)
@@ -100,18 +112,34 @@ async def launch(profile: Path, *, headless: bool, prepare: Callable[[Cdp], None
             await browser.kill()
             errors.seek(0)
             said = errors.read().decode(errors="replace").strip().splitlines()[-3:]
-            raise Fault("\n".join([f"The browser {program} did not start.", *said])) from error
+            raise Fault(
+                "\n".join([f"The browser {program} did not start.", *(said or [_silent(error, profile)])])
+            ) from error
     return browser
 
 
 def own_flags() -> list[str]:
-    """The person's, and what root needs. Raises Fault."""
+    """The person's, and what this system needs. Raises Fault."""
     try:
-        flags = shlex.split(os.environ.get("HANDRAIL_BROWSER_ARGS", ""))
+        return [*SYSTEM.split(os.environ.get("HANDRAIL_BROWSER_ARGS", "")), *SYSTEM.flags()]
     except ValueError as error:
         raise Fault(f"HANDRAIL_BROWSER_ARGS cannot be read: {error}.") from error
-    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
-    return [*flags, "--no-sandbox"] if is_root else flags
+
+
+def _silent(error: Exception, profile: Path) -> str:
+    if isinstance(error, TimeoutError):
+        return f"It did not answer within {START_SECONDS} seconds. A company's policy may forbid remote debugging."
+    return f"It ended without a word. If a browser is open on the profile in {profile}, close it."
+
+
+def _copy_extension(profile: Path) -> Path:
+    """A snap or a Flatpak cannot read it where it is installed."""
+    folder = profile / "Handrail extension"
+    try:
+        shutil.rmtree(folder, ignore_errors=True)
+        return shutil.copytree(FOLDER, folder, ignore=shutil.ignore_patterns("_*"))
+    except OSError as error:
+        raise Fault(f"The browser's profile in {profile} cannot be written: {error}.") from error
 
 
 def _write_preferences(profile: Path) -> None:

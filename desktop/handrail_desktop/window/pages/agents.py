@@ -161,7 +161,10 @@ class AgentsPage(Page):
     def _confirm_revoking(self, grant: GrantRecord) -> None:
         def revoke() -> None:
             self._given.put()
-            self.context.ask(lambda: self.context.service.grants.revoke(grant.id))
+            self.context.ask(
+                lambda: self.context.service.errands.revoke(grant.id),
+                lambda said: self.context.notify(said[1], "good" if said[0] else "caution") if said else None,
+            )
 
         Confirmation(
             self,
