@@ -8,6 +8,8 @@ from pathlib import Path
 from handrail.browser.companion.link import Link
 from handrail.browser.companion.loading import Companion
 from handrail.browser.devtools.cdp import Cdp, CdpError
+from handrail.browser.devtools.choosing import first_that_works
+from handrail.browser.devtools.finding import Installed
 from handrail.browser.devtools.launcher import Browser, launch
 from handrail.browser.gate.describing import Describer
 from handrail.browser.gate.requests import Gate
@@ -21,6 +23,7 @@ from handrail.browser.watch.recorder import Recorder
 from handrail.browser.watch.remote import Remote
 from handrail.browser.watch.replies import Replies
 from handrail.browser.watch.tabs import Tab, Tabs
+from handrail.faults import Fault
 from handrail.jobs import Jobs
 from handrail.protocol.link import Challenge, Private, Report
 from handrail.supervisor.core import Core
@@ -89,6 +92,7 @@ class SupervisedBrowser:
 
     def __init__(self, browser: Browser, supervision: Supervision) -> None:
         self.process = browser.process
+        self.program = browser.program
         self.headless = browser.headless
         self.cdp = browser.cdp
         self.tabs = supervision.tabs
@@ -106,13 +110,22 @@ class SupervisedBrowser:
             made[0].gate.start()
             made[0].tabs.start()
 
-        launched = cls(await launch(profile, headless=headless, prepare=prepare), made[0])
-        try:
-            await Companion(launched.cdp, link).install()
-        except BaseException:
-            await launched.close()
-            raise
-        return launched
+        async def attempt(installed: Installed, folder: Path) -> "SupervisedBrowser":
+            while made:
+                await made.pop().end(grace=0)
+            browser = await launch(folder, headless=headless, prepare=prepare, installed=installed)
+            launched = cls(browser, made[0])
+            try:
+                await Companion(launched.cdp, link, browser.extension).install()
+            except BaseException as error:
+                made.clear()
+                await launched.close()
+                if isinstance(error, Fault):
+                    raise Fault(f"{browser.program}: {error}") from error
+                raise
+            return launched
+
+        return await first_that_works(profile, attempt)
 
     @property
     def running(self) -> bool:

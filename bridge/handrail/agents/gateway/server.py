@@ -1,10 +1,11 @@
 """Listens for agents, and checks who they are."""
 
+import asyncio
 import contextlib
-import json
 import os
 import secrets
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 from http import HTTPStatus
 
 from websockets.asyncio.server import Server, ServerConnection, serve
@@ -14,6 +15,8 @@ from websockets.http11 import Request, Response
 
 from handrail.agents.gateway.copies import Copies
 from handrail.agents.gateway.downloads import Downloads
+from handrail.agents.gateway.http_routes import NO_TAB, HttpRoutes, Reply, own_tabs
+from handrail.agents.gateway.presence import Presence
 from handrail.agents.gateway.relay import Relay
 from handrail.agents.gateway.resources import Resources
 from handrail.browser.companion.link import SILENT
@@ -22,19 +25,42 @@ from handrail.browser.supervised import SupervisedBrowser
 from handrail.browser.watch import notices
 from handrail.browser.watch.tabs import Owner
 from handrail.faults import Fault
-from handrail.grants import Grants
+from handrail.grants import GrantRefused, Grants
 from handrail.home import Home
 from handrail.jobs import Jobs
 from handrail.journal.records import GrantRecord, TaskState, Waiting
 from handrail.supervisor.core import Core
+from handrail.supervisor.events import PausesChanged
 from handrail.supervisor.tasks import Task
 
 # Written out again with escapes, it must still fit the 100 MB that the browser's pipe takes.
 MAX_MESSAGE_BYTES = 16 * 1024 * 1024
+CARRY_BACK_SECONDS = 5  # when Handrail quits
 
 Handler = Callable[[ServerConnection, GrantRecord], Awaitable[None]]
 
 _CUT_OFF = "This agent's access to Handrail was revoked or has expired. Ask the person."
+
+
+@dataclass(frozen=True, slots=True)
+class _Address:
+    """/TOKEN/NAME, /TOKEN/cdp/TASK or /TOKEN/devtools/page/TAB. After the token or the task may come /json/…."""
+
+    token: str
+    name: str
+    task: str
+    tab: str
+    json: list[str] | None
+    query: str
+
+    @classmethod
+    def of(cls, request: Request) -> "_Address":
+        path, _, query = request.path.partition("?")
+        token, *parts = path.strip("/").split("/")
+        at = parts.index("json") if "json" in parts else len(parts)
+        name, second, third, *_ = [*parts[:at], "", "", ""]
+        tab = third if (name, second) == ("devtools", "page") else ""
+        return cls(token, name, second if name == "cdp" else "", tab, parts[at + 1 :] if parts[at:] else None, query)
 
 
 class Gateway:
@@ -52,10 +78,11 @@ class Gateway:
         self._routes: dict[str, Handler] = {}
         self._one_offs: dict[str, Owner] = {}
         self._relays: set[Relay] = set()
-        self._absent: list[Task] = []  # paused, and left by their agents
+        self._presence = Presence(core.tasks, core.pauses)
         self._others: dict[ServerConnection, GrantRecord] = {}
         self._jobs = Jobs()
         core.tasks.on_end(self._on_task_end)
+        core.events.on(PausesChanged, self._on_pauses_changed)
 
     async def start(self, port: int) -> None:
         try:
@@ -77,6 +104,9 @@ class Gateway:
 
     async def stop(self) -> None:
         await self._jobs.cancel()
+        if self._resources:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._resources.copies.carry_back(), CARRY_BACK_SECONDS)
         for relay in self._relays:
             relay.hang_up("Handrail is closing.")
         if self._server:
@@ -105,24 +135,37 @@ class Gateway:
             if not self._grants.is_live(grant.id):
                 self._jobs.start(socket.close(CloseCode.POLICY_VIOLATION, _CUT_OFF))
 
-    def _check(self, socket: ServerConnection, request: Request) -> Response | None:
-        token, name, rest = _parts(request)
-        if "Origin" in request.headers:
-            return socket.respond(HTTPStatus.FORBIDDEN, "Web pages cannot connect to Handrail.\n")
-        if token in self._one_offs:
-            return None
+    async def _check(self, socket: ServerConnection, request: Request) -> Response | None:
+        """None lets a socket open."""
         try:
-            grant = self._grants.check(token)
-        except Fault as fault:
-            return socket.respond(HTTPStatus.FORBIDDEN, f"{fault}\n")
-        if request.path.rstrip("/").endswith("/json/version"):
-            return socket.respond(HTTPStatus.OK, json.dumps({"webSocketDebuggerUrl": self.url(grant.id)}))
-        if name not in self._routes and (why := self._why_kept_out(grant)):
-            return socket.respond(HTTPStatus.LOCKED, f"{why}\n")
-        task = self._core.tasks.get(rest)
-        if name == "cdp" and rest and (task is None or task.grant.id != grant.id):
-            return socket.respond(HTTPStatus.GONE, "This address was for a task that has ended. Start another.\n")
-        return None
+            reply = await self._reply(request)
+        except (Fault, CdpError) as fault:
+            reply = HTTPStatus.FORBIDDEN if isinstance(fault, GrantRefused) else HTTPStatus.BAD_GATEWAY, str(fault)
+        if reply is None:
+            return None
+        response = socket.respond(reply[0], f"{reply[1]}\n")
+        if reply[0] is HTTPStatus.OK and reply[1].startswith(("[", "{")):
+            del response.headers["Content-Type"]
+            response.headers["Content-Type"] = "application/json; charset=utf-8"
+        return response
+
+    async def _reply(self, request: Request) -> Reply | None:
+        address = _Address.of(request)
+        if "Origin" in request.headers:
+            return HTTPStatus.FORBIDDEN, "Web pages cannot connect to Handrail."
+        if address.token in self._one_offs:
+            return None
+        grant, task = self._grants.check(address.token), self._core.tasks.get(address.task)
+        only_asks = address.json == ["version"] or (address.name in self._routes and address.json is None)
+        if not only_asks and (why := self._why_kept_out(grant)):
+            return HTTPStatus.LOCKED, why
+        if address.task and (task is None or task.grant.id != grant.id):
+            return HTTPStatus.GONE, "This address was for a task that has ended. Start another."
+        if address.json is None:
+            return None
+        base = f"ws://127.0.0.1:{self.port}/{address.token}"
+        routes = HttpRoutes(await self._current_resources(), self._presence, grant, task, base)
+        return await routes.answer(address.json, address.query)
 
     def _why_kept_out(self, grant: GrantRecord) -> str:
         """A script may connect in a pause, and wait. A tool that a model drives would time out without the reason."""
@@ -135,53 +178,46 @@ class Gateway:
 
     async def _serve(self, socket: ServerConnection) -> None:
         assert socket.request
-        token, name, task_id = _parts(socket.request)
+        address = _Address.of(socket.request)
         try:
-            if owner := self._one_offs.pop(token, None):
+            if owner := self._one_offs.pop(address.token, None):
                 await self._relay(socket, await self._current_resources(), owner, pinned=True)
-            elif handler := self._routes.get(name):
-                self._others[socket] = self._grants.check(token)
+            elif handler := self._routes.get(address.name):
+                self._others[socket] = self._grants.check(address.token)
                 await handler(socket, self._others[socket])
+            elif address.tab:
+                await self._serve_tab(socket, self._grants.check(address.token), address.tab)
             else:
-                await self._serve_agent(socket, self._grants.check(token), task_id)
+                await self._serve_agent(socket, self._grants.check(address.token), address.task)
         except (Fault, CdpError) as fault:
             await socket.close(CloseCode.INTERNAL_ERROR, str(fault).encode()[:120].decode(errors="ignore"))
         finally:
             self._others.pop(socket, None)
 
     async def _serve_agent(self, socket: ServerConnection, grant: GrantRecord, task_id: str) -> None:
-        resources, tasks = await self._current_resources(), self._core.tasks
-        pinned = tasks.get(task_id)
-        left_paused = None if pinned else next((task for task in self._absent if task.grant.id == grant.id), None)
-        if left_paused:
-            self._absent.remove(left_paused)
-        owner = Owner(pinned or tasks.current(grant, left_paused))
-        present = {relay.owner for relay in self._relays}
-        for tab in resources.browser.tabs.supervised():
-            # An agent that comes back finds its tabs again, but not those of another task's copy.
-            left = tab.owner and tab.owner not in present and tab.owner.task.grant.id == grant.id
-            if left and tab.owner and (grant.sites is None or tab.owner.task is owner.task):
-                resources.browser.tabs.give(tab, owner)
+        resources, pinned = await self._current_resources(), self._core.tasks.get(task_id)
+        owner = self._presence.arrive(grant, pinned, resources.browser.tabs)
         try:
             await self._relay(socket, resources, owner, pinned=pinned is not None)
         finally:
-            if not owner.task.named and not pinned:
-                self._absent.append(owner.task)
-                self._jobs.start(self._end_unless_rejoined(owner.task))
+            if self._presence.leave(owner, pinned=pinned is not None):
+                self._jobs.start(self._presence.end_unless_rejoined(owner.task))
 
-    async def _end_unless_rejoined(self, task: Task) -> None:
-        """A paused task outlasts its connection, since the person may be at work in its tabs."""
-        await self._core.pauses.wait(task)
-        if task in self._absent:
-            self._absent.remove(task)
-            self._core.tasks.end(task, TaskState.LEFT)
+    async def _serve_tab(self, socket: ServerConnection, grant: GrantRecord, tab_id: str) -> None:
+        resources = await self._current_resources()
+        tab = own_tabs(resources.browser.tabs, grant, None).get(tab_id)
+        if tab is None or tab.owner is None:
+            raise Fault(NO_TAB)
+        await self._relay(socket, resources, tab.owner, pinned=False, tab=tab_id)
 
-    async def _relay(self, socket: ServerConnection, resources: Resources, owner: Owner, *, pinned: bool) -> None:
+    async def _relay(
+        self, socket: ServerConnection, resources: Resources, owner: Owner, *, pinned: bool, tab: str = ""
+    ) -> None:
         relay = Relay(socket, resources, owner, pinned=pinned)
         self._relays.add(relay)
         try:
             with contextlib.suppress(ConnectionClosed):
-                await relay.run()
+                await relay.run(tab)
         finally:
             self._relays.remove(relay)
 
@@ -189,7 +225,9 @@ class Gateway:
         browser, core = await self._browser(), self._core
         if self._resources is None or self._resources.browser is not browser:
             downloads = Downloads(browser.cdp, browser.tabs, core.timeline, self._home.downloads_folder)
-            copies = Copies(browser.cdp, browser.tabs, core.supervisor)
+            copies = Copies(browser.cdp, browser.tabs, core.supervisor.wait_until_settled)
+            browser.supervision.gate.before_document = copies.before_document
+            self._jobs.start(copies.keep_up())
             self._resources = Resources(
                 browser,
                 core.tasks,
@@ -203,14 +241,14 @@ class Gateway:
             )
         return self._resources
 
+    def _on_pauses_changed(self, _: PausesChanged) -> None:
+        for task in self._core.tasks.running():
+            if self._resources and self._core.pauses.needs_person(task):
+                self._resources.copies.note_person(task)
+
     def _on_task_end(self, task: Task) -> None:
         for relay in self._relays:
             if relay.owner.task is task and task.state is TaskState.STOPPED:
                 relay.hang_up(notices.STOPPED if self._grants.is_live(task.grant.id) else _CUT_OFF)
         if self._resources:
             self._jobs.start(self._resources.copies.destroy(task))
-
-
-def _parts(request: Request) -> tuple[str, str, str]:
-    token, name, rest, *_ = [*request.path.partition("?")[0].split("/")[1:], "", "", ""]
-    return token, name, rest

@@ -5,6 +5,7 @@ import contextlib
 import json
 import logging
 from collections.abc import Awaitable, Callable
+from pathlib import Path
 
 from handrail.browser.companion.link import ORIGIN, Link
 from handrail.browser.devtools.cdp import Cdp, CdpError
@@ -20,8 +21,9 @@ log = logging.getLogger(__name__)
 
 
 class Companion:
-    def __init__(self, cdp: Cdp, link: Link) -> None:
+    def __init__(self, cdp: Cdp, link: Link, folder: Path = FOLDER) -> None:
         self._cdp = cdp
+        self._folder = folder
         self._link = link
         self._keeper: asyncio.Task[None] | None = None
 
@@ -32,8 +34,8 @@ class Companion:
                 await self._load()
         except CdpError as error:
             raise Fault(
-                f"The browser did not load Handrail's extension ({error}). Update it, or name another in "
-                "HANDRAIL_BROWSER."
+                f"The browser did not load Handrail's extension ({error}). It may be too old, or a company's policy "
+                "may forbid unpacked extensions. Update it, or name another in HANDRAIL_BROWSER."
             ) from error
         except TimeoutError as error:
             why = self._link.problem or f"It did not answer within {INSTALL_SECONDS} seconds."
@@ -83,7 +85,7 @@ class Companion:
         await self._load()
 
     async def _load(self) -> None:
-        await self._cdp.send("Extensions.loadUnpacked", {"path": str(FOLDER), "enableInIncognito": True})
+        await self._cdp.send("Extensions.loadUnpacked", {"path": str(self._folder), "enableInIncognito": True})
         await self._introduce()
 
     async def _is_enabled(self) -> bool:

@@ -12,9 +12,9 @@ _LISTS = ("associatedCookies", "blockedCookies", "exemptedCookies")
 _DROPPED = ("headersText", "requestHeadersText", "rawCookieLine", "cookieLine")
 
 
-async def read_cookies(cdp: Cdp) -> list[Json]:
-    """Those of the person's profile."""
-    return list((await cdp.send("Storage.getCookies"))["cookies"])
+async def read_cookies(cdp: Cdp, context: str = "") -> list[Json]:
+    """Without a context, those of the person's profile."""
+    return list((await cdp.send("Storage.getCookies", {"browserContextId": context} if context else {}))["cookies"])
 
 
 async def write_cookies(cdp: Cdp, cookies: Iterable[Json], context: str = "") -> None:
