@@ -52,7 +52,8 @@ def test_the_list_shows_no_key_and_loses_an_agent_that_is_revoked(run):
     assert [(each["name"], each["state"]) for each in run("list")] == [("Twin", "live")]
 
 
-def test_a_bad_site_is_named_and_nothing_is_granted(run):
-    with pytest.raises(Fault, match="not a site"):
-        run("add", "Shopper", "--site", "two words")
+def test_a_bad_site_or_name_is_named_and_nothing_is_granted(run):
+    assert "not a site" in CliRunner().invoke(agents, ["add", "Shopper", "--site", "two words"]).stderr
+    with pytest.raises(Fault, match="a name"):
+        run("add", " ")
     assert run("list") == []

@@ -13,6 +13,7 @@ from handrail.browser.devtools.finding import Installed
 from handrail.browser.devtools.launcher import Browser, launch
 from handrail.browser.gate.describing import Describer
 from handrail.browser.gate.requests import Gate
+from handrail.browser.gate.resends import tell_network
 from handrail.browser.gate.sockets import SocketGate
 from handrail.browser.watch.banners import Banners
 from handrail.browser.watch.camera import Camera
@@ -130,6 +131,20 @@ class SupervisedBrowser:
     @property
     def running(self) -> bool:
         return not self.cdp.closed.is_set()
+
+    async def check(self) -> str:
+        """Which browser this is. Raises Fault if it lacks the page that keeps a payment from being sent twice."""
+        product = (await self.cdp.send("Browser.getVersion"))["product"]
+        try:
+            await self.tabs.keep_open()
+            await asyncio.wait_for(tell_network(self.cdp, "closeIdleSockets", ""), 30)
+        except (CdpError, TimeoutError) as error:
+            raise Fault(
+                f"{product} at {self.program} does not let Handrail use chrome://net-internals, so it may send a "
+                "payment again when a connection drops. A company's policy may block the page. "
+                "Name another browser in HANDRAIL_BROWSER."
+            ) from error
+        return f"{product} at {self.program}. It starts, and the extension connects."
 
     async def close(self) -> None:
         """A closing browser lets go of the gate before its pages end, so the supervised ones are closed first."""

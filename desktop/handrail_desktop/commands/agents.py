@@ -19,12 +19,14 @@ from handrail.journal.records import GrantKind, GrantRecord, Waiting
 from handrail.supervisor.policy_file import PolicyFile
 from handrail.vault import Vault
 from handrail_desktop.plain_text import printable
+from handrail_policies.sites import parse_site
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Write one JSON object for each line.")
 site_option = click.option(
     "--site",
     "sites",
     multiple=True,
+    type=parse_site,
     metavar="HOST",
     help="Give it only this site's sign-ins, and ask before it goes elsewhere. May be repeated.  [default: any site]",
 )
@@ -33,10 +35,7 @@ site_option = click.option(
 @contextmanager
 def opened(home: Home) -> Iterator[tuple[Journal, Grants]]:
     with closing(Journal.open(home)) as journal:
-        try:
-            yield journal, Grants(journal, Vault(home))
-        except ValueError as error:
-            raise Fault(str(error)) from error
+        yield journal, Grants(journal, Vault(home))
 
 
 @click.group()
@@ -63,9 +62,12 @@ def add(
     home, chosen = Home.find(), TOOLS[tool or "other"]
     with opened(home) as (journal, grants):
         expires_at = time.time() + days * 86_400 if days else None
-        grant = grants.give(
-            name, sites=sites or None, waiting=Waiting(waiting or chosen.waiting), expires_at=expires_at
-        )
+        try:
+            grant = grants.give(
+                name, sites=sites or None, waiting=Waiting(waiting or chosen.waiting), expires_at=expires_at
+            )
+        except ValueError as mistake:
+            raise Fault(str(mistake)) from mistake
         url = cdp_url(expected_port(home, journal), grants.token(grant.id) or "")
         snippet = chosen.snippet(url, PolicyFile(home.policy_file, journal).policy.question_seconds)
         if as_json:

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import closing
 
 import click
 
@@ -10,7 +11,8 @@ from handrail.agents.assistants.connections import Connections, Edit
 from handrail.agents.assistants.other_browsers import other_browsers
 from handrail.faults import Fault
 from handrail.home import Home
-from handrail_desktop.commands.agents import json_option, opened, site_option
+from handrail.journal import Journal
+from handrail_desktop.commands.agents import json_option, site_option
 from handrail_desktop.plain_text import printable
 
 
@@ -33,8 +35,8 @@ def connect(
     if tool is None and (sites or any_site or only_handrail or remove):
         raise click.UsageError(f"Name the assistant: {', '.join(assistants())}.")
     home = Home.find()
-    with opened(home) as (journal, grants):
-        connections = Connections(home, journal, grants)
+    with closing(Journal.open(home)) as journal:
+        connections = Connections(home, journal)
         if tool is None:
             _list(connections, as_json)
             return

@@ -2,12 +2,14 @@
 
 import json
 import re
+import sys
 
 from click.testing import CliRunner
 
 from handrail.grants.address import running_port
 from handrail.home import Home
 from handrail_desktop.commands.connect import connect
+from handrail_desktop.commands.doctor import doctor
 from tests.support import assistants
 from tests.support.rig import Rig, until
 from tests.support.ways_out import form
@@ -51,3 +53,18 @@ def test_the_entry_buys_under_a_named_task_outlasts_a_restart_and_starts_handrai
     until(lambda: running_port(home) is None, "the Handrail that it started to end with it")
     assert len(site.received("/assistant/pay")) == 1
     assert not re.search("[0-9a-f]{48}", "".join(said))
+
+
+def test_doctor_tries_a_connection_and_names_what_is_wrong_with_it(person):
+    for tool in ("cursor", "gemini", "opencode"):
+        assert CliRunner().invoke(connect, [tool]).exit_code == 0
+    (person / ".gemini/settings.json").write_text("{}")
+    moved = person / ".config/opencode/opencode.json"
+    moved.write_text(moved.read_text().replace(json.dumps(sys.executable), '"no-such-python"'))
+    lines = map(json.loads, CliRunner().invoke(doctor, ["--json"]).stdout.splitlines())
+    said = {line["check"]: f"{line['status']}: {line['detail']}" for line in lines}
+    assert re.match("ok.*extension connects", said["browser"])
+    assert re.match("ok.*opens a page", said["cursor"])
+    assert re.match("problem.*no entry", said["gemini"])
+    assert re.match("problem.*no-such-python", said["opencode"])
+    until(lambda: running_port(Home.find()) is None, "the Handrail that it started to end")

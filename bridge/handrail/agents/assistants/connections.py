@@ -19,7 +19,7 @@ from handrail.grants import Grants
 from handrail.home import Home
 from handrail.journal import Journal
 from handrail.journal.records import GrantRecord, Waiting
-from handrail.vault import key_file
+from handrail.vault import NoKeyring, Vault, key_file
 from handrail_policies.sites import parse_site
 
 # An assistant passes on few variables, so those that say how this Handrail runs go into its entry. None is a secret.
@@ -61,10 +61,11 @@ def stored_connection(journal: Journal, name: str) -> Connection:
 class Connections:
     """Every method may raise Fault."""
 
-    def __init__(self, home: Home, journal: Journal, grants: Grants) -> None:
+    def __init__(self, home: Home, journal: Journal) -> None:
         self._home = home
         self._journal = journal
-        self._grants = grants
+        # An assistant's server makes its own tokens, so no keyring is needed. The app notices these grants by itself.
+        self._grants = Grants(journal, Vault(home, NoKeyring()))  # type: ignore[no-untyped-call]
 
     def grant(self, assistant: Assistant) -> GrantRecord | None:
         grant = self._grants.get(stored_connection(self._journal, assistant.name).grant)

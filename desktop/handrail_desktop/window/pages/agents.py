@@ -3,6 +3,8 @@
 import time
 from functools import partial
 
+from handrail.agents.assistants.catalogue import assistants
+from handrail.agents.assistants.connections import stored_connection
 from handrail.agents.snippets import TOOLS, Tool
 from handrail.journal.records import GrantKind, GrantRecord
 from handrail.supervisor.events import StatusChanged, TaskStarted
@@ -24,6 +26,7 @@ from handrail_desktop.window.kit.panels import (
     row,
     split_list,
 )
+from handrail_desktop.window.pages.assistants import AssistantList
 from handrail_desktop.window.pages.page import Page
 from handrail_desktop.window.pages.welcome import CONNECT
 from handrail_policies.sites import parse_site
@@ -44,6 +47,10 @@ _NARROW = Wording(
     "The agent gets your sign-ins for these sites only, in a copy that is destroyed after each task. "
     "Going to another site asks you first."
 )
+_ASSISTANTS = Wording(
+    "Connecting adds Handrail to an assistant's own settings. It then uses Handrail's browser, with your sign-ins there."
+)
+_ONLY = Wording("Only these sites")
 _NO_SITES = Wording("Name at least one site, or tick “Any site”.")
 _SECRET = Wording("It holds the agent's key: keep it as you would a password.")
 _KINDS = {
@@ -60,7 +67,7 @@ class AgentsPage(Page):
 
     def __init__(self, context: WindowContext) -> None:
         super().__init__(context)
-        self._shown: list[GrantRecord] | None = None
+        self._shown: list[tuple[GrantRecord, bool, bool]] | None = None
         self._name = Entry(_NAME, Wording("My shopping assistant"))
         self._tool = Choice(_TOOL, [(tool, tool.title) for tool in TOOLS.values()])
         self._sites = Entry(_SITES, "shop.example, bank.example")
@@ -78,8 +85,11 @@ class AgentsPage(Page):
         give = Button(Wording("Give access"), self._give, "primary")
         sign_in = Button(Wording("Open the browser to sign in"), self._open_browser, icon="globe")
         built_in = Wording("An address for a quick try")
+        only = Entry(_ONLY, Wording("Leave empty for any site"))
+        self._assistants = AssistantList(context, lambda: split_list(only.text()))
         self.lay_out(
             "",
+            card(Wording("Your assistants"), facts((_ONLY, only)), self._assistants, about=_ASSISTANTS),
             card(CONNECT, form, self._mistake, row(give, sign_in, STRETCH), self._given, about=_NARROW),
             card(Wording("Who has access"), self._grants, Fold(built_in, self._built_in)),
         )
@@ -87,11 +97,13 @@ class AgentsPage(Page):
     def refresh(self) -> None:
         grants = self.context.service.grants
         lasting = {grant.id for grant in self.context.journal.grants()}
-        listed = [grant for grant in reversed(grants.all()) if grant.id in lasting and grant.revoked_at is None]
+        standing = [grant for grant in reversed(grants.all()) if grant.id in lasting and grant.revoked_at is None]
+        listed = [(grant, grants.is_live(grant.id), grants.token(grant.id) is not None) for grant in standing]
+        self._assistants.refresh()
         if listed != self._shown:
             self._shown = listed
             nobody = Text(Wording("Nobody yet."), "quiet")
-            self._grants.put(*([self._line(grant) for grant in listed] or [nobody]))
+            self._grants.put(*([self._line(*each) for each in listed] or [nobody]))
 
     def take(self, news: News) -> None:
         if news.has(StatusChanged, TaskStarted):
@@ -130,9 +142,8 @@ class AgentsPage(Page):
         about = Wording("It may visit any site with all your sign-ins, and lasts until you quit Handrail.")
         return column(Text(about, "quiet"), *self._snippet(TOOLS["playwright"], self.context.service.built_in))
 
-    def _line(self, grant: GrantRecord) -> Part:
+    def _line(self, grant: GrantRecord, live: bool, has_key: bool) -> Part:
         icon, kind = _KINDS[grant.kind]
-        live = self.context.service.grants.is_live(grant.id)
         sites = Wording("Any site") if grant.sites is None else ", ".join(grant.sites)
         until = Wording("Until {when}").format(when=when(grant.expires_at)) if grant.expires_at else None
         used = Wording("Last used {when}").format(when=when(grant.last_used_at or 0))
@@ -145,10 +156,26 @@ class AgentsPage(Page):
         )
         text = column(Text(grant.agent, "strong"), Text(terms, "small"), gap=2)
         revoke = Button(Wording("Revoke"), partial(self._confirm_revoking, grant), "danger")
-        line = row(Glyph(icon, "accent" if live else "faint", 20), text, revoke, gap=12, grow=text)
-        if not live or grant.kind is not GrantKind.AGENT:
+        assistants_own = any(stored_connection(self.context.journal, name).grant == grant.id for name in assistants())
+        has_snippet = grant.kind is GrantKind.AGENT and not assistants_own
+        renew = (
+            Button(Wording("Renew"), partial(self._renew, grant)) if has_snippet and not (live and has_key) else None
+        )
+        line = row(Glyph(icon, "accent" if live else "faint", 20), text, renew, revoke, gap=12, grow=text)
+        if renew or not has_snippet:
             return line
         return column(line, row(Fold(_SNIPPET, partial(self._snippets, grant)), margins=(28, 0, 0, 0)), gap=2)
+
+    def _renew(self, grant: GrantRecord) -> None:
+        grants = self.context.service.grants
+        same_key = Wording("Renewed. {agent} can connect as before.")
+        said = same_key if grants.token(grant.id) else Wording("Renewed. Give {agent} its new snippet.")
+
+        def renewed(_: None) -> None:
+            self.context.notify(said.format(agent=grant.agent), "good")
+            self.refresh()
+
+        self.context.ask(partial(grants.extend, grant.id), renewed)
 
     def _snippets(self, grant: GrantRecord) -> Part:
         choice, slot = Choice(_TOOL, [(tool, tool.title) for tool in TOOLS.values()]), Slot()

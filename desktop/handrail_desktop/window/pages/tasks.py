@@ -82,7 +82,7 @@ class TasksPage(Page):
         self.setLayout(column(self._stack, margins=MARGINS))
         if not context.preference("welcomed") and not context.journal.tasks(limit=1):
             self._stack.setCurrentIndex(
-                self._stack.addWidget(welcome(self._connect, self._show_demo, self._end_welcome))
+                self._stack.addWidget(welcome(context, self._connect, self._show_demo, self._end_welcome))
             )
         here = Qt.ShortcutContext.WidgetWithChildrenShortcut
         QShortcut(QKeySequence("Escape"), self.view, self.show_list, context=here)

@@ -4,9 +4,12 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QLabel, QWidget
 
+from handrail.agents.assistants.catalogue import assistants
+from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.kit.controls import Button, Glyph, Text
 from handrail_desktop.window.kit.icons import app_icon
-from handrail_desktop.window.kit.panels import STRETCH, column, frame, row, scrolling
+from handrail_desktop.window.kit.panels import STRETCH, card, column, frame, row, scrolling
+from handrail_desktop.window.pages.assistants import AssistantList
 from handrail_policies.wording import Wording
 
 CONNECT = Wording("Connect an agent")
@@ -28,10 +31,14 @@ _PROMISES = (
         Wording("Edits go on an Undo list, which says in advance what can be put back."),
     ),
 )
+_FOUND = Wording("Found on this computer")
+_REACH = Wording("A connected assistant may use any site in Handrail's browser, with your sign-ins there.")
 _DEMO = Wording("No agent yet? The demo runs a scripted one in a practice shop. No money moves.")
 
 
-def welcome(connect: Callable[[], None], demo: Callable[[], None], skip: Callable[[], None]) -> QWidget:
+def welcome(
+    context: WindowContext, connect: Callable[[], None], demo: Callable[[], None], skip: Callable[[], None]
+) -> QWidget:
     logo = QLabel()
     logo.setPixmap(app_icon().pixmap(56, 56))
     promises = [
@@ -43,14 +50,18 @@ def welcome(connect: Callable[[], None], demo: Callable[[], None], skip: Callabl
         )
         for icon, name, more in _PROMISES
     ]
+    found = AssistantList(context) if any(each.installed for each in assistants().values()) else None
+    if found:
+        found.refresh()
     content = frame(
         column(
             STRETCH,
             logo,
             column(Text(Wording("Welcome to Handrail"), "title"), Text(_LEAD, "quiet"), gap=4),
             frame(column(*promises, gap=18, margins=22), "card"),
+            card(_FOUND, found, about=_REACH) if found else None,
             row(
-                Button(CONNECT, connect, "primary"),
+                Button(CONNECT, connect, "plain" if found else "primary"),
                 Button(Wording("Watch a demo"), demo, icon="play"),
                 STRETCH,
                 Button(Wording("Not now"), skip, "link"),

@@ -1,0 +1,32 @@
+import time
+
+from handrail.agents.assistants.connections import Connections
+from tests.support import assistants
+from tests.support import windows as w
+from tests.support.rig import Rig
+
+person = assistants.person
+
+
+def test_an_assistant_is_connected_from_the_welcome_and_a_lapsed_grant_is_renewed(qapp, person, tmp_path, monkeypatch):
+    monkeypatch.setattr(Connections, "prepare", lambda _: None)
+    monkeypatch.setattr("handrail.agents.assistants.catalogue.Assistant.installed", property(lambda a: a.file.exists()))
+    (person / ".codex").mkdir()
+    (file := person / ".codex/config.toml").write_text(saved := '[mcp_servers.web]\ncommand = "playwright"\n')
+    with Rig(tmp_path / "handrail") as rig, w.opened_window(rig) as window:
+        w.press(window, "Connect")
+        w.wait_for_text(window, "the MCP server “web”")
+        assert "--assistant" in file.read_text()
+        w.press(window, "Switch off")
+        w.until(lambda: "go around Handrail" not in w.shown(window))
+        assert "enabled = false" in file.read_text()
+
+        (connected,) = rig.journal.grants()
+        lapsed = rig.call(lambda: rig.service.grants.give("Old", expires_at=time.time() + 3600))
+        rig.journal.update_grant(lapsed.id, created_at=0.0, expires_at=3600.0)
+        page = window.open_page("agents")
+        w.press(page, "Renew")
+        w.until(lambda: rig.service.grants.is_live(lapsed.id))
+        w.press(page, "Disconnect")
+        w.wait_for_text(page, "Not connected")
+        assert (file.read_text(), rig.service.grants.is_live(connected.id)) == (saved, False)
