@@ -37,7 +37,10 @@ async def converse(command: Sequence[str], brief: dict[str, Any], answer: Answer
         return f"The agent wrote a line of more than {MAX_LINE} bytes."
     finally:
         with contextlib.suppress(ProcessLookupError, PermissionError):
-            agent.kill() if sys.platform == "win32" else os.killpg(agent.pid, signal.SIGKILL)
+            if sys.platform == "win32":
+                agent.kill()
+            else:
+                os.killpg(agent.pid, signal.SIGKILL)
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(agent.communicate(), 5)
 
