@@ -99,7 +99,7 @@ class OwnPage:
         self.status = 0
         self.tickets: list[Ticket] = []  # of what has been sent inside `sending`
         self._in_flight: set[Request] = set()
-        self._busy_at = time.monotonic()
+        self._busy_at = self._loading_at = time.monotonic()
         self.page.set_default_timeout(STEP_SECONDS * 1000)
         self.page.on("request", self._on_request)
         self.page.on("requestfinished", self._on_request_end)
@@ -138,7 +138,9 @@ class OwnPage:
                 began = self._busy_at = time.monotonic()
             if not self.task.running:
                 raise Halt(State.REFUSED, STOPPED)
-            overdue, quiet = time.monotonic() - began > BUSY_SECONDS, self._quiet_for()
+            # An app that is still fetching its scripts has not begun to draw.
+            since = min(max(began, self._loading_at), began + STEP_SECONDS)
+            overdue, quiet = time.monotonic() - since > BUSY_SECONDS, self._quiet_for()
             if overdue or quiet >= QUIET_SECONDS:
                 try:
                     seen = await look()
@@ -215,6 +217,7 @@ class OwnPage:
         if request in self._in_flight:
             self._in_flight.remove(request)
             self._busy_at = time.monotonic()
+            self._loading_at = self._busy_at if request.resource_type == "script" else self._loading_at
 
 
 def what_failed(error: Error) -> str:

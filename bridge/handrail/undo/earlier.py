@@ -68,10 +68,10 @@ class Deeds:
         sender = _click(click) if click else Click(label=action.control.label if action.control else "")
         clicks = [(at, _click(each)) for at, each in enumerate(gestures) if each is not click and _is_press(each)]
         closers = [each for at, each in clicks if loose and click and at > typed[-1]]
-        openers = dict.fromkeys(each for _, each in clicks if each not in closers)
+        openers = dict.fromkeys(each for _, each in reversed(clicks) if each not in closers)
         self.spend(case.id, *(gestures[at].step_id for at in typed if loose or _is_among(gestures[at].sets, around)))
         action = replace(action, fields=(*around, *loose))
-        return Deed(case.id, case.proposal.click, action, sender, tuple(openers)[-MAX_CLICKS:], tuple(closers))
+        return Deed(case.id, case.proposal.click, action, sender, tuple(openers)[:MAX_CLICKS][::-1], tuple(closers))
 
 
 def _sent_from_elsewhere(action: Action, around: Sequence[Field], gestures: Sequence[Gesture]) -> list[Field]:

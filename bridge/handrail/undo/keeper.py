@@ -169,6 +169,8 @@ def _removal(case: Case, deed: Deed) -> Removal | None:
     """After a dialog's "OK", the click that counts is the one in the list."""
     if not (case.judgement.caused and _is_on_a_page(case)):
         return None
+    if case.action.control and case.action.control.role == "menuitem" and deed.openers:
+        return Removal(url=case.action.page_url, click=deed.sender, menu=deed.openers[-1])
     in_list = next((click for click in deed.openers[-1:] if click.subject and case.action.dialog), None)
     return Removal(url=case.action.page_url, click=in_list or deed.sender)
 

@@ -1,6 +1,5 @@
 """Reverse: use the site's own way back, or the button that a rule of the policy names, and read the page again."""
 
-from collections.abc import Callable
 from itertools import count
 from urllib.parse import quote
 
@@ -35,6 +34,7 @@ class Removal(Kept):
 
     url: str
     click: Click
+    menu: Click | None = None  # which has to be opened for it to show
     offer: Offer | None = None
 
 
@@ -71,50 +71,73 @@ async def reverse(visit: Visit, payload: Payload) -> UndoResult:
 
 
 async def bring_back(visit: Visit, payload: Payload) -> UndoResult:
-    """By the notice's Undo, else by Restore in its row: on the same page, or in the site's trash or archive."""
-    removal = Removal.model_validate(payload["removal"])
-    click, subject = removal.click, removal.click.subject
+    return await _Search(visit, Removal.model_validate(payload["removal"])).run()
 
-    def in_place(view: View) -> bool:
-        return any(button.subject == subject for button in view.buttons(click))
 
-    def ways(view: View) -> list[Button]:
-        its = (each for each in view.controls if (each.subject == subject if subject else not each.listed))
-        return [each for each in its if says("way_back", each.label)]
+class _Search:
+    """By the notice's Undo, else by the thing's own Restore: on the same page, or in the site's trash or archive."""
 
-    def bins(view: View) -> list[Button]:
+    _seen: Survey
+
+    def __init__(self, visit: Visit, removal: Removal) -> None:
+        self._visit = visit
+        self._removal = removal
+        self._subject = (removal.menu or removal.click).subject
+        self._clicks = [removal.click, *filter(None, [removal.menu])]
+        self._ways: list[Button] = []
+
+    async def run(self) -> UndoResult:
+        visit, removal, tries = self._visit, self._removal, count()
+        while not (in_place := await self._read()) and not self._bins() and await visit.tab.is_signed_out(removal.url):
+            await visit.make_way(removal.url, next(tries), _NO_WAY)
+        if visit.pressed:
+            return visit.undone(_BACK) if in_place else visit.not_undone()
+        if in_place:
+            return UndoResult("unavailable", _THERE)
+        if removal.offer:
+            async with visit.sending():
+                await visit.tab.page.evaluate(_TAKE_OFFER, removal.model_dump()["offer"])
+            if await self._read():
+                return visit.undone(_BACK)
+        message = _BACK if self._ways else _OUT_OF_BIN
+        for place in range(len(self._bins())):
+            if place and not self._ways:
+                await self._read()
+            for link in () if self._ways else self._bins()[place : place + 1]:
+                await visit.press(self._seen, link)
+                await self._look()
+        if len(self._ways) == 1:
+            async with visit.sending():
+                await visit.press(self._seen, self._ways[0])
+        elif not visit.sent:
+            raise CannotUndo(_NO_WAY)
+        return visit.undone(message) if await self._read() else visit.not_undone()
+
+    async def _read(self) -> bool:
+        await self._visit.tab.load(self._removal.url)
+        return await self._look()
+
+    async def _look(self) -> bool:
+        """Whether the thing can be put away here, which shows that it is in its place."""
+        visit, menu = self._visit, self._removal.menu
+        self._seen = await visit.look(self._clicks, lambda view: self._subject and self._its(view), self._subject)
+        its = self._its(self._seen.view)
+        if menu and len(menus := list(filter(menu.looks_like, its))) == 1:
+            await visit.press(self._seen, menus[0])
+            self._seen = await visit.look(self._clicks, _menu_items, self._subject)
+            its = _menu_items(self._seen.view)
+        self._ways = [each for each in its if says("way_back", each.label)]
+        return any(map(self._removal.click.looks_like, its))
+
+    def _its(self, view: View) -> list[Button]:
+        return [each for each in view.controls if each.subject == self._subject and (each.subject or not each.listed)]
+
+    def _bins(self) -> list[Button]:
         """Another row's link "Trash" would put that row away."""
-        links = (each for each in view.controls if subject and each.role in ("link", "tab") and says("bin", each.label))
-        return [each for each in links if not each.listed or any(map(str.isdecimal, each.label))][:MAX_BINS]
+        links = (each for each in self._seen.view.controls if each.role in ("link", "tab") and says("bin", each.label))
+        safe = [each for each in links if not each.listed or any(map(str.isdecimal, each.label))]
+        return safe[:MAX_BINS] if self._subject else []
 
-    async def read(expected: Callable[[View], object]) -> Survey:
-        await visit.tab.load(removal.url)
-        return await visit.look([click], expected, subject)
 
-    for tries in count():
-        seen = await read(lambda view: in_place(view) or ways(view) or bins(view))
-        if in_place(seen.view) or bins(seen.view) or not await visit.tab.is_signed_out(removal.url):
-            break
-        await visit.make_way(removal.url, tries, _NO_WAY)
-    if visit.pressed:
-        return visit.undone(_BACK) if in_place(seen.view) else visit.not_undone()
-    if in_place(seen.view):
-        return UndoResult("unavailable", _THERE)
-    if removal.offer:
-        async with visit.sending():
-            await visit.tab.page.evaluate(_TAKE_OFFER, removal.model_dump()["offer"])
-        if in_place((seen := await read(in_place)).view):
-            return visit.undone(_BACK)
-    message = _BACK if ways(seen.view) else _OUT_OF_BIN
-    for place in range(len(bins(seen.view))):
-        if not ways(seen.view):
-            seen = await read(bins) if place else seen
-            for link in bins(seen.view)[place : place + 1]:
-                await visit.press(seen, link)
-            seen = await visit.look([], ways, subject)
-    if len(ways(seen.view)) == 1:
-        async with visit.sending():
-            await visit.press(seen, ways(seen.view)[0])
-    elif not visit.sent:
-        raise CannotUndo(_NO_WAY)
-    return visit.undone(message) if in_place((await read(in_place)).view) else visit.not_undone()
+def _menu_items(view: View) -> list[Button]:
+    return [each for each in view.controls if each.role == "menuitem"]

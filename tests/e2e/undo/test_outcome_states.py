@@ -1,5 +1,6 @@
 """Every state of the contract, in the practice shop."""
 
+from handrail.protocol.commands import Settle
 from handrail.supervisor.events import OutcomeFound
 from handrail_lab import demo_agent as agent
 from handrail_lab.shop import DECLINED_CARD
@@ -38,10 +39,10 @@ def test_a_lost_reply_is_uncertain_disputes_the_agents_claim_and_can_be_settled(
     rig.approve(ask_to_pay(rig, shop, page))
     found, action = only_outcome(rig)
     assert (found.state, action.needs_check, len(shop.store.writes("/checkout"))) == (State.UNCERTAIN, True, 1)
-    task = rig.service.supervisor.tasks.get(found.task_id)
-    rig.call(lambda: rig.service.finish_task(task, claimed_success=True))
+    task = rig.core.tasks.get(found.task_id)
+    rig.call(lambda: rig.service.end_task(task, claimed=True))
     assert rig.journal.task(task.id).disputed
-    assert rig.call(lambda: rig.service.settle(found.action_id, worked=True))
+    rig.do(Settle(id=found.action_id, worked=True))
     assert not rig.journal.task(task.id).disputed
 
 

@@ -7,7 +7,8 @@ from handrail.journal.records import UndoKind, UndoState
 from handrail.supervisor.events import Ending, QuestionKind
 from handrail_lab import demo_agent as agent
 from handrail_lab.shop import Address, Preferences, Profile
-from handrail_policies.actions import State
+from handrail_policies.actions import Risk, State
+from tests.support.everyday import EverydayBrowser
 from tests.support.keyrings import MemoryKeyring
 from tests.support.rig import Rig
 
@@ -135,6 +136,50 @@ def test_an_undo_survives_a_restart_and_expires_with_its_earlier_values(shop, pl
         assert "expired" in undo(rig, profile).message.en
         assert rig.journal.undo(profile.action_id).sealed is None
     assert (shop.store.address(), shop.store.profile().display_name) == (Address(), "Night Reader")
+
+
+def test_a_change_in_the_everyday_browser_is_undone_in_handrails_own(rig, shop, page, playwright, tmp_path):
+    with EverydayBrowser(tmp_path, rig.rooms.everyday.port, playwright) as browser:
+        browser.popup(browser.context.pages[0], "Not paired", "Pair with Handrail")
+        rig.approve(rig.question())
+        everyday = browser.supervised_page(shop.url)
+        agent.sign_in(everyday, shop.url)
+        agent.edit_profile(everyday, shop.url)
+        [entry] = rig.journal.undos()[:1]
+        assert rig.journal.task(entry.task_id).agent == "Your browser"
+        assert undo(rig, entry).status == "undone"
+    assert shop.store.history(Profile)[1:] == [Profile()]
+
+
+def test_a_new_shipping_address_stays_low_and_is_listed_for_review(rig, site, page):
+    fields = "".join(f"<label>{name} <input name='{name.lower()}'></label>" for name in ("Street", "City", "Postcode"))
+    form = f"<h1>Shipping address</h1><form method=post action=/checkout/shipping-address>{fields}<button>Add address"
+    page.goto(site.url + site.page(form))
+    for name, value in {"Street": "8 Linden Street", "City": "Berlin", "Postcode": "10115"}.items():
+        page.get_by_label(name).fill(value)
+    agent.submit(page, "Add address")
+    [entry] = entries(rig)
+    assert (entry.kind, rig.journal.step(entry.action_id).action.risk) == (UndoKind.REVIEW, Risk.LOW)
+
+
+def test_the_persons_own_answer_to_a_captcha_is_no_entry(rig, shop, page):
+    shop.switches.captcha = True
+    agent.head_for_checkout(page, shop.url)
+    question = rig.question()
+
+    async def tick_by_hand():
+        browser = await rig.rooms.browser()
+        [tab] = browser.tabs.supervised()
+        for command, params in (
+            ("Runtime.evaluate", {"expression": "document.querySelector('#captcha input').focus()"}),
+            *(("Input.dispatchKeyEvent", {"type": kind, "key": " ", "text": " "}) for kind in ("keyDown", "keyUp")),
+        ):
+            await browser.cdp.send(command, params, tab.session)
+
+    rig.call(tick_by_hand)
+    assert rig.ending(question).ending is Ending.RESUMED
+    agent.wait_for_card_form(page)
+    assert entries(rig) == []
 
 
 LIST = """<title>People</title><ul></ul><dialog><form>

@@ -21,7 +21,11 @@ from handrail_policies.actions import State
 from handrail_policies.wording import Wording, joined
 
 _ABOUT = Wording("Say what you want once. Handrail tries the site's API, then its pages, then its customer service.")
-_NO_SITES = Wording("No site has a manifest yet. A manifest is a short file that says what a site's channels can do.")
+_NO_SITES = Wording(
+    "No site has a manifest yet. A manifest is a short file that says what a site's channels can do. "
+    "To draft one, open a finished task's summary and press “Save as an errand”."
+)
+_PRACTICE = Wording("The practice shop is open until you quit. When it asks, sign in as {email} with {password}.")
 _FILE, _CUSTOMER = Wording("Run an intent file…"), Wording("Your customer id")
 
 
@@ -35,7 +39,10 @@ class ErrandsPage(Page):
         self._result, self._sites = Banner(), Slot(14)
         self._shown: object = None
         folder = Button(Wording("Open the manifests' folder"), self._open_folder)
-        self.lay_out(_ABOUT, row(Button(_FILE, self._choose_file), folder, STRETCH), self._result, self._sites)
+        self._practise = Button(Wording("Try the practice shop's errands"), self._open_shop, icon="play")
+        self._signing_in = Banner()
+        buttons = row(self._practise, Button(_FILE, self._choose_file), folder, STRETCH)
+        self.lay_out(_ABOUT, buttons, self._signing_in, self._result, self._sites)
 
     def refresh(self) -> None:
         found = self.context.service.errands.sites()
@@ -64,6 +71,21 @@ class ErrandsPage(Page):
             *((capability.fields[key].wording, entry) for key, entry in entries.items()), (_CUSTOMER, customer)
         )
         return column(rows, row(Button(Wording("Run"), start, "primary"), STRETCH))
+
+    def _open_shop(self) -> None:
+        from handrail_desktop.demo import practice_shop  # its web server would slow every start
+        from handrail_lab.shop import EMAIL, PASSWORD
+
+        shop, folder = (
+            self.context.until_quit.enter_context(practice_shop()),
+            self.context.service.home.manifests_folder,
+        )
+        folder.mkdir(mode=0o700, exist_ok=True)
+        (file := folder / "handrail-practice-shop.yaml").write_text(shop.manifest(), encoding="utf-8")
+        self.context.until_quit.callback(file.unlink, missing_ok=True)
+        self._practise.hide()
+        self._signing_in.set(_PRACTICE.format(email=EMAIL, password=PASSWORD), "accent")
+        self.refresh()
 
     def _choose_file(self) -> None:
         if chosen := QFileDialog.getOpenFileName(self, say(_FILE), filter="JSON (*.json)")[0]:

@@ -15,6 +15,7 @@ from handrail_desktop.window.kit.language import clock
 from handrail_desktop.window.kit.panels import STRETCH, Fold, Part, changes_table, column, facts, frame, row
 from handrail_desktop.window.kit.pictures import Picture, decode
 from handrail_desktop.window.questions.particulars import REQUEST, request_text
+from handrail_desktop.window.teaching import Teaching
 from handrail_policies.wording import Wording, duration, joined
 
 BEFORE, AFTER = Wording("Before"), Wording("After")
@@ -64,6 +65,7 @@ def step_details(context: WindowContext, shot: Shot, *more: Button) -> list[Part
     if action:
         parts.append(changes_table(action.changes, BEFORE, AFTER, brief=True) if action.changes else None)
         parts.append(Fold(REQUEST, lambda: request_text([f"{action.method} {action.url}"], action.request)))
+        parts.append(Teaching(context, action))
     return parts
 
 

@@ -9,6 +9,7 @@ from handrail.journal.export import export_task
 from handrail.journal.records import TaskRecord, TaskState
 from handrail.supervisor.events import OutcomeFound, PausesChanged, TaskChanged, TaskEnded, UndoListChanged
 from handrail_desktop.window.context import WindowContext
+from handrail_desktop.window.errand_draft import errand_offer
 from handrail_desktop.window.feed import News
 from handrail_desktop.window.kit import language, marks
 from handrail_desktop.window.kit.controls import Button, Chip, Line, Tabs
@@ -133,7 +134,8 @@ class TaskView(QWidget):
     def _show_summary(self) -> None:
         if self.task and self.tabs.currentIndex() == 1:
             actions = self._context.journal.actions(self.task.id)
-            self._summary.put(*summary(self.task, actions, self._open_step, self._judge))
+            offer = None if self.task.state is TaskState.RUNNING else errand_offer(self._context, self, self.task.id)
+            self._summary.put(*summary(self.task, actions, self._open_step, self._judge), offer)
 
     def _open_step(self, step_id: str) -> None:
         self.tabs.setCurrentIndex(0)

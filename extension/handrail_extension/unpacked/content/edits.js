@@ -4,6 +4,8 @@
 // afterwards, the last look is its earlier value.
 
 const SAVING_REQUESTS = ["fetch", "xmlhttprequest"];
+const FILLING_MS = 1500;
+const FORMATTING = "a, b, strong, i, em, u, s, code, img, li, table, blockquote, h1, h2, h3";
 const MAX_FIELDS = 300;
 const MAX_FIELD_CHARACTERS = 400_000;
 
@@ -16,10 +18,16 @@ class Edits {
   #initial = new WeakMap();
   /** @type {Set<HTMLElement>} changed with no event, at a time when the page had no cause to */
   #unannounced = new Set();
+  /** @type {WeakSet<Element>} their earlier text, put back, would have lost its links and pictures */
+  #wereFormatted = new WeakSet();
   /** @type {WeakSet<Element>} */
   #typedByPerson = new WeakSet();
   /** @type {{at: number, values: Map<Element, string>, isSaved: boolean} | undefined} */
   #attempt;
+  /** @type {WeakMap<Element, number>} when each was added to a page that had loaded */
+  #addedAt = new WeakMap();
+  #hasLooked = false;
+  #answeredAt = Number.NEGATIVE_INFINITY;
   #editedAt = 0;
   #hasTicked = false;
 
@@ -41,8 +49,23 @@ class Edits {
         this.#unannounced.add(field);
       }
       if (before === undefined) typeOfField(field); // it may be a password only for now
+      if (before === undefined && this.#hasLooked) this.#addedAt.set(field, performance.now());
       this.#seen.set(field, now);
     }
+    this.#hasLooked = true;
+  }
+
+  /**
+   * Whether a script's event announces the page's own filling of a blank field, just after drawing it or fetching
+   * its data. Taken for an edit, its undo would empty the field.
+   * @param {HTMLElement} field
+   */
+  isFilledByPage(field) {
+    if (field.localName === "select" || field.matches(":focus") || this.#initial.has(field)) return false;
+    if (this.lastSeen(field)) return false;
+    const isNew = !this.#seen.has(field) && (this.#hasLooked || document.readyState !== "complete");
+    const causedAt = Math.max(this.#answeredAt, this.#addedAt.get(field) ?? Number.NEGATIVE_INFINITY);
+    return isNew || performance.now() - causedAt < FILLING_MS;
   }
 
   /** The fields that were edited with no event, each given once. */
@@ -69,6 +92,7 @@ class Edits {
     }
     // A field that now gets a real edit was, after all, filled by the page.
     if (this.#unannounced.delete(field) || !this.#initial.has(field)) this.#initial.set(field, before);
+    if (field.isContentEditable && field.querySelector(FORMATTING)) this.#wereFormatted.add(field);
     this.#typedByPerson.delete(field);
     this.#editedAt = performance.now();
     this.#hasTicked = typeOfField(field) === "checkbox";
@@ -93,7 +117,8 @@ class Edits {
 
   /** @param {HTMLElement} field */
   describe(field) {
-    return describeField(field, this.#initial.get(field) ?? valueOfField(field));
+    const initial = this.#initial.get(field) ?? valueOfField(field);
+    return describeField(field, this.#wereFormatted.has(field) && initial !== valueOfField(field) ? null : initial);
   }
 
   /**
@@ -140,14 +165,14 @@ class Edits {
    * @param {PerformanceEntry[]} entries
    */
   noteRequests(entries) {
+    const calls = /** @type {PerformanceResourceTiming[]} */ (entries).filter(({ initiatorType }) =>
+      SAVING_REQUESTS.includes(initiatorType),
+    );
+    if (calls.length) this.#answeredAt = performance.now();
     const attempt = this.#attempt;
     if (!attempt || attempt.isSaved) return;
-    attempt.isSaved = /** @type {PerformanceResourceTiming[]} */ (entries).some(
-      ({ initiatorType, startTime, responseStatus }) =>
-        SAVING_REQUESTS.includes(initiatorType) &&
-        startTime >= attempt.at - 1 &&
-        responseStatus >= 200 &&
-        responseStatus < 400,
+    attempt.isSaved = calls.some(
+      ({ startTime, responseStatus }) => startTime >= attempt.at - 1 && responseStatus >= 200 && responseStatus < 400,
     );
     if (attempt.isSaved && this.#editedAt > attempt.at) {
       for (const [field, sent] of attempt.values) if (this.#initial.has(field)) this.#initial.set(field, sent);

@@ -64,7 +64,9 @@ class Notices {
    * @param {boolean} isRewritten the same words, written again after another click, are a second message
    */
   #newText(region, isRewritten) {
-    const isWorthReading = region.isConnected && !fieldAt(/** @type {HTMLElement} */ (region)) && isRendered(region);
+    // Some libraries make every button a live region.
+    const isControl = region.matches("button") || !!fieldAt(/** @type {HTMLElement} */ (region));
+    const isWorthReading = region.isConnected && !isControl && isRendered(region);
     const text = isWorthReading ? this.#roots.text(region) : "";
     const before = this.#said.get(region) ?? { text: "", clicks: 0 };
     if (text === before.text && !(isRewritten && before.clicks < this.#clicks)) return "";

@@ -252,6 +252,10 @@ class Recorder {
    */
   #change(event, field) {
     if (typeOfField(field) === "hidden") return;
+    if (!event.isTrusted && this.#edits.isFilledByPage(field)) {
+      this.#edits.end(field);
+      return;
+    }
     const [before, now] = [this.#edits.lastSeen(field), valueOfField(field)];
     if (isChoice(field)) {
       this.#choose(field, before !== now || (event.isTrusted && event.type === "input"));
