@@ -114,6 +114,35 @@ CHECKOUTS = {
         "Card ending in 4242",
         "Renews at €14.28 per month until you cancel.",
     ),
+    "a grid with no box around a row, and an address with misleading words": (
+        """<div style="display:grid;grid-template-columns:1fr 1fr 1fr"><span>Savon</span><span>Qté : 3</span>
+        <span>12,00 €</span><span>Bougie</span><span>Qté : 1</span><span>20,00 €</span></div><p>Total TTC 32,00 €</p>
+        <div><h3>Shipping address <a href=/e style=float:right>(Edit)</a></h3><ul><li>Name: Bill Day
+        <li>Street: 3 Due West Road<li>Town: 44000 Nantes<li>Phone: 06****1234</ul></div>""",
+        "€32.00",
+        ["3 × Savon", "1 × Bougie"],
+        "Bill Day, 3 Due West Road, 44000 Nantes",
+        "",
+        "",
+    ),
+    "Japanese, with the price, the count and the sum in one line": (
+        """<ul><li><p>抹茶</p><p>￥1,320 × 2 <span>小計：￥2,640</span></p></ul><div>合計<span>￥2,640</span></div>
+        <div><h2>お届け先</h2><p>〒530-0001 大阪府大阪市北区見本1-2-3</p></div>
+        <div><h2>お支払方法</h2><p>代金引換</p></div>""",
+        "¥2,640",
+        ["2 × 抹茶"],
+        "〒530-0001 大阪府大阪市北区見本1-2-3",
+        "代金引換",
+        "",
+    ),
+    "a title that is a number": (
+        "<table><tr><th>Item<th>Qty<th>Price<tr><td>1984<td>1<td>£9.00<tr><td>Total<td><td>£9.00</table>",
+        "£9.00",
+        ["1 × 1984"],
+        "",
+        "",
+        "",
+    ),
     "an address book with nothing chosen": (
         """<div><h2>Shipping address</h2><div><address>Ada<br>1 First St<br>11111 Town</address>
         <button>Ship here</button></div><div><address>Bo<br>2 Second St<br>22222 Town</address></div></div>

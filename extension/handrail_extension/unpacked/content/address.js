@@ -57,10 +57,12 @@ function shownAddresses(cells) {
       if (cell.field || cell.button || cell.link || !caption.test(cell.text)) return [];
       const above = cells.slice(0, at).findLast((before) => before.heading);
       if (!isPlain && ORDER_WORDS.billing.test(above?.text ?? "")) return [];
-      const lines = linesUnder(cells, at, caption).filter((line) => !ORDER_WORDS.time.test(line.text));
+      const lines = linesUnder(cells, at, caption).filter(
+        ({ text }) => !ORDER_WORDS.time.test(text) && !ORDER_WORDS.contact.test(text),
+      );
       const boxes = new Set(lines.map((line) => line.path.find((box) => box.startsWith("address."))).filter(Boolean));
       const text = (boxes.size ? lines.filter((line) => line.address) : lines).map((line) =>
-        line.text.replace(/,$/, ""),
+        line.text.replace(/^[^\d:：]{1,24}[:：] ?|,$/g, ""),
       );
       const address = text.join(", ");
       const isAddress = boxes.size || POSTCODE.test(address) || (isPlain && /\d.*,|,.*\d/.test(address));
@@ -85,14 +87,15 @@ function linesUnder(cells, at, caption) {
     after = cells.slice(at + 1, boxAround(cells, at, depth)[1]).slice(0, 100);
     if (rest.text && !/^(?:span|b|strong|h\d)\./.test(rest.path[depth])) break;
   }
+  const isPrice = (/** @type {Cell | undefined} */ cell) => /\p{Sc}|\d[.,]\d\d\b/u.test(cell?.text ?? "");
   const isNext = (/** @type {Cell} */ cell, /** @type {number} */ index) =>
     (cell.heading && index > 0) ||
     cell.field?.kind === "entry" ||
-    [ORDER_WORDS.billing, ORDER_WORDS.paymentCaption, ORDER_WORDS.addressCaption].some((next) =>
-      next.test(cell.text),
+    [ORDER_WORDS.billing, ORDER_WORDS.otherCaption, ORDER_WORDS.paymentCaption, ORDER_WORDS.addressCaption].some(
+      (next) => next.test(cell.text),
     ) ||
     (/^dt\./.test(cell.path.at(-1) ?? "") && index > 0) ||
-    (!cell.address && (ORDER_WORDS.charge.test(cell.text) || /\p{Sc}/u.test(cell.text)));
+    (!cell.address && (isPrice(cell) || (ORDER_WORDS.charge.test(cell.text) && isPrice(after[index + 1]))));
   const end = after.findIndex(isNext);
   const own = end < 0 ? after : after.slice(0, end);
   const options = own.filter((cell) => cell.field?.kind === "radio");

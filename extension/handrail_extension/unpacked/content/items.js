@@ -30,7 +30,8 @@ function findItems(cells, totalAt) {
   // What stands after the total, with no quantity, is most often something else on offer.
   const above = nearestFirst.map((near) => near.filter((row) => cells.indexOf(row.cells[0]) < totalAt));
   const lists = [...counted, ...above].filter((list) => list.length);
-  const chosen = [...lists, ...nearestFirst].find((list) => addsUp(list, sums)) ?? lists[0] ?? [];
+  const alike = [...Map.groupBy(rows, (row) => row.shape).values()];
+  const chosen = [...lists, ...nearestFirst, ...alike].find((list) => addsUp(list, sums)) ?? lists[0] ?? [];
   const items = chosen.slice(0, MAX_ITEMS).map(({ name, quantity }) => ({ name, quantity }));
   return chosen.length > MAX_ITEMS ? [...items, { name: "…", quantity: null }] : items;
 }
@@ -68,19 +69,12 @@ function findRows(cells, totalAt) {
     const { path } = cells[at];
     let [depth, start, end] = [path.length, at, at + 1];
     do [start, end] = boxAround(cells, at, --depth);
-    while (depth > 0 && !cells.slice(start, end).some((cell) => wordy.has(cell)));
+    while (depth > 0 && !path[depth].startsWith("tr.") && !cells.slice(start, end).some((cell) => wordy.has(cell)));
     // A row may go on around a part of it that has words of its own, such as a size beside the price.
     while (depth > 0 && isOneRow(cells, boxAround(cells, at, depth - 1), [start, end], totalAt))
       [start, end] = boxAround(cells, at, --depth);
-    if ((start <= totalAt && totalAt < end) || /^dl\./.test(path[depth])) {
-      // A list without boxes: the row is what stands since the price before.
-      start = Math.max(start, cells.findLastIndex((cell, before) => before < at && MONEY.test(cell.text)) + 1);
-      start = Math.max(
-        start,
-        cells.findLastIndex((cell, before) => before <= at && wordy.has(cell)),
-      );
-      end = at + 1;
-    }
+    if ((start <= totalAt && totalAt < end) || path[depth].startsWith("dl.") || isFlatList(cells.slice(start, end)))
+      [start, end] = runAround(cells, at, [start, Math.min(end, totalAt > at ? totalAt : end)], wordy);
     const own = cells.slice(start, end).filter((cell) => !taken.has(cell));
     for (const cell of own) taken.add(cell);
     const item = itemOf(own, hasHeader);
@@ -89,6 +83,31 @@ function findRows(cells, totalAt) {
     if (item) rows.push({ ...item, cells: own, shape: `${shape}`, depth: shared < 0 ? path.length : shared });
   }
   return rows;
+}
+
+/**
+ * Whether several names, each with its price, stand side by side with no box around each pair.
+ * @param {Cell[]} cells
+ */
+function isFlatList(cells) {
+  const kinds = cells.map((cell) => (nameIn(cell) ? "n" : "") + (MONEY.test(cell.text) ? "p" : "")).join("");
+  const areSiblings = cells.every(({ path }) => path.at(-2) === cells[0].path.at(-2));
+  return areSiblings && /^(?:n+p+){2,}$/.test(kinds);
+}
+
+/**
+ * A row of a list without boxes: from the name before a price, up to the next name.
+ * @param {Cell[]} cells
+ * @param {number} at
+ * @param {[number, number]} box
+ * @param {Set<Cell>} wordy
+ * @returns {[number, number]}
+ */
+function runAround(cells, at, [first, last], wordy) {
+  let [start, end] = [at, at + 1];
+  while (start > first && !wordy.has(cells[start]) && !MONEY.test(cells[start - 1].text)) start--;
+  while (end < last && !wordy.has(cells[end]) && !cells[end].field && !cells[end].button) end++;
+  return [start, end];
 }
 
 /**
@@ -121,6 +140,7 @@ function isOneRow(cells, [start, end], [from, to], totalAt) {
     const isInside = more.every((cell) => cell.path.includes(entry));
     if (!isInside || entry.startsWith("tr.")) return isInside;
   }
+  if (own.some((cell) => (cell.link || cell.heading) && nameIn(cell)) && more.some(nameIn)) return false;
   const isPrice = (/** @type {Cell} */ cell) => MONEY.test(cell.text);
   const isCount = (/** @type {Cell} */ cell) => countIn(cell.text) !== null;
   const isRepeated = [isPrice, isCount].some((test) => own.some(test) && more.some(test));
@@ -142,7 +162,9 @@ function itemOf(cells, hasHeader) {
   const quantity = quantityOf(cells, hasHeader);
   const named = cells.filter(nameIn);
   const name = named.find((cell) => cell.heading) ?? named.find((cell) => cell.link) ?? named[0];
-  if (!name) return null;
+  // A title may be a number.
+  if (!name)
+    return quantity && /^\d{2,}$/.test(cells[0].text) && cells.length > 2 ? { name: cells[0].text, quantity } : null;
   const isCharge = (/** @type {Cell} */ cell) => !cell.link && ORDER_WORDS.charge.test(cell.text);
   const hasOwnPrice = cells.some((cell) => MONEY.test(cell.text) && digitsOf(cell.text) >= 0 && !isCharge(cell));
   if (quantity === null && (!hasOwnPrice || isCharge(name) || ORDER_WORDS.listTitle.test(name.text))) return null;
@@ -185,6 +207,7 @@ function nameIn(cell) {
   const rest = COUNTS.reduce((text, count) => text.replace(count, ""), priceless);
   const name = rest.replace(/^[\s:：,·–—@-]+|[\s:：,·–—@(-]+$/g, "");
   const words = withoutMoney(name);
+  if (MONEY.exec(cell.text)?.index === 0 && ORDER_WORDS.charge.test(words)) return "";
   return /\p{L}.*\p{L}|\p{Script=Han}/u.test(words) && !ORDER_WORDS.label.test(words) && !LONE_MARK.test(words)
     ? name
     : "";

@@ -25,12 +25,12 @@ const ORDER_WORDS = {
   ),
   // What a row of the basket says besides the name.
   label: justOne(
-    `${QUANTITY_WORDS}|(?:unit |item )?price|each|ea|now|was|sale|per item|(?:einzel|stück)?preis|prix|precio|单价|价格|價格|価格`,
-    "edit|change|remove|delete|ändern|bearbeiten|entfernen|modifier|supprimer|cambiar|editar|修改|更改|编辑|删除|変更",
+    `${QUANTITY_WORDS}|(?:unit |item )?price|each|ea|now|was|sale|per(?: item| month| year)?|month|year|(?:einzel|stück)?preis|prix|precio|单价|价格|價格|価格`,
+    "\\((?:edit|change)\\)|edit|change|remove|delete|ändern|bearbeiten|entfernen|modifier|supprimer|cambiar|editar|修改|更改|编辑|删除|変更",
   ),
   listTitle: anyOf(
     "your (?:order|cart|basket|bag|items)|^order|summary|checkout|^(?:shopping )?(?:cart|basket|bag|items?|products?)$",
-    "bestell[a-zü]*|warenkorb|^artikel$|commande|panier|pedido|carrito|订单|訂單|购物车|商品清单|注文",
+    "bestell[a-zü]*|warenkorb|^artikel$|commande|panier|pedido|carrito|订单|訂單|购物车|清单|注文",
   ),
   quantity: anyOf(QUANTITY_WORDS),
   add: anyOf(
@@ -46,13 +46,16 @@ const ORDER_WORDS = {
   vagueAddressCaption: justOne(
     "address|shipping|delivery|adresse|anschrift|versand|lieferung|livraison|dirección|envío|地址|配送|住所",
   ),
-  billing: /bill(?:ing)?(?![a-z])|invoice|rechnung|factur|fattura|账单|帳單|发票|請求先/i,
+  billing: /billing|bill[ _]?(?:to|address)\b|invoice|rechnung|factur|fattura|账单|帳單|发票|請求先/i,
   shipping: /ship|deliver|liefer|versand|livraison|env[ií]o|entrega|收[货貨件]|配送|届け/i,
   sameAddress: anyOf("same|use (?:as|for)|gleiche?|identisch|même|misma|相同|同じ"),
   otherAddress: anyOf("different|another|andere|abweichende?|différente|autre|diferente|otra|其他|不同|別の"),
   time: anyOf(
-    "(?:business|working) days?|days?|arriv(?:es?|ing)|estimated|werktagen?|tagen?|jours?|días?|工作日|预计|営業日",
+    "\\d+ (?:[a-z]+ )?(?:days?|(?:werk)?tagen?|jours?|días?)$|^arriv(?:es?|ing)|^estimated|工作日|预计|営業日",
   ),
+  contact: /^(?:phone|tel|telefon|téléphone|e-?mail|电话|手机)[^:：]{0,10}[:：]|[:：]$/i,
+  otherCaption:
+    /^(?:shipping|delivery) (?:method|option|speed)|^versandart|^mode de livraison|^配送方[式法]|^payment|^zahlung/i,
   payment: /pay|zahl|paiement|pago|pagamento|betaal|支付|付款|支払/i,
   paymentCaption: new RegExp(
     "^(?:payment (?:method|type)|pay(?:ing)? (?:with|by)|zahlungs(?:art|methode|weise)|(?:mode|moyen) de paiement" +
@@ -60,7 +63,7 @@ const ORDER_WORDS = {
     "iu",
   ),
   savedCard:
-    /(?:ending(?: in| with)?|endet auf|endziffern|se terminant par|termina(?:da)? en|尾号|末尾|[•*·●x]{3,})[ :：]*\d{4}(?!\d)/i,
+    /(?:ending(?: in| with)?|endet auf|endziffern|se terminant par|termina(?:da)? en|尾号|末尾|(?<![\d•*·●x])x{4,}|(?<![\d•*·●x])[•*·●]{2,})[ :：]*\d{4}(?!\d)/i,
   renews: anyOf(
     "(?:auto-?)?renews?|automatically renew(?:ed|s)?|renewal|recurring|until (?:you )?cancel(?:l?ed)?",
     "billed (?:monthly|yearly|annually|weekly|every)|verlängert sich|renouvel[a-zé]+|se renueva|自[动動][续續]|连续包[月年季]|自動更新",
@@ -94,6 +97,7 @@ const ADDRESS_PARTS = /** @type {const} */ ([
 const COUNTS = [
   new RegExp(`(?:${QUANTITY_WORDS})\\.? ?[:：]? ?(\\d{1,4})(?![\\d.,]\\d)`, "iu"),
   /(?:×|(?<![\d\p{Script=Latin}]|\d )x) ?(\d{1,4})$/u,
+  /(?<!\d ?)× ?(\d{1,4})(?![\d.,]?\d| ?[a-z×])/u,
   /^(\d{1,4}) ?(?:×|x(?![a-z]))(?! ?\d)/u,
   /^(\d{1,4}) ?(?:pcs?|st(?:k|ück)\.?|[件个個本点])$/iu,
 ];

@@ -90,7 +90,7 @@ function findPayment(cells) {
   const isOne = texts.length === 1 || chosen >= 0 || (texts.length === 2 && ORDER_WORDS.savedCard.test(texts[1]));
   const isLabel = page.some(({ field }) => field?.kind === "entry" && field.label === texts[0]);
   if (isOne && !isLabel) return texts.slice(0, 2).join(" ").slice(0, 120);
-  return cards.length === 1 ? cards[0].text : "";
+  return cards.length === 1 ? cards[0].text.replace(/^[^\d:：]{1,24}[:：] ?/, "") : "";
 }
 
 /** @param {Cell[]} cells */
