@@ -1,9 +1,11 @@
 """`--json`: one event a line out, one answer or command a line in."""
 
 import json
+from collections.abc import Callable
 
 from pydantic import ValidationError
 
+from handrail.faults import Fault
 from handrail.protocol.commands import COMMAND, Command
 from handrail.service import Service
 from handrail.supervisor.events import (
@@ -27,7 +29,8 @@ _ANSWERS = ("approve", "deny", "resume", "undo", "retry")
 
 
 class JsonLines:
-    def __init__(self, service: Service, output: Output) -> None:
+    def __init__(self, service: Service, output: Output, pairing_link: Callable[[], str]) -> None:
+        self._pairing_link = pairing_link
         self._service = service
         self._output = output
         self._revisions: dict[str, int] = {}  # the last that was written of each question
@@ -78,7 +81,13 @@ class JsonLines:
         if not line.strip():
             return
         try:
-            command = self._command(json.loads(line))
+            said = json.loads(line)
+            if said.get("command", "").strip().lower() == "pair":
+                self._write(event="pairing", url=self._pairing_link())
+                return
+            command = self._command(said)
+        except Fault as fault:
+            self._write(event="error", message=str(fault))
         except ValidationError as error:
             mistake = error.errors()[0]
             self._write(

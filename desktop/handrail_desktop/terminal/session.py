@@ -13,16 +13,20 @@ from babel import default_locale
 
 from handrail.faults import Fault
 from handrail.jobs import Jobs
+from handrail.phone.phone import Phone
 from handrail.protocol.commands import Answer
 from handrail.service import Service
 from handrail.supervisor.events import Event, QuestionAsked, QuestionKind, StatusChanged
 from handrail_desktop.terminal.json_lines import JsonLines
+from handrail_desktop.terminal.log import Log
 from handrail_desktop.terminal.notices import Notices
 from handrail_desktop.terminal.output import Output
 from handrail_desktop.terminal.words import Words
-from handrail_policies.wording import language_of
+from handrail_policies.wording import Wording, language_of
 
 MAX_LINE = 64 * 1024
+
+_INPUT_ENDED = Wording("The input has ended, so Handrail stops. `handrail serve --unattended` needs none.")
 
 T = TypeVar("T")
 
@@ -33,21 +37,42 @@ class Voice(Protocol):
     async def hear(self, line: str) -> None: ...
 
 
-def run_in_terminal(service: Service, work: Callable[[], Awaitable[T]] | None, *, as_json: bool) -> T | None:
-    """Serve until the end of input, or do `work`. Past the end of input, every question is refused."""
+def run_in_terminal(
+    service: Service,
+    work: Callable[[], Awaitable[T]] | None,
+    *,
+    as_json: bool,
+    phone: Phone | None = None,
+    unattended: bool = False,
+) -> T | None:
+    """Serve until the end of input, or do `work`. Past the end of input, every question is refused.
+
+    While `unattended` no input is read, so only a signal ends it.
+    """
     system = default_locale("LC_MESSAGES") or ""
     service.language = "en" if as_json else language_of(service.journal.setting("window/language") or system)
-    return asyncio.run(_run(service, JsonLines if as_json else Words, work))
+    phone = phone or Phone(service)
+
+    def make_voice(output: Output) -> Voice:
+        if unattended and not as_json:
+            return Log(output, phone)
+        return (JsonLines if as_json else Words)(service, output, phone.invite)
+
+    return asyncio.run(_run(service, phone, make_voice, work, unattended))
 
 
 async def _run(
-    service: Service, make_voice: Callable[[Service, Output], Voice], work: Callable[[], Awaitable[T]] | None
+    service: Service,
+    phone: Phone,
+    make_voice: Callable[[Output], Voice],
+    work: Callable[[], Awaitable[T]] | None,
+    unattended: bool,
 ) -> T | None:
     loop, jobs = asyncio.get_running_loop(), Jobs()
     told_to_stop, input_ended = asyncio.Event(), asyncio.Event()
-    output = Output(sys.stdout, lambda: loop.call_soon_threadsafe(told_to_stop.set))
+    output = Output(sys.stdout, lambda: unattended or loop.call_soon_threadsafe(told_to_stop.set))
     errors = Output(sys.stderr, lambda: None)
-    voice, notices = make_voice(service, output), Notices(service, errors)
+    voice, notices = make_voice(output), Notices(service, errors)
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), lambda *_: loop.call_soon_threadsafe(told_to_stop.set))
@@ -71,17 +96,23 @@ async def _run(
             input_ended.set()
             loop.call_soon(refuse_all)
         else:
+            if isinstance(voice, Words) and not os.isatty(0):
+                errors.say(_INPUT_ENDED.say(service.language))
             loop.call_soon(told_to_stop.set)  # after the answers that came before it
 
     await service.start()
     try:
+        await phone.start()
+        if phone.serving.problem:
+            errors.say(phone.serving.problem)
         if work is None:
             voice.greet()
             notices.print_new()
         for prompt in service.questions:
             tell(QuestionAsked(prompt))
         service.events.subscribe(tell)
-        threading.Thread(target=_read_lines, args=(loop, hear), daemon=True).start()
+        if not unattended:
+            threading.Thread(target=_read_lines, args=(loop, hear), daemon=True).start()
         stopping = jobs.start(told_to_stop.wait())
         if work is None:
             await stopping
@@ -94,6 +125,7 @@ async def _run(
         return working.result()
     finally:
         await jobs.cancel()
+        await phone.stop()
         await service.stop()
         output.close()
         errors.close()

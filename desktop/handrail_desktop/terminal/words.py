@@ -1,8 +1,10 @@
 """Speaks to a person at a terminal: steps as they happen, and one question at a time."""
 
 import time
+from collections.abc import Callable
 from typing import Literal
 
+from handrail.faults import Fault
 from handrail.journal import names
 from handrail.protocol.commands import COMMAND, MAX_REASON, Answer, Command, TryAgain, Undo
 from handrail.service import Service
@@ -24,13 +26,14 @@ from handrail.supervisor.questions import CHANGED
 from handrail_desktop.order_facts import order_lines
 from handrail_desktop.plain_text import printable
 from handrail_desktop.terminal.output import Output
+from handrail_desktop.terminal.qr import SCAN, qr_lines
 from handrail_policies.wording import Wording, joined, paragraph
 
 # A "yes" that was meant for a question that has just ended must not land on the one that took its place.
 REPLACED_SECONDS = 1.0
 
 _INDENT = " " * 10
-_HELP = Wording("Type pause, resume, stop, undo (to list what can be undone) or undo ID. Ctrl-D quits.")
+_HELP = Wording("Type pause, resume, stop, pair (a phone), undo (to list what can be undone) or undo ID. Ctrl-D quits.")
 _MEANINGS: dict[QuestionKind, dict[str, Literal["approve", "deny", "resume"]]] = {
     QuestionKind.APPROVAL: {
         **dict.fromkeys(("y", "yes", "approve"), "approve"),
@@ -57,7 +60,8 @@ _ENDED = Wording(
 
 
 class Words:
-    def __init__(self, service: Service, output: Output) -> None:
+    def __init__(self, service: Service, output: Output, pairing_link: Callable[[], str]) -> None:
+        self._pairing_link = pairing_link
         self._service = service
         self._output = output
         self._shown: Prompt | None = None
@@ -126,6 +130,11 @@ class Words:
         elif word in ("pause", "resume", "stop"):
             stopped = Wording("A stopped agent is kept out until you type resume.") if word == "stop" else None
             await self._do(COMMAND.validate_python({"command": word}), stopped)
+        elif word == "pair":
+            try:
+                self._say(SCAN, *qr_lines(self._pairing_link()))
+            except Fault as fault:
+                self._say(str(fault))
         elif word:
             self._say(_CHOICES[prompt.kind] if prompt else paragraph(Wording("No question is waiting."), _HELP))
 

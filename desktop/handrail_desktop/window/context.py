@@ -13,6 +13,7 @@ from PySide6.QtGui import QDesktopServices, QGuiApplication
 
 from handrail.faults import Fault
 from handrail.journal import JournalFault
+from handrail.phone.phone import Phone
 from handrail.protocol.commands import Command
 from handrail.service_thread import ServiceThread
 from handrail.supervisor.events import Event, Prompt, QuestionKind
@@ -55,6 +56,9 @@ class WindowContext(QObject):
         self._feed.arrived.connect(self._pass_on)
         self._finished.connect(self._conclude, Qt.ConnectionType.QueuedConnection)
         self._closed = False
+        self.phone = Phone(self.service)
+        self._phone_start = thread.submit(self.phone.start)
+        self._follow(self._phone_start, None, None)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self.apply_looks)
         self.apply_looks()
 
@@ -62,6 +66,8 @@ class WindowContext(QObject):
         """Waits for a deletion or an export that is under way."""
         self._closed = True
         self._feed.close()
+        self._phone_start.exception()  # a page that is half open could not be closed
+        self._thread.call(self.phone.stop)
         QGuiApplication.styleHints().colorSchemeChanged.disconnect(self.apply_looks)
         self._workers.shutdown()
         self.until_quit.close()

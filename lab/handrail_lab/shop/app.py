@@ -10,7 +10,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from handrail_lab.serving import serve
-from handrail_lab.shop import account, api, checkout, contact, oauth, storefront
+from handrail_lab.shop import account, api, captcha, checkout, contact, oauth, storefront
 from handrail_lab.shop.back_office import BackOffice
 from handrail_lab.shop.front_door import FrontDoor
 from handrail_lab.shop.provider import Provider
@@ -20,7 +20,7 @@ from handrail_lab.shop.switches import Switches
 
 def build_app(store: Store, switches: Switches, office: BackOffice, keys: oauth.Keys, provider: Provider) -> ASGIApp:
     static = Mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
-    parts = (storefront, account, contact, checkout, oauth, api)
+    parts = (storefront, account, contact, captcha, checkout, oauth, api)
     app = Starlette(routes=[*(route for part in parts for route in part.ROUTES), static])
     app.state.office = office
     app.state.keys = keys

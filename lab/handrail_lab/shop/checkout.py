@@ -1,10 +1,11 @@
-"""Paying: the practice CAPTCHA, the card form or the provider's, and gift cards."""
+"""Paying: the card form or the provider's, and gift cards."""
 
 import re
 from dataclasses import asdict
 
 from starlette.responses import JSONResponse, Response
 
+from handrail_lab.shop.captcha import needs_captcha
 from handrail_lab.shop.front_door import lose_reply
 from handrail_lab.shop.markup import Html, button, card, choice, euros, hidden, html, paragraph, problem, text_field
 from handrail_lab.shop.provider import CARD_FIELDS, Provider
@@ -14,30 +15,6 @@ from handrail_lab.shop.visit import Visit, problem_details, route
 
 _PLACED = "Your order has been placed. Your order number is {}."
 _GIFT_AMOUNTS = {euros(cents): cents for cents in (1000, 2500, 5000)}
-
-
-def _needs_captcha(visit: Visit) -> bool:
-    return visit.switches.captcha and not visit.store.passed_captcha(visit.session)
-
-
-def _captcha_page(visit: Visit, error: str = "") -> Response:
-    box = html(
-        '<div id="captcha" class="captcha" data-answer="{answer}" data-may-lapse="{lapse}">'
-        '<input id="captcha-checkbox" type="checkbox">'
-        '<label for="captcha-checkbox">I am not a robot</label><small>Practice<br>CAPTCHA</small></div>',
-        answer=visit.token(),
-        lapse="yes" * visit.switches.captcha_may_lapse,
-    )
-    form = visit.form("/captcha", box, hidden("captcha-response", ""))
-    prompt = paragraph("Please show that you are a person before you go on.")
-    return visit.page("One quick check", problem(error), card(prompt, form), script="captcha")
-
-
-def _check_captcha(visit: Visit) -> Response:
-    if not visit.store.spend_token(visit.session, visit.value("captcha-response")):
-        return _captcha_page(visit, "The check failed. Please tick the box.")
-    visit.store.pass_captcha(visit.session)
-    return visit.go("/checkout")
 
 
 def _card_page(visit: Visit, books: list[Book], errors: dict[str, str], error: str = "") -> Response:
@@ -62,7 +39,7 @@ def _card_page(visit: Visit, books: list[Book], errors: dict[str, str], error: s
 def _checkout(visit: Visit) -> Response:
     if not (books := visit.store.basket()):
         return visit.go("/basket")
-    if _needs_captcha(visit):
+    if needs_captcha(visit):
         return visit.go("/captcha")
     return _provider_page(visit, books) if visit.switches.provider else _card_page(visit, books, {})
 
@@ -92,7 +69,7 @@ def _provider_page(visit: Visit, books: list[Book]) -> Response:
 
 
 def _state(visit: Visit) -> Response:
-    state = {"captcha": _needs_captcha(visit), "csrf_token": visit.token()}
+    state = {"captcha": needs_captcha(visit), "csrf_token": visit.token()}
     return JSONResponse(state, headers={"cache-control": "no-store"})
 
 
@@ -104,7 +81,7 @@ def _books(visit: Visit) -> list[Book]:
 
 def _begin_charge(visit: Visit) -> Response:
     books, provider = _books(visit), _provider(visit)
-    if _needs_captcha(visit) or not books:
+    if needs_captcha(visit) or not books:
         return problem_details(409, "Open the checkout again.")
     if not (charge := provider.charge(visit.value("payment_token"), total_cents(books))):
         return problem_details(422, "Enter the card again.")
@@ -123,7 +100,7 @@ def _capture(visit: Visit) -> Response:
 
 
 def _pay(visit: Visit) -> Response:
-    if _needs_captcha(visit):
+    if needs_captcha(visit):
         return visit.go("/captcha")
     if not (books := _books(visit)):
         return visit.not_found("book")
@@ -172,8 +149,6 @@ def _poll_gift_card(visit: Visit) -> Response:
 
 
 ROUTES = [
-    route("GET", "/captcha", _captcha_page),
-    route("POST", "/captcha", _check_captcha),
     route("GET", "/checkout", _checkout),
     route("POST", "/checkout", _pay),
     route("GET", "/checkout/state", _state, script=True),

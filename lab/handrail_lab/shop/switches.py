@@ -7,6 +7,7 @@ from typing import Literal
 @dataclass(slots=True)
 class Switches:
     captcha: bool = True
+    captcha_kind: Literal["checkbox", "slider", "image"] = "checkbox"
     captcha_may_lapse: bool = False  # its page moves on by itself once `captcha` is off
     provider: bool = False  # the card goes to the payment provider, not to the shop; set before it starts
     bank_asks_for_code: bool = False  # the provider's 3-D Secure

@@ -22,8 +22,7 @@ _IN_THE_BROWSER = Wording(
     "The page shows a check that only a person may pass. Do it in the browser, and the agent goes on by itself."
 )
 _HEADLESS = Wording(
-    "The page shows a check that only a person may pass, and a headless browser has no window to show it in. "
-    "End the task and run it again with a window, or resume if the agent can do without."
+    "The page shows a check that only a person may pass. Do it on a paired phone, and the agent goes on by itself."
 )
 _SOLVED = Wording("The check has been passed, and the agent goes on")
 

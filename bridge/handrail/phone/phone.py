@@ -1,0 +1,121 @@
+"""Keeps the page and the notifications running as the person's settings say, which another process may change."""
+
+import asyncio
+import contextlib
+from collections.abc import Sequence
+from pathlib import Path
+
+from handrail.faults import Fault
+from handrail.jobs import Jobs
+from handrail.phone.notifications import Notifications
+from handrail.phone.pairing import Pairing
+from handrail.phone.settings import Settings
+from handrail.phone.store import PhoneStore, Serving
+from handrail.phone.waiting import Waiting
+from handrail.service import Service
+from handrail.supervisor.events import StatusChanged, Trouble
+from handrail_policies.wording import Wording
+
+LOOK_SECONDS = 0.5
+LOOKS_BETWEEN_TRIES = 20
+
+PAGE_IS_OFF = "The phone's page is off. `handrail phone on` or `handrail serve --phone HOST:PORT` turns it on."
+
+
+def pairing_link(page_url: str, secret: str) -> str:
+    """The secret stands after the #, so no proxy logs it, and no preview of the link uses it up."""
+    return f"{page_url}/#pair/{secret}"
+
+
+class Phone:
+    def __init__(self, service: Service, listen: str = "", notify: Sequence[str] = ()) -> None:
+        """`listen` and `notify` hold for this run, beside what is kept."""
+        self.store = PhoneStore(service.home, service.journal, service.vault)
+        self.serving = Serving()
+        self._service = service
+        self._listen = listen
+        self._jobs = Jobs()
+        self._waiting = Waiting(service)
+        self._pairing = Pairing(service, self.store, self._jobs, self._tell)
+        self.notifications = Notifications(service, self.store, self._jobs, lambda: self.serving.url)
+        self.notifications.for_this_run = notify
+        self._page = contextlib.AsyncExitStack()
+        self._running = contextlib.ExitStack()
+        self._certificate_saved = 0.0
+
+    async def start(self) -> None:
+        """On the service's loop. Raises Fault if `listen` will not do; a kept setting's problem is only reported."""
+        for part in (self._waiting, self.notifications):
+            self._running.callback(self._service.events.subscribe(part.take))
+        await self._serve(self._wanted())
+        if self._listen and self.serving.problem:
+            raise Fault(self.serving.problem)
+        self._jobs.start(self._follow())
+
+    async def stop(self) -> None:
+        """Before the service stops."""
+        self._running.close()
+        await self._jobs.cancel()
+        await self._page.aclose()
+        self.store.announce(Serving())
+
+    def invite(self) -> str:
+        """A pairing link. Raises Fault."""
+        if not self.serving.url:
+            raise Fault(self.serving.problem or PAGE_IS_OFF)
+        return pairing_link(self.serving.url, self.store.invite())
+
+    def _wanted(self) -> Settings:
+        kept = self.store.settings
+        return kept.model_copy(update={"listen": self._listen or kept.listen, "details": False})
+
+    async def _follow(self) -> None:
+        """At a server's start its network may not be up yet, so a failure is tried again."""
+        looks, devices = 0, self.store.secrets.devices
+        while True:
+            await asyncio.sleep(LOOK_SECONDS)
+            looks += 1
+            with contextlib.suppress(Fault):  # the gate reports a journal that cannot be read
+                wanted, due = self._wanted(), looks % LOOKS_BETWEEN_TRIES == 0
+                stale = due and (self.serving.problem or _saved(wanted.certificate) != self._certificate_saved)
+                if stale or wanted != self.serving.settings:
+                    await self._serve(wanted)
+                if devices != (devices := self.store.secrets.devices):
+                    self._tell()
+
+    async def _serve(self, settings: Settings) -> None:
+        await self._page.aclose()
+        self._service.keep_tabs_from(lambda url: False)
+        before, self._certificate_saved = self.serving, _saved(settings.certificate)
+        try:
+            self.serving = await self._open(settings) if settings.listen else Serving(settings=settings)
+        except Fault as fault:
+            self.serving = Serving(settings=settings, problem=str(fault))
+        if self.serving != self.store.serving:
+            self.store.announce(self.serving)
+        if self.serving != before:
+            self._tell()
+            if self.serving.problem:
+                self._service.events.emit(Trouble(Wording.verbatim(self.serving.problem)))
+
+    async def _open(self, settings: Settings) -> Serving:
+        from handrail.phone.listener import listening  # only those who turn the page on pay for a web server
+        from handrail.phone.routes import Routes
+
+        service = self._service
+        routes = Routes(service, self.store, self._pairing, self._waiting)
+        file, passphrase = service.home.folder / "phone.pem", service.vault.fingerprint(b"phone certificate")
+        listener = listening(routes.app(), settings, file, passphrase, routes.close)
+        address, fingerprint = await self._page.enter_async_context(listener)
+        service.keep_tabs_from(address.is_meant_by)
+        return Serving(settings=settings, url=address.origins[0], fingerprint=fingerprint)
+
+    def _tell(self) -> None:
+        self._service.events.emit(StatusChanged())
+
+
+def _saved(file: str) -> float:
+    """A certificate is renewed in its place."""
+    with contextlib.suppress(OSError):
+        return Path(file).stat().st_mtime if file else 0.0
+    return 0.0

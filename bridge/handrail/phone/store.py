@@ -1,0 +1,148 @@
+"""What is kept for the phone. The app and the `phone` command share it, so a change by either is seen at once."""
+
+import hashlib
+import secrets
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Literal
+
+from filelock import FileLock
+from pydantic import BaseModel
+
+from handrail.faults import Fault
+from handrail.home import Home
+from handrail.journal import Journal, JournalFault
+from handrail.phone.settings import Settings
+from handrail.vault import Vault
+from handrail_policies.wording import Wording
+
+LINK_SECONDS = 300
+MOST_LINKS = 5
+MOST_ADDRESSES = 20
+
+FINGERPRINT = Wording(
+    "The phone will warn that it does not know this certificate. Go on only if its SHA-256 is {fingerprint}."
+)
+_KEPT = "phone"
+
+
+class Device(BaseModel):
+    id: str
+    name: str
+    digest: str  # of its key, which only the phone has
+    paired_at: float
+
+
+class Invitation(BaseModel):
+    until: float
+    state: Literal["open", "claimed", "confirmed", "declined", "paired", "ended"] = "open"
+    name: str = ""  # of the phone that has opened the link
+    code: str = ""
+
+
+class Serving(BaseModel):
+    """How the running app's page stands."""
+
+    settings: Settings = Settings()  # those that it has acted on
+    url: str = ""
+    fingerprint: str = ""  # of a certificate that Handrail made
+    problem: str = ""
+
+
+class Secrets(BaseModel):
+    devices: list[Device] = []
+    invitations: dict[str, Invitation] = {}  # by their link's digest
+    addresses: dict[str, str] = {}  # Apprise's, by id
+
+
+def digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+class PhoneStore:
+    def __init__(self, home: Home, journal: Journal, vault: Vault, clock: Callable[[], float] = time.time) -> None:
+        self.clock = clock
+        self._home = home
+        self._journal = journal
+        self._vault = vault
+
+    @property
+    def settings(self) -> Settings:
+        return Settings.model_validate_json(self._journal.setting("phone/settings") or "{}")
+
+    def change(self, **settings: object) -> None:
+        self._journal.put_setting("phone/settings", self.settings.model_copy(update=settings).model_dump_json())
+
+    @property
+    def serving(self) -> Serving:
+        return Serving.model_validate_json(self._journal.setting("phone/serving") or "{}")
+
+    def announce(self, serving: Serving) -> None:
+        with suppress(JournalFault):  # the gate reports a journal that cannot be written
+            self._journal.put_setting("phone/serving", serving.model_dump_json())
+
+    @property
+    def secrets(self) -> Secrets:
+        return Secrets.model_validate_json(self._vault.get(_KEPT) or "{}")
+
+    def device(self, key: str) -> Device | None:
+        wanted = digest(key)
+        return next((each for each in self.secrets.devices if secrets.compare_digest(each.digest, wanted)), None)
+
+    def add_device(self, name: str, key: str) -> None:
+        with self._editing() as kept:
+            kept.devices.append(Device(id=secrets.token_hex(3), name=name, digest=digest(key), paired_at=self.clock()))
+
+    def revoke(self, device_id: str) -> None:
+        with self._editing() as kept:
+            kept.devices = [each for each in kept.devices if each.id != device_id]
+
+    def note_seen(self, device: Device) -> None:
+        with suppress(JournalFault):
+            self._journal.put_setting(f"phone/seen/{device.id}", str(self.clock()))
+
+    def last_seen(self, device: Device) -> float:
+        return float(self._journal.setting(f"phone/seen/{device.id}") or device.paired_at)
+
+    def invite(self) -> str:
+        """The secret of a new link."""
+        secret, now = secrets.token_urlsafe(24), self.clock()
+        with self._editing() as kept:
+            live = [each for each in kept.invitations.items() if each[1].until > now][1 - MOST_LINKS :]
+            kept.invitations = {**dict(live), digest(secret): Invitation(until=now + LINK_SECONDS)}
+        return secret
+
+    def invitation(self, secret: str) -> Invitation | None:
+        found = self.secrets.invitations.get(digest(secret))
+        return found if found and found.until > self.clock() else None
+
+    def move_invitation(self, secret: str, only_from: str | None = None, **fields: object) -> bool:
+        """False if it has lapsed, or is not in that state."""
+        with self._editing() as kept:
+            found = self.invitation(secret)
+            if found is None or only_from not in (None, found.state):
+                return False
+            kept.invitations[digest(secret)] = found.model_copy(update=fields)
+        return True
+
+    def add_address(self, url: str) -> str:
+        """Returns its id. Raises Fault."""
+        with self._editing() as kept:
+            address_id = next((id for id, other in kept.addresses.items() if other == url), secrets.token_hex(3))
+            kept.addresses[address_id] = url
+            if len(kept.addresses) > MOST_ADDRESSES:
+                raise Fault(f"Handrail notifies {MOST_ADDRESSES} addresses at most. Remove one first.")
+        return address_id
+
+    def remove_address(self, address_id: str) -> None:
+        with self._editing() as kept:
+            kept.addresses.pop(address_id, None)
+
+    @contextmanager
+    def _editing(self) -> Iterator[Secrets]:
+        """Locked, or a pairing here could bring back a phone that another process has just revoked."""
+        with FileLock(self._home.folder / "phone.lock", timeout=5, mode=0o600):
+            kept = self.secrets
+            yield kept
+            self._vault.put(_KEPT, kept.model_dump_json())

@@ -1,0 +1,230 @@
+"""`handrail phone`: the page, its phones and notifications. It works whether or not the app is running."""
+
+import json
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+import click
+
+from handrail.faults import Fault
+from handrail.grants.address import running_port
+from handrail.home import Home
+from handrail.journal import Journal
+from handrail.phone import certificate as certificates
+from handrail.phone.delivery import TEST, UNDELIVERED, deliver, service_of
+from handrail.phone.pairing import PAIR, SAME_CODE
+from handrail.phone.phone import PAGE_IS_OFF, pairing_link
+from handrail.phone.settings import BEHIND_PROXY, HOME_NETWORK, host_and_port, public_origin
+from handrail.phone.store import FINGERPRINT, Invitation, PhoneStore, Serving
+from handrail.vault import Vault
+from handrail_desktop.commands.agents import json_option
+from handrail_desktop.terminal.qr import SCAN, qr_lines
+
+APP_SECONDS = 5  # for the running app to act on a change
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+@contextmanager
+def _opened(*, with_secrets: bool = True) -> Iterator[PhoneStore]:
+    home = Home.find()
+    with closing(Journal.open(home)) as journal:
+        vault = Vault(home)
+        if with_secrets:
+            vault.require_lasting()
+        yield PhoneStore(home, journal, vault)
+
+
+def _serving(store: PhoneStore) -> Serving | None:
+    return store.serving if running_port(Home.find()) else None
+
+
+def _wait(is_done: Callable[[], bool], seconds: float = float("inf")) -> None:
+    until = time.monotonic() + seconds
+    while not is_done() and time.monotonic() < until:
+        time.sleep(0.1)
+
+
+@click.group()
+def phone() -> None:
+    """Answer from a phone: serve its page, pair it, and be notified."""
+
+
+@phone.command()
+@click.argument("listen", metavar="[HOST:PORT]", required=False)
+@click.option("--public-url", default="", metavar="URL", help="Where the phone finds it, such as at your HTTPS proxy.")
+@click.option("--certificate", type=_FILE, help="Your own, in PEM.  [default: off loopback, one that Handrail makes]")
+@click.option("--key", type=_FILE, help="The certificate's key, unless it is in the same file.")
+@click.option("--tls", is_flag=True, help="Speak TLS on loopback too.")
+def on(listen: str | None, public_url: str, certificate: Path | None, key: Path | None, tls: bool) -> None:
+    """Serve the page whenever Handrail runs: at 0.0.0.0:47820, or on loopback if a proxy stands before it."""
+    listen = listen or (BEHIND_PROXY if public_url and not certificate else HOME_NETWORK)
+    host_and_port(listen)
+    files = {name: str(file.absolute()) if file else "" for name, file in (("certificate", certificate), ("key", key))}
+    if certificate:
+        certificates.persons_own(**files)
+    elif key:
+        raise Fault("A key is of no use without --certificate.")
+    with _opened(with_secrets=False) as store:
+        store.change(listen=listen.strip(), public_url=public_origin(public_url), tls=tls, **files)
+        _report(store)
+
+
+@phone.command()
+def off() -> None:
+    """Stop serving the page. Paired phones are remembered."""
+    with _opened(with_secrets=False) as store:
+        store.change(listen="")
+        _report(store)
+
+
+def _report(store: PhoneStore) -> None:
+    kept = store.settings.model_copy(update={"details": False})
+    _wait(lambda: (now := _serving(store)) is None or now.settings == kept, APP_SECONDS)
+    if (serving := _serving(store)) and serving.problem:
+        raise Fault(serving.problem)
+    if serving and serving.settings.listen not in (kept.listen, ""):
+        click.echo(f"That is kept for later. This run was started with --phone {serving.settings.listen}.")
+    elif serving and serving.url:
+        click.echo(f"The phone's page is at {serving.url}. `handrail phone pair` pairs a phone.")
+    else:
+        click.echo(
+            f"The page will be served on {kept.listen} once Handrail runs." if kept.listen else "The page is off."
+        )
+
+
+@phone.command()
+def pair() -> None:
+    """Show a QR code for a phone to scan, and ask you to confirm that phone."""
+    with _opened() as store:
+        if (serving := _serving(store)) is None:
+            raise Fault("Handrail is not running. Start it, with `handrail serve --unattended` for one, and then pair.")
+        if not serving.url:
+            raise Fault(serving.problem or PAGE_IS_OFF)
+        secret = store.invite()
+
+        def past(*states: str) -> Invitation:
+            _wait(lambda: (now := store.invitation(secret)) is None or now.state not in states)
+            if invitation := store.invitation(secret):
+                return invitation
+            raise Fault("The link has lapsed. Run this again for a new one.")
+
+        try:
+            click.echo("\n".join([SCAN.en, *qr_lines(pairing_link(serving.url, secret))]))
+            if serving.fingerprint:
+                click.echo(FINGERPRINT.format(fingerprint=serving.fingerprint).en)
+            if (opened := past("open")).state == "claimed":
+                agreed = click.confirm(f"{SAME_CODE.en}\n{PAIR.format(name=opened.name, code=opened.code).en}")
+                store.move_invitation(secret, "claimed", state="confirmed" if agreed else "declined")
+        except (KeyboardInterrupt, click.Abort):
+            for state in ("open", "claimed"):
+                store.move_invitation(secret, only_from=state, state="declined")
+            raise
+        if past("claimed", "confirmed", "declined").state != "paired":
+            raise Fault("No phone was paired.")
+        click.echo(f"{opened.name} is paired.")
+
+
+@phone.command("list")
+@json_option
+def list_phones(as_json: bool) -> None:
+    """List the paired phones."""
+    with _opened() as store:
+        listed = [
+            {
+                "id": each.id,
+                "name": each.name,
+                "paired": _moment(each.paired_at),
+                "last_seen": _moment(store.last_seen(each)),
+            }
+            for each in store.secrets.devices
+        ]
+    for each in listed:
+        click.echo(
+            json.dumps(each) if as_json else "{id}  {name}  paired {paired}  last seen {last_seen}".format(**each)
+        )
+    if not listed and not as_json:
+        click.echo("No phone is paired. `handrail phone pair` pairs one.")
+
+
+@phone.command()
+@click.argument("which", metavar="ID")
+def revoke(which: str) -> None:
+    """Cut a phone off, at once."""
+    with _opened() as store:
+        found = [each for each in store.secrets.devices if which.strip().lower() in (each.id, each.name.lower())]
+        if len(found) != 1:
+            raise Fault(f"{which!r} names {len(found) or 'no'} paired phones. `handrail phone list` gives their ids.")
+        store.revoke(found[0].id)
+    click.echo(f"{found[0].name} has no access any more.")
+
+
+@phone.group()
+def notify() -> None:
+    """Where notifications go: ntfy, Telegram, Signal, Slack, DingTalk, Feishu, mail and all that Apprise knows."""
+
+
+@notify.command()
+@click.argument("url", required=False)
+def add(url: str | None) -> None:
+    """Keep an address in the vault. Without URL it is read from the input, and so stays out of the shell's history."""
+    if url is None:
+        url = click.prompt("Apprise address", hide_input=True) if sys.stdin.isatty() else sys.stdin.readline()
+    name = service_of(address := url.strip().lstrip("\ufeff"))
+    with _opened() as store:
+        click.echo(f"{store.add_address(address)}  {name} is added. `handrail phone notify test` tries it.")
+
+
+@notify.command("list")
+@json_option
+def list_addresses(as_json: bool) -> None:
+    """List the services. An address is a secret, so none is shown."""
+    with _opened() as store:
+        listed = [{"id": id, "service": service_of(address)} for id, address in store.secrets.addresses.items()]
+    for each in listed:
+        click.echo(json.dumps(each) if as_json else "{id}  {service}".format(**each))
+    if not listed and not as_json:
+        click.echo("Nobody is notified. `handrail phone notify add` adds an address.")
+
+
+@notify.command()
+@click.argument("which", metavar="ID")
+def remove(which: str) -> None:
+    """Forget an address."""
+    with _opened() as store:
+        if (address_id := which.strip().lower()) not in store.secrets.addresses:
+            raise Fault(f"No address has the id {which!r}. `handrail phone notify list` gives the ids.")
+        store.remove_address(address_id)
+    click.echo("It is removed.")
+
+
+@notify.command()
+def test() -> None:
+    """Send a test to each address."""
+    with _opened() as store:
+        addresses, serving = store.secrets.addresses, _serving(store)
+    failed = [] if addresses else ["There is no address to test. `handrail phone notify add` adds one."]
+    for address_id, address in addresses.items():
+        if deliver(address, "Handrail", TEST.en, f"{serving.url}/" if serving and serving.url else ""):
+            click.echo(f"{address_id}  {service_of(address)} took it.")
+        else:
+            failed.append(f"{address_id}  {UNDELIVERED.format(service=service_of(address)).en}")
+    if failed:
+        raise Fault("\n".join(failed))
+
+
+@notify.command()
+@click.argument("choice", type=click.Choice(["on", "off"], case_sensitive=False))
+def details(choice: str) -> None:
+    """Let notifications name the agent, the site and the amount. The service that carries them then sees those."""
+    with _opened(with_secrets=False) as store:
+        store.change(details=choice == "on")
+    click.echo(f"Notifications name {'the agent, site and' if choice == 'on' else 'no agent, site or'} amount.")
+
+
+def _moment(at: float) -> str:
+    return datetime.fromtimestamp(at, UTC).isoformat(timespec="seconds")

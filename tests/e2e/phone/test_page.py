@@ -1,0 +1,224 @@
+"""A paired phone in a real browser, against a headless Handrail."""
+
+import json
+
+import pytest
+from playwright.sync_api import Error
+
+from handrail.supervisor.events import Ending, QuestionEnded, QuestionKind
+from handrail_lab import demo_agent
+from handrail_lab.shop import Address
+from handrail_lab.shop.captcha import code_of
+from tests.support import ways_out
+from tests.support.phones import button, place_of, post, touch
+from tests.support.ways_out import form, press
+
+
+@pytest.fixture
+def ask(rig, site, page, to):
+    def ask(html=None):
+        page.goto(site.url + site.page(html or form(to)))
+        press(page)
+        return rig.question()
+
+    return ask
+
+
+def yes(question, **more):
+    return {"command": "answer", "id": question.id, "revision": question.revision, "answer": "approve"} | more
+
+
+def sent(site, to):
+    site.catch_up()
+    return len(site.received(to))
+
+
+def test_a_yes_sends_once_and_leaves_a_receipt_and_a_replay(rig, site, to, handset, ask):
+    handset.get_by_role("link", name="Receipts").tap()
+    question = ask()
+    handset.get_by_role("heading", name=question.headline.en).wait_for()
+    button(handset, "Approve").tap()
+    assert rig.ending(question).by == "phone"
+    handset.get_by_text("A-48213", exact=True).wait_for()
+    assert sent(site, to) == 1
+    handset.get_by_role("link", name="Receipts").tap()
+    handset.locator("article", has_text="A-48213").get_by_role("link").first.tap()
+    handset.get_by_role("link", name="Back").wait_for()
+    handset.get_by_text("High risk").wait_for()
+
+
+def test_a_no_sends_nothing_and_the_agent_reads_the_reason(rig, site, page, to, handset, ask):
+    ask()
+    handset.get_by_role("textbox").fill("Too dear")
+    button(handset, "Deny").tap()
+    page.get_by_text("Too dear").wait_for()
+    assert sent(site, to) == 0
+
+
+def test_a_finger_that_came_down_in_the_first_moment_approves_nothing(rig, site, to, handset, ask):
+    handset.evaluate("""new MutationObserver((_, observer) => {
+      const approve = document.querySelector(".approval .primary");
+      if (!approve) return;
+      observer.disconnect();
+      approve.click();
+      approve.dispatchEvent(new PointerEvent("pointerdown"));
+    }).observe(document.body, { subtree: true, childList: true })""")
+    question = ask()
+    approve = handset.locator(".approval .primary:enabled")
+    approve.dispatch_event("click")
+    post(handset, "commands", {"command": "extend", "id": question.id})
+    assert [prompt.id for prompt in rig.service.questions] == [question.id]
+    approve.tap()
+    assert rig.ending(question).ending is Ending.APPROVED
+
+
+def test_an_old_revision_approves_nothing_and_answers_from_two_places_send_once(rig, site, to, handset, ask):
+    question = ask()
+    rig.call(lambda: rig.core.questions.amend(rig.core.questions._open[question.id], why="<b>It</b> has grown"))
+    handset.get_by_text("<b>It</b> has grown").wait_for()
+    assert "has just changed" in post(handset, "commands", yes(question))[1]
+    assert sent(site, to) == 0
+    handset.locator(".approval .primary:enabled").evaluate("(approve) => setTimeout(() => approve.click())")
+    rig.approve(question)
+    rig.outcome(question.id)
+    assert "not waiting" in post(handset, "commands", yes(question, revision=2))[1]
+    assert len([ended for ended in rig.of(QuestionEnded) if ended.id == question.id]) == 1
+    assert sent(site, to) == 1
+
+
+def test_without_a_connection_no_question_is_shown_and_one_that_ended_meanwhile_does_not_return(rig, handset, ask):
+    question = ask()
+    button(handset, "Approve").wait_for()
+    handset.context.set_offline(True)
+    handset.get_by_text("Connecting…").wait_for()
+    assert button(handset, "Approve").count() == 0
+    rig.deny(question)
+    handset.context.set_offline(False)
+    handset.get_by_text("Nothing waits for you").wait_for()
+
+
+def test_a_purchase_that_the_page_gave_up_may_try_again(rig, site, page, to, handset, ask):
+    call = f"fetch('{to}', {{method: 'POST', body: {ways_out.BODY}, signal: control.signal}})"
+    ask(ways_out.button(f"control = new AbortController(); {call}"))
+    page.evaluate("control.abort()")
+    button(handset, "Let it try again").tap()
+    rig.until(lambda: not rig.service.offers)
+    press(page)
+    rig.until(lambda: site.received(to))
+    assert sent(site, to) == 1
+
+
+def test_pause_resume_stop_and_undo(rig, shop, page, handset):
+    demo_agent.sign_in(page, shop.url)
+    demo_agent.change_address(page, shop.url)
+    button(handset, "Pause").tap()
+    rig.until(lambda: rig.service.status.paused)
+    button(handset, "Resume").tap()
+    rig.until(lambda: not rig.service.status.paused)
+    handset.get_by_role("link", name="Undo").tap()
+    handset.locator("article", has_text="Can be undone").get_by_role("link").tap()
+    button(handset, "Undo this").tap()
+    handset.get_by_text("Undone", exact=True).wait_for()
+    assert shop.store.history(Address)[-1] == Address()
+    handset.get_by_role("link", name="Waiting").tap()
+    button(handset, "Stop").tap()
+    handset.get_by_text("is stopped until you resume it").wait_for()
+
+
+def at_captcha(rig, shop, page, kind, selector):
+    """Returns the question, and the box of that element in the tab."""
+    demo_agent.sign_in(page, shop.url)
+    shop.switches.captcha, shop.switches.captcha_kind = True, kind
+    page.evaluate("setTimeout(() => location.assign('/captcha'))")
+    question = rig.question()
+    assert question.kind is QuestionKind.CHALLENGE
+    return question, in_tab(rig, question, f"document.querySelector('{selector}').getBoundingClientRect().toJSON()")
+
+
+def in_tab(rig, question, expression):
+    """The agent is paused, so the test looks through Handrail's own session."""
+
+    async def look():
+        browser = await rig.rooms.browser()
+        asked = {"expression": expression, "returnByValue": True}
+        return await browser.cdp.send("Runtime.evaluate", asked, browser.tabs.get(question.tab).session)
+
+    return rig.call(look)["result"].get("value")
+
+
+def assert_agent_goes_on(rig, shop, page, question):
+    assert rig.ending(question).ending is Ending.RESUMED
+    page.wait_for_url("**/basket")  # where a passed check leads, with nothing to pay for
+    page.get_by_role("link", name="Orders").click()
+    page.wait_for_url("**/orders")
+
+
+def test_a_slider_is_dragged_by_touch_and_the_agent_goes_on(rig, shop, page, handset):
+    question, track = at_captcha(rig, shop, page, "slider", "#captcha")
+    y = track["y"] + track["height"] / 2
+    touch(handset, [place_of(handset, track["x"] + 25 + step * track["width"] / 6, y) for step in range(7)])
+    assert_agent_goes_on(rig, shop, page, question)
+    assert post(handset, f"questions/{question.id}/tab", {"inputs": [{"do": "key", "key": "Enter"}]})[0] == 404
+    assert handset.evaluate(f"fetch('handrail/questions/{question.id}/tab').then((reply) => reply.status)") == 404
+
+
+def test_an_image_code_is_zoomed_tapped_and_typed_and_the_agent_goes_on(rig, shop, page, handset):
+    question, field = at_captcha(rig, shop, page, "image", "#captcha-response")
+    x, y = place_of(handset, field["x"] + 40, field["y"] + field["height"] / 2)
+    touch(handset, [(x - 10, y), (x - 15, y), (x - 25, y)], [(x + 10, y), (x + 15, y), (x + 25, y)])
+    assert handset.locator(".stage img").bounding_box()["width"] > 2 * 390
+    assert in_tab(rig, question, "document.activeElement.tagName") == "BODY"
+    touch(handset, [place_of(handset, field["x"] + 40, field["y"] + field["height"] / 2)])
+    code = code_of(in_tab(rig, question, "document.forms.form.puzzle.value"))
+    handset.get_by_role("textbox").press_sequentially(f"{code.lower()}é")
+    handset.keyboard.press("Backspace")
+    handset.keyboard.press("Enter")
+    assert_agent_goes_on(rig, shop, page, question)
+
+
+def test_an_approvals_tab_cannot_be_seen_or_worked(rig, handset, ask):
+    question = ask()
+    assert post(handset, f"questions/{question.id}/tab", {"inputs": [{"do": "key", "key": "Enter"}]})[0] == 404
+
+
+def test_a_used_link_pairs_nobody_and_a_phone_cannot_confirm_another(rig, phone, handset, new_handset):
+    link, first, second = rig.call(phone.invite), new_handset(), new_handset(locale="zh-CN")
+    first.goto(link)
+    question = rig.question()
+    assert post(first, "commands", yes(question))[0] == 401
+    assert "not waiting" in post(handset, "commands", yes(question))[1]
+    assert button(handset, "Approve").count() == 0
+    second.goto(link)
+    second.locator("html[lang=zh] .message:not(#connecting)").wait_for()
+    assert second.context.cookies() == []
+    assert rig.deny(question)
+    first.get_by_text("This phone is not paired").wait_for()
+
+
+def test_a_revoked_phone_is_cut_off_with_its_page_open(rig, site, to, phone, handset, ask):
+    question = ask()
+    button(handset, "Approve").wait_for()
+    phone.store.revoke(phone.store.secrets.devices[-1].id)
+    assert post(handset, "commands", yes(question))[0] == 401
+    handset.get_by_text("This phone is not paired").wait_for()
+    assert sent(site, to) == 0
+
+
+def test_another_origin_on_the_paired_phone_gets_nowhere(rig, site, to, phone, handset, ask):
+    question = ask()
+    handset.goto(site.url + site.page("Another site on the same host"))
+    script = """([url, body]) => fetch(url, { method: "POST", mode: "no-cors", credentials: "include", body })"""
+    with handset.expect_event("requestfailed"):
+        handset.evaluate(
+            f"{script}.catch(() => {{}})", [f"{phone.serving.url}/handrail/commands", json.dumps(yes(question))]
+        )
+    assert [prompt.id for prompt in rig.service.questions] == [question.id]
+    assert not any("key-" in received.headers.get("cookie", "") for received in site.log)
+
+
+def test_an_agents_tab_cannot_open_the_page_or_a_pairing_link(rig, phone, page):
+    link = rig.call(phone.invite)
+    for host in ("127.0.0.1", "localhost", "phone.localhost", "127.1", "2130706433"):
+        with pytest.raises(Error, match="BLOCKED_BY_CLIENT"):
+            page.context.new_page().goto(link.replace("127.0.0.1", host))
+    assert phone.store.invitation(link.rpartition("/")[2]).state == "open"
