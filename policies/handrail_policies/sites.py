@@ -33,6 +33,16 @@ def site_of(url: str) -> str:
     return _registrable(host_of(url))
 
 
+def party_of(url: str) -> str:
+    """Who receives what is sent there: the site, or on this computer the program that has the port."""
+    return f"{host_of(url)}:{origin_of(url)[2]}" if is_loopback(url) else site_of(url)
+
+
+def is_loopback(url: str) -> bool:
+    host = host_of(url)
+    return ipaddress.ip_address(host).is_loopback if _is_address(host) else is_within(host, "localhost")
+
+
 def parse_site(text: str) -> str:
     """The host that a person means by `Shop.Example`, `https://shop.example/x` or `*.shop.example`."""
     typed = text.strip()

@@ -47,6 +47,7 @@ class Memory:
         self._owners: OrderedDict[str, str] = OrderedDict()
         self._drafts: OrderedDict[str, _Draft] = OrderedDict()
         self._details: list[Needle] = []
+        self._secrets: list[Needle] = []
         self._needles: tuple[Needle, ...] | None = ()
 
     def remember(self, value: str, sort: Sort, shelf: Shelf, field: str | None = None) -> None:
@@ -86,12 +87,17 @@ class Memory:
         with self._lock:
             self._details, self._needles = listed, None
 
+    def set_secrets(self, secrets: Iterable[Needle]) -> None:
+        listed = list(secrets)
+        with self._lock:
+            self._secrets, self._needles = listed, None
+
     def needles(self) -> tuple[Needle, ...]:
         """A snapshot, safe to search with while another thread remembers more."""
         with self._lock:
             if self._needles is None:
                 shelved = (each for values in self._shelves.values() for found in values.values() for each in found)
-                self._needles = (*self._details, *shelved)
+                self._needles = (*self._details, *self._secrets, *shelved)
             return self._needles
 
     def sort_of_whole(self, value: str) -> Sort | None:

@@ -63,6 +63,11 @@ class Redactor:
         """Replace the person's own list. These are never evicted."""
         self._memory.set_details(needle for value in values for needle in _detail_needles(value.strip()))
 
+    def set_secrets(self, values: Iterable[str]) -> None:
+        """Replace the wallet's real values. These are never evicted either."""
+        sorts = {value: Sort.CARD if is_whole_card(value) else Sort.SECRET for value in values}
+        self._memory.set_secrets(each for value, sort in sorts.items() for each in needles(value, sort, typed=False))
+
     def keep_readable(self, host: str) -> None:
         """Leave a site's host unmasked in sentences, even if it is an IP address."""
         bare = re.sub(r"^\[(.*)\](?::\d+)?$|^([^:]*):\d+$", r"\1\2", host.strip().lower())

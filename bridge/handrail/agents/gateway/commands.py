@@ -47,6 +47,11 @@ _UNFELT = re.compile(
     r"|Page\.(?:get|captureScreenshot|createIsolatedWorld|setLifecycleEventsEnabled|screencastFrameAck)"
     r"|Runtime\.(?:runIfWaitingForDebugger|releaseObject)|Debugger\.(?:resume|setSkipAllPauses)"
 )
+# These show what is in the page, and the person may be typing there.
+_SHOWS = re.compile(
+    r"Accessibility\.(?:get|query)|DOMSnapshot\.(?:get|capture)|DOM\.(?:get|describe|query)|IO\.read"
+    r"|Page\.(?:captureScreenshot|getResourceContent)|(?:Network|Fetch)\.(?:get|take)\w*(?:Body|PostData)"
+)
 _INPUT = re.compile(r"Input\.|DOM\.(?:set|remove|move|focus)|Page\.(?:handleJavaScriptDialog|setDocumentContent)")
 SCRIPTS = ("Runtime.evaluate", "Runtime.callFunctionOn", "Runtime.runScript", "Debugger.evaluateOnCallFrame")
 _MOVES = re.compile(r"Page\.(?:navigate|reload|close)|Target\.(?:create|close|dispose)")
@@ -73,9 +78,21 @@ def is_unfelt(method: str) -> bool:
     return _UNFELT.match(method) is not None
 
 
+def shows_page(method: str) -> bool:
+    return _SHOWS.match(method) is not None
+
+
+def writes_page(method: str) -> bool:
+    """Whether its parameters may put an address into the page, as a script can."""
+    return (
+        re.match(r"DOM\.set|CSS\.(?:set|add)|Page\.setDocumentContent|Fetch\.(?:continue|fulfill)Request", method)
+        is not None
+    )
+
+
 def is_awaited(method: str) -> bool:
     """Whether a tool's call waits for it, as opposed to what sets up a frame in the background."""
-    return method in SCRIPTS or _INPUT.match(method) is not None or _MOVES.match(method) is not None
+    return method in SCRIPTS or any(each.match(method) for each in (_INPUT, _MOVES, _SHOWS))
 
 
 def loads_library(method: str, params: Json) -> bool:

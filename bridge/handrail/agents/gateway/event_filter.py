@@ -6,6 +6,7 @@ from collections.abc import Callable
 from websockets.asyncio.server import ServerConnection
 
 from handrail.agents.gateway.scripts import Scripts
+from handrail.agents.gateway.secrets import SecretFilter
 from handrail.agents.gateway.visibility import Visibility
 from handrail.browser.devtools.cdp import Cdp, Json, as_json
 from handrail.browser.devtools.cookies import without_cookies
@@ -22,6 +23,7 @@ class EventFilter:
         cdp: Cdp,
         visibility: Visibility,
         scripts: Scripts,
+        secrets: SecretFilter,
         hang_up: Callable[[str], None],
         before_agent: Callable[[Json, str, Callable[[], None]], None],
     ) -> None:
@@ -32,15 +34,17 @@ class EventFilter:
         self._cdp = cdp
         self._visibility = visibility
         self._scripts = scripts
+        self._secrets = secrets
         self._hang_up = hang_up
         self._before_agent = before_agent
         self._diverted: set[str] = set()
         self._queue: asyncio.Queue[tuple[Json, str]] = asyncio.Queue()
         self._unread = 0
 
-    async def open(self) -> None:
-        self.root = (await self._cdp.send("Target.attachToBrowserTarget"))["sessionId"]
-        self.sessions[self.root] = ""
+    async def open(self, tab: str) -> None:
+        method = "Target.attachToTarget" if tab else "Target.attachToBrowserTarget"
+        self.root = (await self._cdp.send(method, {"targetId": tab, "flatten": True} if tab else {}))["sessionId"]
+        self.sessions[self.root] = tab
         self._divert(self.root)
 
     def close(self) -> None:
@@ -54,12 +58,14 @@ class EventFilter:
         if self._unread > MAX_UNREAD_BYTES:
             self._hang_up(f"This agent has stopped reading: {MAX_UNREAD_BYTES >> 20} MB were waiting for it.")
             return
-        own = message
+        if (own := self._secrets.while_person_acts(message)) is None:
+            return
         if message.get("sessionId") == self.root:
-            own = {key: value for key, value in message.items() if key != "sessionId"}
+            own = {key: value for key, value in own.items() if key != "sessionId"}
         text = as_json(own)
         if message.get("method", "").startswith(_CARRY_COOKIES) and "cookie" in text.lower():
             text = as_json(without_cookies(own))
+        text = self._secrets.with_stand_ins(text)
         self._unread += len(text)
         self._queue.put_nowait((message if "method" in message else {}, text))
 

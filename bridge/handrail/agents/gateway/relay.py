@@ -15,6 +15,7 @@ from handrail.agents.gateway.command_filter import CommandFilter, Refused
 from handrail.agents.gateway.event_filter import EventFilter
 from handrail.agents.gateway.resources import Resources
 from handrail.agents.gateway.scripts import Scripts, world_of
+from handrail.agents.gateway.secrets import SecretFilter
 from handrail.agents.gateway.visibility import Visibility
 from handrail.browser.devtools.cdp import CdpError, Json
 from handrail.browser.watch import notices
@@ -54,11 +55,14 @@ class Relay:
         self._pinned = pinned
         self._visibility = Visibility(self._cdp, resources.browser.tabs, owner)
         self._scripts = Scripts(resources.timeline)
+        self._typed = resources.browser.supervision.typed
+        self._secrets = SecretFilter(resources.browser.supervision.wallet, self._is_persons_turn)
         self._event_filter = EventFilter(
             socket,
             self._cdp,
             self._visibility,
             self._scripts,
+            self._secrets,
             self.hang_up,
             resources.browser.supervision.gate.before_agent,
         )
@@ -69,8 +73,9 @@ class Relay:
         self._looked_at: tuple[str, int] | None = None
         self._farewell: asyncio.Future[str] = asyncio.get_running_loop().create_future()
 
-    async def run(self) -> None:
-        await self._event_filter.open()
+    async def run(self, tab: str = "") -> None:
+        """With a tab, the connection is to that page and not to the browser."""
+        await self._event_filter.open(tab)
         try:
             await first_of(
                 self._jobs.start(self._listen()),
@@ -127,19 +132,23 @@ class Relay:
         except Fault as fault:
             self._refuse(command, str(fault))
             return
-        if commands.is_unfelt(command.method):
+        if commands.is_unfelt(command.method) and not (commands.shows_page(command.method) and self._is_persons_turn()):
             await self._carry_out(command)
             return
         await self._look_for_challenge(command)
         paused = self._pauses.is_paused(self.owner.task)
         if paused and self.owner.task.grant.waiting is Waiting.PAGE and commands.is_awaited(command.method):
             await self._say_paused(command)
-        elif self._held or paused:
+        elif self._held or self._is_persons_turn():
             self._hold(command)
         elif time.monotonic() < self._stale_until and command.acts:
             self._refuse(command, _STALE)
         else:
             await self._carry_out(command)
+
+    def _is_persons_turn(self) -> bool:
+        """It lasts until what the person typed has been replaced by stand-ins."""
+        return self._pauses.is_paused(self.owner.task) or self._typed.is_pending(self.owner.task)
 
     async def _look_for_challenge(self, command: _Command) -> None:
         """An agent can click sooner than the extension reports, so a page's first input waits for its word."""
@@ -173,8 +182,11 @@ class Relay:
         while self._held:
             task, command = self.owner.task, self._held[0]
             await self._pauses.wait(task)
+            await self._typed.wait(task)
             if task.state is TaskState.STOPPED:
                 return
+            if task.running and self._pauses.is_paused(task):
+                continue
             stale = command.acts
             # A refused click may come back as a script, and a tool that has given up may still finish its click.
             if stale or task.grant.waiting is Waiting.PAGE:
@@ -198,6 +210,8 @@ class Relay:
                 and str(params.get("sessionId", session)) not in event_filter.sessions
             ):
                 raise Refused("No session with given id")
+            if self._secrets.is_of_person(params):
+                raise Refused("The person made this request, so Handrail does not show what it carried.")
             result = {} if method == "Browser.close" else await self._command_filter.take(method, params, tab)
         except (Refused, CdpError, Fault, OSError, ValueError) as error:
             self._refuse(command, str(error))
@@ -205,15 +219,21 @@ class Relay:
         if result is not None:
             self._reply(command, {"result": result})
         else:
-            self._cdp.post(method, params, session, lambda answer: self._reply(command, answer))
+            self._cdp.post(method, params, session, lambda answer: self._pass_on(command, answer, tab))
             if tab and not self.owner.is_handrail:
-                self._scripts.note(self.owner.task, session, method, params, tab.url)
+                self._scripts.note(self.owner.task, session, method, params, tab)
         if method == "Browser.close":
             await event_filter.drained()
             self.hang_up("The agent has left. The browser is the person's, and stays open.")
 
     def _tab(self, command: _Command) -> Tab | None:
         return self._visibility.tab(self._event_filter.sessions.get(command.session, ""))
+
+    def _pass_on(self, command: _Command, answer: Json, tab: Tab | None) -> None:
+        reads = command.method in commands.SCRIPTS or commands.shows_page(command.method)
+        if reads and tab and not self._is_persons_turn():
+            self._resources.browser.supervision.reader.look(tab)
+        self._reply(command, answer)
 
     def _reply(self, command: _Command, answer: Json) -> None:
         told = {key: answer[key] for key in ("result", "error") if key in answer}

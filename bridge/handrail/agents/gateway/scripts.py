@@ -5,8 +5,9 @@ import json
 import re
 from collections.abc import Iterator
 
-from handrail.agents.gateway.commands import LIBRARY_LENGTH, script_acts
+from handrail.agents.gateway.commands import LIBRARY_LENGTH, loads_library, script_acts, writes_page
 from handrail.browser.devtools.cdp import Json
+from handrail.browser.watch.tabs import Tab
 from handrail.journal.records import StepKind
 from handrail.supervisor.tasks import Task
 from handrail.supervisor.timeline import MAX_TEXT, Timeline
@@ -45,14 +46,21 @@ class Scripts:
     def forget(self, session: str) -> None:
         self._isolated.pop(session, None)
 
-    def note(self, task: Task, session: str, method: str, params: Json, url: str) -> None:
-        source = _source(method, params)
+    def note(self, task: Task, session: str, method: str, params: Json, tab: Tab) -> None:
+        source, url, notes = _source(method, params), tab.url, task.disclosure_notes
+        if method == "Input.insertText":
+            notes.note_written(str(params.get("text", "")))
+        elif writes_page(method) and params.keys() - {"requestId"}:
+            notes.note_script(tab.id, json.dumps(params, ensure_ascii=False), is_own=not method.startswith("Fetch."))
         if not source.strip():
             return
         if task is not self._task:
             self._task, self._seen, self._count = task, set(), 0
         in_own_world = world_of(params) in self._isolated.get(session, ()) or params.get("worldName")
         plumbing = in_own_world or len(source) >= LIBRARY_LENGTH or _OF_A_TOOL.search(source)
+        if not loads_library(method, params):
+            given = json.dumps(params.get("arguments", ""), ensure_ascii=False)
+            notes.note_script(tab.id, f"{source} {given}", is_own=not plumbing)
         # Playwright and Puppeteer mark the agent's own scripts. With other tools, one that only reads is folded away.
         wrapper = str(params.get("functionDeclaration", ""))
         marked = "utilityScript." in wrapper or "sourceURL=pptr:" in source

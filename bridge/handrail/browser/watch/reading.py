@@ -1,0 +1,66 @@
+"""Notes the text of the pages that an agent reads, so that it is known where a personal detail came from."""
+
+import asyncio
+
+from handrail.browser.companion.link import Link
+from handrail.browser.watch.causes import as_field
+from handrail.browser.watch.tabs import Tab, Tabs
+from handrail.jobs import Jobs
+from handrail.protocol.link import Filled, Opened, Report
+from handrail_policies.redaction import FieldClass, classify_field
+
+REST_SECONDS = 0.1  # between two readings of one tab
+
+
+class PageReader:
+    def __init__(self, link: Link, tabs: Tabs, jobs: Jobs) -> None:
+        self._link = link
+        self._jobs = jobs
+        self._again: dict[Tab, bool] = {}  # those that are being read, and whether the agent has looked since
+        self._loads: dict[str, int] = {}
+        tabs.on_change(self._on_change)
+
+    def take(self, tab: Tab, report: Report) -> None:
+        assert tab.owner is not None
+        notes, event = tab.owner.task.disclosure_notes, report.event
+        if isinstance(event, Filled):
+            notes.note_written(event.field.value)
+        elif isinstance(event, Opened):
+            typed = (each for each in event.fields if each.type in ("text", "email", "tel", "textarea"))
+            values = [each.value for each in typed if classify_field(as_field(each)) is FieldClass.PERSONAL]
+            # One word, such as a town, stands in too many other places.
+            notes.note_page(event.url, "", tuple(value for value in values if not value.isalpha()))
+            self.look(tab)
+
+    def look(self, tab: Tab) -> None:
+        if tab in self._again:
+            self._again[tab] = True
+        elif tab.owner and not tab.owner.is_handrail and tab.url.startswith("http"):
+            self._again[tab] = False
+            self._start(tab, 0)
+
+    def _start(self, tab: Tab, after: float) -> None:
+        job = self._jobs.start(self._read(tab, after))
+        if tab.owner:
+            reading = tab.owner.task.disclosure_notes.reading
+            reading.add(job)
+            job.add_done_callback(reading.discard)
+
+    async def _read(self, tab: Tab, after: float) -> None:
+        try:
+            await asyncio.sleep(after)
+            self._again[tab] = False
+            if (reading := await self._link.read(tab.id)) and tab.owner:
+                tab.owner.task.disclosure_notes.note_page(reading.url, reading.text)
+        finally:
+            if self._again[tab] and not tab.closed:
+                self._start(tab, REST_SECONDS)
+            else:
+                del self._again[tab]
+
+    def _on_change(self, tab: Tab) -> None:
+        if tab.owner and (tab.closed or self._loads.get(tab.id) != tab.loads):
+            tab.owner.task.disclosure_notes.note_load(tab.id, tab.url)
+        self._loads[tab.id] = tab.loads
+        if tab.closed:
+            del self._loads[tab.id]

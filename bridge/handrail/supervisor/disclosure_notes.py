@@ -1,0 +1,131 @@
+"""What a task has read on which site, and what its agent has written. It stays in memory, and ends with the task."""
+
+import asyncio
+import re
+import threading
+from collections import deque
+from typing import NamedTuple
+
+from handrail_policies.redaction.details import Carried, Detail, details_in, own_details
+from handrail_policies.sites import host_of, party_of
+
+MAX_UNSEARCHED = 200  # pages
+MAX_DETAILS = 20_000
+MAX_WRITTEN = 400
+LONGEST_WRITTEN = 100_000
+READ_SECONDS = 2.0
+
+_REACHES_OUT = re.compile(
+    r"\b(?:fetch|XMLHttpRequest|sendBeacon|WebSocket|EventSource|Image|Audio|Worker|import|eval|ajax|axios|createElement"
+    r"|insertAdjacentHTML|setAttribute|write)\b['\"\]]*\s*[(.]|\bnew Image\b|\burl\(|<(?:img|iframe|script|link|form)\b"
+    r"|\b(?:src|srcset|href|action|location|(?:inn|out)erHTML)\s*\+?=[^=]|\b(?:window\.open|location\.\w+)\("
+)
+
+
+class _Page(NamedTuple):
+    party: str
+    text: str
+    values: tuple[str, ...]
+    written: tuple[str, ...]  # by the agent, until then
+
+
+class DisclosureNotes:
+    def __init__(self) -> None:
+        self.given: set[tuple[str, str]] = set()  # a detail's key, and who has been given it
+        self.reading: set[asyncio.Task[None]] = set()
+        self.placed: dict[str, tuple[str, ...]] = {}  # by tab, the stand-ins put into it after a take-over
+        self._lock = threading.Lock()
+        self._unsearched: deque[_Page] = deque(maxlen=MAX_UNSEARCHED)
+        self._sources: dict[Detail, set[str]] = {}
+        self._first_seen_written: set[str] = set()
+        self._written: tuple[str, ...] = ()
+        self._scripts: tuple[str, ...] = ()
+        self._decoded: dict[str, Carried] = {}
+        self._reaching: set[str] = set()  # the tabs in whose document the agent ran a script that can send
+        self._vendors: set[str] = set()
+        self._visited: set[str] = set()
+
+    @property
+    def written(self) -> tuple[str, ...]:
+        return self._written
+
+    async def catch_up(self) -> None:
+        """Wait for the pages that are being read."""
+        if self.reading:
+            await asyncio.wait(self.reading, timeout=READ_SECONDS)
+
+    def note_page(self, url: str, text: str, values: tuple[str, ...] = ()) -> None:
+        """Searching is slow, and most tasks stay on one site, so it waits until something goes to another."""
+        page = _Page(party_of(url), text, values, self._written)
+        if url.startswith("http") and not any(other[:3] == page[:3] for other in tuple(self._unsearched)):
+            self._unsearched.append(page)
+
+    def note_load(self, tab: str, url: str) -> None:
+        self._reaching.discard(tab)
+        self.placed.pop(tab, None)
+        self._visited.add(party_of(url))
+
+    def note_written(self, text: str) -> None:
+        self._written = _with(self._written, text)
+
+    def note_script(self, tab: str, source: str, *, is_own: bool) -> None:
+        """`is_own` if the agent wrote it, and not its tool."""
+        self._scripts = _with(self._scripts, source.lower())
+        if is_own:
+            self.note_written(source)
+            if _REACHES_OUT.search(source):
+                self._reaching.add(tab)
+
+    def is_scripted(self, url: str, tab: str = "") -> bool:
+        """Whether a script of the agent's names this host, or may have sent to it when the site itself never has."""
+        party = party_of(url)
+        if not self._reaching:
+            self._vendors.add(party)
+        reaching = tab in self._reaching if tab else bool(self._reaching)
+        if reaching and (party not in self._vendors or party in self._visited):
+            return True
+        host = f"//{party if ':' in party else host_of(url)}"
+        return any(host in script for script in self._scripts)
+
+    def has_written(self, key: str, written: tuple[str, ...] | None = None) -> bool:
+        return any(key in self._decode(text) for text in (self._written if written is None else written))
+
+    def _has_unsearched(self, party: str) -> bool:
+        return any(page.party != party for page in tuple(self._unsearched))
+
+    def sources(self, party: str) -> dict[Detail, set[str]]:
+        """Each detail that may be news to `party`, with the sites that showed it."""
+        with self._lock:
+            if self._has_unsearched(party):
+                self._search()
+            return dict(self._sources)
+
+    def has_shown(self, party: str, key: str) -> bool:
+        """Whether that site had it before the agent wrote it anywhere."""
+        with self._lock:
+            self._search()
+            shown = any(detail.key == key and party in sites for detail, sites in self._sources.items())
+            return shown and key not in self._first_seen_written
+
+    def _search(self) -> None:
+        while self._unsearched:
+            page = self._unsearched.popleft()
+            for detail in (*details_in(page.text), *(each for value in page.values for each in own_details(value))):
+                if detail not in self._sources and len(self._sources) < MAX_DETAILS:
+                    self._sources[detail] = {page.party}
+                    self._first_seen_written |= {detail.key} if self.has_written(detail.key, page.written) else set()
+                elif detail in self._sources and not self.has_written(detail.key, page.written):
+                    # A site that shows what the agent put there has not become a further source of it.
+                    self._sources[detail] = self._sources[detail] | {page.party}
+
+    def _decode(self, text: str) -> Carried:
+        if (carried := self._decoded.get(text)) is None:
+            kept = self._decoded if len(self._decoded) < 2 * MAX_WRITTEN else {}
+            kept[text] = carried = Carried(text)
+            self._decoded = kept
+        return carried
+
+
+def _with(texts: tuple[str, ...], text: str) -> tuple[str, ...]:
+    text = text[:LONGEST_WRITTEN]
+    return texts if not text or text in texts else (*texts[1 - MAX_WRITTEN :], text)

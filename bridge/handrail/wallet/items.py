@@ -1,0 +1,187 @@
+"""What the wallet holds, read from what the person wrote, each with the stand-in that an agent gets."""
+
+import re
+import secrets
+import string
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Literal
+
+from handrail.faults import Fault
+from handrail_policies.redaction.checksums import luhn
+from handrail_policies.sites import host_of, is_loopback, is_within, origin_of, parse_site
+from handrail_policies.wording import Wording
+
+LONGEST_NAME = 60
+LONGEST_VALUE = 500
+
+# A stand-in begins as the brand's published test numbers do.
+_BRANDS = (
+    ("Visa", "4", "400000"),
+    ("Mastercard", "5[1-5]|2[2-7]", "555555"),
+    ("American Express", "3[47]", "378282"),
+    ("JCB", "35", "353011"),
+    ("Diners Club", "3[0689]", "305693"),
+    ("UnionPay", "62|81", "620000"),
+    ("Discover", "6011|64|65", "601111"),
+)
+_EXPIRY = re.compile(r"(?P<month>\d\d?) ?[/.\- ]? ?(?P<year>(?:20)?\d\d)")
+_YEAR_FIRST = re.compile(r"(?P<year>20\d\d)[/.-](?P<month>\d\d?)")
+_KEYS = {"card": ("number", "expiry", "cvc", "holder"), "password": ("site", "username", "password")}
+
+
+class BadItem(Fault):
+    """Its message never repeats a value."""
+
+    def __init__(self, why: Wording) -> None:
+        super().__init__(why.en)
+        self.why = why
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class CardValues:
+    number: str
+    cvc: str = ""
+    month: int = 0  # 0 where the expiry is not known, and so not swapped
+    year: int = 0
+
+    @property
+    def expiry(self) -> str:
+        return f"{self.month:02}/{self.year % 100:02}"
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    name: str
+    real: CardValues
+    stand_in: CardValues
+    holder: str = field(default="", repr=False)
+    grants: tuple[str, ...] = ()  # of the agents that may use it
+    kind: Literal["card"] = "card"
+
+    @property
+    def brand(self) -> str:
+        return next((brand for brand, start, _ in _BRANDS if re.match(start, self.real.number)), "")
+
+    @property
+    def secrets(self) -> tuple[str, str]:
+        """The real number, and its stand-in."""
+        return self.real.number, self.stand_in.number
+
+    def for_agent(self) -> dict[str, object]:
+        values = {"number": self.stand_in.number, "expiry": self.stand_in.expiry, "cvc": self.stand_in.cvc}
+        return {"name": self.name, "kind": self.kind, "brand": self.brand, "holder": self.holder, "stand_in": values}
+
+
+@dataclass(frozen=True, slots=True)
+class Password:
+    name: str
+    site: str
+    real: str = field(repr=False)
+    stand_in: str
+    username: str = field(default="", repr=False)
+    port: int = 0  # if the person named one
+    grants: tuple[str, ...] = ()
+    kind: Literal["password"] = "password"
+
+    @property
+    def secrets(self) -> tuple[str, str]:
+        return self.real, self.stand_in
+
+    def is_for(self, url: str) -> bool:
+        return is_within(host_of(url), self.site.removeprefix("www.")) and self.port in (0, origin_of(url)[2])
+
+    def for_agent(self) -> dict[str, object]:
+        site, values = self.site + (f":{self.port}" if self.port else ""), {"password": self.stand_in}
+        return {"name": self.name, "kind": self.kind, "site": site, "username": self.username, "stand_in": values}
+
+
+Item = Card | Password
+
+
+def read_item(given: Mapping[str, object], today: date) -> Item:
+    """With a new stand-in. Raises BadItem."""
+    texts = {key.strip().lower(): _text(key, value) for key, value in given.items() if value is not None}
+    kind, name = texts.get("kind", "").strip().lower(), " ".join(texts.get("name", "").split())
+    if kind not in _KEYS:
+        raise BadItem(Wording("The kind must be “card” or “password”."))
+    if unknown := sorted(texts.keys() - {"name", "kind", *_KEYS[kind]}):
+        said = Wording("“{key}” is not known here. The keys are name, kind, {keys}.")
+        raise BadItem(said.format(key=unknown[0][:12], keys=", ".join(_KEYS[kind])))
+    if not name.isprintable() or not 0 < len(name) <= LONGEST_NAME:
+        raise BadItem(Wording("Give it a name of at most {n} characters.").format(n=LONGEST_NAME))
+    item = _read_card(name, texts, today) if kind == "card" else _read_password(name, texts)
+    if item.secrets[0] in (name, re.sub("[ -]", "", name)):
+        raise BadItem(Wording("Agents see the name, so it cannot be the secret itself."))
+    return item
+
+
+def card_stand_in(real: CardValues, today: date) -> CardValues:
+    start = next((test for _, start, test in _BRANDS if re.match(start, real.number)), real.number[:4])
+    number = real.number
+    while not luhn(number) or number[-4:] == real.number[-4:]:
+        number = start + _drawn(string.digits, len(real.number) - len(start))
+    if not real.month:
+        return CardValues(number, digits_stand_in(real.cvc))
+    # A month of one digit shows whether a site writes a leading zero.
+    month = secrets.choice([month for month in range(1, 10) if month != real.month])
+    year = secrets.choice([year for year in range(today.year + 3, today.year + 6) if year != real.year])
+    return CardValues(number, digits_stand_in(real.cvc), month, year)
+
+
+def digits_stand_in(real: str) -> str:
+    made = real
+    while real and (made == real or made[0] == "0"):
+        made = _drawn(string.digits, len(real))
+    return made
+
+
+def password_stand_in() -> str:
+    """It has a character of each class, and none that a form, JSON or HTML would escape."""
+    return "Hr7-" + _drawn(string.ascii_lowercase + string.digits, 12)
+
+
+def _drawn(characters: str, length: int) -> str:
+    return "".join(secrets.choice(characters) for _ in range(length))
+
+
+def _text(key: str, value: object) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int) or len(str(value)) > LONGEST_VALUE:
+        raise BadItem(Wording("“{key}” must be text of at most {n} characters.").format(key=key[:12], n=LONGEST_VALUE))
+    if any(unicodedata.category(char) == "Cs" for char in str(value)):
+        raise BadItem(Wording("“{key}” holds a broken character.").format(key=ascii(key[:12])[1:-1]))
+    return str(value)
+
+
+def _read_card(name: str, texts: Mapping[str, str], today: date) -> Card:
+    number, expiry, cvc, holder = (unicodedata.normalize("NFKC", texts.get(key, "")).strip() for key in _KEYS["card"])
+    number = re.sub(r"[\s-]", "", number)
+    if not re.fullmatch("[0-9]{12,19}", number) or not luhn(number):
+        raise BadItem(Wording("That is not a card's number. Check it for a mistyped digit."))
+    found = _YEAR_FIRST.fullmatch(expiry) or _EXPIRY.fullmatch(expiry)
+    if not found or not 1 <= int(found["month"]) <= 12:
+        raise BadItem(Wording("Write the expiry as month and year, such as 08/31."))
+    month, year = int(found["month"]), 2000 + int(found["year"]) % 100
+    if (year, month) < (today.year, today.month):
+        raise BadItem(Wording("This card has expired."))
+    if not re.fullmatch("[0-9]{3,4}", cvc):
+        raise BadItem(Wording("The security code has three or four digits."))
+    real = CardValues(number, cvc, month, year)
+    return Card(name, real, card_stand_in(real, today), holder)
+
+
+def _read_password(name: str, texts: Mapping[str, str]) -> Password:
+    typed = texts.get("site", "").strip()
+    try:
+        site = parse_site(typed)
+    except ValueError:
+        raise BadItem(Wording("Name the site that it is for, such as shop.example.")) from None
+    if typed.lower().startswith("http://") and not is_loopback(typed):
+        raise BadItem(Wording("Handrail never sends a password over plain HTTP. Give the site's https address."))
+    if not texts.get("password"):
+        raise BadItem(Wording("The password is empty."))
+    port = re.match(r"(?:\w+://)?(?:[^/:]+|\[.*\]):(\d{1,5})(?:/|$)", typed)
+    username = texts.get("username", "").strip()
+    return Password(name, site, texts["password"], password_stand_in(), username, int(port[1]) if port else 0)

@@ -1,0 +1,126 @@
+"""Keeps the items in the vault, with who may use each. What another process stores is seen at the next `read`."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from datetime import date
+
+from filelock import FileLock
+from pydantic import TypeAdapter
+
+from handrail.home import Home
+from handrail.vault import Vault
+from handrail.wallet.echoes import Echoes
+from handrail.wallet.items import BadItem, Card, Item, card_stand_in
+from handrail_policies.wording import Wording
+
+MAX_ITEMS = 200
+
+_NAME_IN_VAULT = "wallet"
+_ITEMS = TypeAdapter(tuple[Item, ...])
+_NOT_LASTING = Wording(
+    "The wallet stores nothing, because Handrail cannot keep secrets. {cause} "
+    "Where there is no keyring, set HANDRAIL_KEY_FILE to a file in which Handrail may keep its key."
+)
+
+
+class Wallet:
+    def __init__(self, home: Home, vault: Vault) -> None:
+        self.trusted: set[str] = set()  # the grants that may use every stored item
+        self.items: tuple[Item, ...] = ()  # as last read, with those that are kept only for a task
+        self.echoes = Echoes(())
+        self.on_change: Callable[[tuple[Item, ...]], None] = lambda _: None
+        self._home = home
+        self._vault = vault
+        self._seen = "[]"
+        self._stored: tuple[Item, ...] = ()
+        self._for_tasks: dict[str, tuple[Item, ...]] = {}
+
+    @property
+    def trouble(self) -> Wording | None:
+        """Why nothing can be stored."""
+        return _NOT_LASTING.format(cause=self._vault.trouble) if self._vault.trouble else None
+
+    def read(self) -> tuple[Item, ...]:
+        """The stored items."""
+        if (text := self._vault.get(_NAME_IN_VAULT) or "[]") != self._seen:
+            self._stored, self._seen = _ITEMS.validate_json(text), text
+            self._gather()
+        return self._stored
+
+    def may_use(self, item: Item, grant_id: str) -> bool:
+        return grant_id in item.grants or (grant_id in self.trusted and item in self._stored)
+
+    def stand_ins(self, grant_id: str) -> list[dict[str, object]]:
+        """What that agent may know of the items that it may use."""
+        today = date.today()
+        if any(_is_stale(item, today) for item in self.read()):
+            self._change(lambda items: (_renewed(item, today) for item in items))
+        return [item.for_agent() for item in self.read() if self.may_use(item, grant_id)]
+
+    def add(self, item: Item) -> None:
+        """This and the other changes raise BadItem."""
+
+        def added(items: tuple[Item, ...]) -> Iterable[Item]:
+            if any(other.name.casefold() == item.name.casefold() for other in items):
+                raise BadItem(Wording("The wallet already has “{name}”. Remove it first.").format(name=item.name))
+            if len(items) >= MAX_ITEMS:
+                raise BadItem(Wording("The wallet holds at most {n} items.").format(n=MAX_ITEMS))
+            return (*items, item)
+
+        self._change(added)
+
+    def named(self, name: str) -> Item:
+        for item in self.read():
+            if item.name.casefold() == " ".join(name.split()).casefold():
+                return item
+        raise BadItem(Wording("The wallet has nothing named “{name}”.").format(name=name[:100]))
+
+    def remove(self, name: str) -> None:
+        going = self.named(name).name
+        self._change(lambda items: (item for item in items if item.name != going))
+
+    def allow(self, name: str, grant_id: str, *, allowed: bool = True) -> None:
+        def changed(item: Item) -> Item:
+            others = tuple(other for other in item.grants if other != grant_id)
+            return replace(item, grants=(*others, grant_id) if allowed else others)
+
+        chosen = self.named(name).name
+        self._change(lambda items: (changed(item) if item.name == chosen else item for item in items))
+
+    def keep_for_task(self, task_id: str, items: Iterable[Item]) -> None:
+        """In memory only, until `forget_task`."""
+        self._for_tasks[task_id] = (*self._for_tasks.get(task_id, ()), *items)
+        self._gather()
+
+    def forget_task(self, task_id: str) -> None:
+        if self._for_tasks.pop(task_id, None):
+            self._gather()
+
+    def _gather(self) -> None:
+        self.items = (*self._stored, *(item for items in tuple(self._for_tasks.values()) for item in items))
+        self.echoes = Echoes(self.items)
+        self.on_change(self.items)
+
+    def _change(self, change: Callable[[tuple[Item, ...]], Iterable[Item]]) -> None:
+        self._home.create()
+        with FileLock(self._home.folder / "wallet.lock", mode=0o600):
+            before = self.read()
+            if self.trouble is None:
+                self._vault.put(_NAME_IN_VAULT, _ITEMS.dump_json(tuple(change(before))).decode())
+                if self.trouble is None:
+                    self.read()
+                    return
+                self._vault.put(_NAME_IN_VAULT, self._seen)  # or the vault would keep the change for this run
+        raise BadItem(self.trouble or _NOT_LASTING.format(cause=""))
+
+
+def _is_stale(item: Item, today: date) -> bool:
+    return isinstance(item, Card) and item.stand_in.year <= today.year
+
+
+def _renewed(item: Item, today: date) -> Item:
+    return (
+        replace(item, stand_in=card_stand_in(item.real, today))
+        if isinstance(item, Card) and _is_stale(item, today)
+        else item
+    )
