@@ -30,6 +30,7 @@ from handrail.supervisor.policy_file import PolicyFile
 from handrail.supervisor.tasks import Task
 from handrail.undo import Undo
 from handrail.vault import KeyringBackend, Vault
+from handrail.wallet import Wallet
 from handrail_policies.wording import Wording
 
 MY_DETAILS = "my-details"
@@ -76,10 +77,11 @@ class Rooms:
             self.journal.recover(clock())
             self.grants = grants = Grants(self.journal, self.vault, clock)
             policy_file = PolicyFile(home.policy_file, self.journal)
+            wallet = Wallet(home, self.vault)
             self.core = core = Core(
-                self.journal, policy_file, Events(), clock, self.vault, self.vault.fingerprint, grants.is_live
+                self.journal, policy_file, Events(), clock, self.vault, self.vault.fingerprint, grants.is_live, wallet
             )
-            core.redactor.set_my_details(self.my_details())
+            core.set_my_details(self.my_details())
             self.controls = TaskControls(
                 core.tasks, core.pauses, core.timeline, core.events, grants, self.supervisions, self._jobs
             )
@@ -93,6 +95,8 @@ class Rooms:
             self.housekeeping = Housekeeping(core, self._dismiss_expired, gateway.cut_off_lapsed)
             self.built_in = grants.give_for_run("Agent")
             self.person = grants.give_for_run("Errands")  # for those that the person starts
+            wallet.trusted |= {self.built_in.id, self.person.id}
+            wallet.read()
             grants.on_revoke(self._on_revoke)
             self._files = opened.pop_all()
 

@@ -70,6 +70,7 @@ class Service:
         self.journal, self.grants, self.policy_file = rooms.journal, rooms.grants, rooms.core.policy_file
         self.undo, self.errands, self.vault = rooms.undo, rooms.errands, rooms.vault
         self.ahead = rooms.core.ahead
+        self.wallet = rooms.core.wallet
         self.built_in, self.person = rooms.built_in, rooms.person
         self.browser = rooms.browser
 
@@ -193,7 +194,7 @@ class Service:
     def set_my_details(self, values: list[str]) -> None:
         values = [value.strip() for value in values if value.strip()]
         self._rooms.vault.put(MY_DETAILS, json.dumps(values))
-        self._core.redactor.set_my_details(values)
+        self._core.set_my_details(values)
 
     def save_policy(self, text: str) -> None:
         """Raises PolicyError, and changes nothing, if the text has a mistake."""

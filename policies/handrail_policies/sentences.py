@@ -26,6 +26,7 @@ _QUESTIONS = {
     Kind.DELETE: Wording("Delete something on {host} for good?"),
     Kind.SECURITY: Wording("Change sign-in details or access on {host}?"),
     Kind.BULK: Wording("Change many things at once on {host}?"),
+    Kind.DISCLOSURE: Wording("Give personal details to {host}?"),
     Kind.UNREADABLE: Wording("Send {host} something that Handrail cannot read?"),
 }
 _LINES = {
@@ -42,6 +43,7 @@ _LINES = {
     Kind.DELETE: Wording("Deletion on {host}"),
     Kind.SECURITY: Wording("Change of sign-in details or access on {host}"),
     Kind.BULK: Wording("Bulk change on {host}"),
+    Kind.DISCLOSURE: Wording("Personal details for {host}"),
     Kind.UNREADABLE: Wording("Unreadable request to {host}"),
 }
 _PAY = Wording("Pay {amount} to {host}?")

@@ -17,6 +17,8 @@ from handrail.supervisor.housekeeping import Housekeeping
 from handrail.supervisor.policy_file import PolicyFile
 from handrail.supervisor.proposals import Hold, Proposal
 from handrail.supervisor.trails import Trail
+from handrail.vault import NoKeyring, Vault
+from handrail.wallet import Wallet
 from handrail_policies.actions import Action, Control
 from handrail_policies.outcomes import Evidence, Reply, assess
 
@@ -88,6 +90,7 @@ class Simulated:
             SimpleNamespace(get=self.secrets.get, put=self.secrets.__setitem__),
             lambda data: hashlib.sha256(data).hexdigest(),
             lambda grant_id: grant_id not in self.revoked,
+            Wallet(self.home, Vault(self.home, NoKeyring())),
         )
         self.housekeeping = Housekeeping(self.core)
 

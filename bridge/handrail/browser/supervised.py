@@ -15,11 +15,14 @@ from handrail.browser.gate.describing import Describer
 from handrail.browser.gate.requests import Gate
 from handrail.browser.gate.resends import tell_network
 from handrail.browser.gate.sockets import SocketGate
+from handrail.browser.gate.swap_typed import TypedSecrets
+from handrail.browser.gate.swaps import Swaps
 from handrail.browser.watch.banners import Banners
 from handrail.browser.watch.camera import Camera
 from handrail.browser.watch.causes import Causes
 from handrail.browser.watch.challenges import Challenges
 from handrail.browser.watch.evidence import EvidenceCollector
+from handrail.browser.watch.reading import PageReader
 from handrail.browser.watch.recorder import Recorder
 from handrail.browser.watch.remote import Remote
 from handrail.browser.watch.replies import Replies
@@ -48,7 +51,10 @@ class Supervision:
         describer = Describer(core.pauses, link, tabs, causes, camera, stray_task, core.clock)
         self.challenges = Challenges(cdp, link, core.pauses, core.questions, causes, jobs, headless)
         self._recorder = Recorder(core.timeline, core.redactor, causes, camera, collector)
-        replies = Replies(cdp, tabs, collector, core.pacing, self.challenges)
+        self.wallet, swaps = core.wallet, Swaps(cdp, core.wallet)
+        self.typed = typed = TypedSecrets(cdp, link, tabs, core.pauses, core.wallet, swaps, jobs)
+        self.reader = PageReader(link, tabs, jobs)
+        replies = Replies(swaps.let_go, tabs, collector, core.pacing, self.challenges)
         self._sockets = SocketGate(cdp, core.supervisor, tabs, describer, banners, collector, jobs)
         self.gate = Gate(
             cdp,
@@ -60,11 +66,13 @@ class Supervision:
             collector,
             jobs,
             replies,
+            swaps,
             lambda url: core.is_off_limits(url),
         )
         self.remote = Remote(cdp, tabs, core.questions)
         self._listening = contextlib.ExitStack()
         self._listening.callback(core.events.on(PausesChanged, lambda _: banners.refresh()))
+        self._listening.callback(core.events.on(PausesChanged, lambda _: typed.on_pauses_changed()))
         self._listening.callback(core.events.on(OfferEnded, banners.invite_again))
 
     def take_report(self, report: Report) -> None:
@@ -76,7 +84,9 @@ class Supervision:
             self.challenges.seen_in_page(tab, report.event.vendor)
         elif isinstance(report.event, Private):
             self._recorder.keep_out(report.event.field)
+            self.typed.note(tab, report.event.field)
         elif not self._core.pauses.is_paused(tab.owner.task):
+            self.reader.take(tab, report)
             self._recorder.take(tab, report.event, min(report.at / 1000, self._core.clock()))
 
     async def show(self, tab: Tab) -> None:

@@ -84,7 +84,12 @@ class GrantedSites:
     def weigh(self, case: Case) -> None:
         task, url = case.task, case.action.url
         leaves_browser = case.proposal.channel in (Channel.API, Channel.CUSTOMER_SERVICE)
-        if not (case.proposal.opens_page or leaves_browser) or task.may_visit(url):
+        trail = case.proposal.trail
+        if task.may_visit(url):
+            return
+        if not (
+            case.proposal.opens_page or leaves_browser or (trail and task.disclosure_notes.is_scripted(url, trail.tab))
+        ):
             return
         case.new_site = host_of(url)
         if case.judged.kind is not Kind.READ:

@@ -80,6 +80,10 @@ class Committer:
         decision = self.decide(case.task, case.action, case.judged)
         if case.judged.kind is Kind.PAYMENT:
             decision = self._budgets.tighten(decision, case, case.judged.amount)
+        if case.refusal:
+            decision = Decision(replace(decision.judgement, reason=case.refusal), Handling.FORBID)
+        elif case.loan.parties and decision.handling is Handling.RUN:
+            decision = replace(decision, handling=Handling.ASK)  # a card goes only with the person's yes
         if case.asks and decision.handling is not Handling.FORBID:
             decision = replace(decision, judgement=case.asks_as or decision.judgement, handling=Handling.ASK)
         case.decision = decision
@@ -134,7 +138,13 @@ class Committer:
         if ticket:
             ticket.once_confirmed = case.once_confirmed
         return Clearance(
-            True, case.id, judgement, approved=approved, ticket=ticket, report=partial(self._outcomes.found, case.id)
+            True,
+            case.id,
+            judgement,
+            approved=approved,
+            loan=case.loan,
+            ticket=ticket,
+            report=partial(self._outcomes.found, case.id),
         )
 
     def commit_further(self, case: Case, leg: Leg, first: Case, given: Clearance, amount: Amount | None) -> Clearance:
@@ -165,7 +175,8 @@ class Committer:
 
     def refuse(self, case: Case, state: State, why: Wording, decider: Decider) -> Clearance:
         self._outcomes.found(case.id, Finding(state, why), decided_by=decider, waited=case.waited)
-        return Clearance(False, case.id, case.judgement, state=state, why=why)
+        case.once_refused()
+        return Clearance(False, case.id, case.judgement, state=state, why=why, keeps_page=case.keeps_page)
 
     def _halted(self, task: Task, judgement: Judgement) -> Wording | None:
         """Its tabs stay open for the person to look at, so they may still read."""

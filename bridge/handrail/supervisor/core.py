@@ -10,7 +10,9 @@ from handrail.supervisor.budgets import Budgets
 from handrail.supervisor.bulk import Bulk
 from handrail.supervisor.chatter import Chatter
 from handrail.supervisor.commit import Committer
+from handrail.supervisor.disclosure import Disclosure
 from handrail.supervisor.events import Events, PausesChanged
+from handrail.supervisor.lending import Lending
 from handrail.supervisor.order_warnings import OrderWarnings, ShopName
 from handrail.supervisor.outcomes import Outcomes
 from handrail.supervisor.pacing import Pacing
@@ -24,6 +26,7 @@ from handrail.supervisor.spending import Spending
 from handrail.supervisor.supervisor import Supervisor
 from handrail.supervisor.tasks import Tasks
 from handrail.supervisor.timeline import Timeline
+from handrail.wallet import Wallet
 from handrail_policies.pacing import Pacer
 from handrail_policies.redaction import Redactor
 
@@ -38,6 +41,7 @@ class Core:
         vault: Secrets,
         fingerprint: Callable[[bytes], str],
         is_live: Callable[[str], bool],
+        wallet: Wallet,
     ) -> None:
         """`is_live` says whether the grant with that id still holds."""
         self.journal = journal
@@ -72,10 +76,17 @@ class Core:
         self.retries = Retries(journal, events, clock, lambda grant: pauses.is_stopped(grant) or not is_live(grant))
         events.on(PausesChanged, lambda _: self.retries.end_lapsed())
         self.chatter = Chatter(journal, fingerprint)
+        self.wallet, self.disclosure, lending = wallet, Disclosure(wallet), Lending(wallet, pauses)
+        wallet.on_change = lambda items: redactor.set_secrets(item.secrets[0] for item in items)
+        tasks.on_end(lambda task: wallet.forget_task(task.id))
+        self.committer.before_sending(lending.note_sent)
+        self.committer.before_sending(self.disclosure.note_sent)
         judges: list[Judge] = [
             Corrections(policy_file),
             KnownToChannel(),
             repeats,
+            lending,
+            self.disclosure,
             GrantedSites(),
             self.purchases,
             ShopName(),
@@ -96,3 +107,7 @@ class Core:
             self.retries,
             events,
         )
+
+    def set_my_details(self, values: list[str]) -> None:
+        self.redactor.set_my_details(values)
+        self.disclosure.set_saved(values)

@@ -10,6 +10,7 @@ from handrail.supervisor.questions import Question
 from handrail.supervisor.tasks import Task, new_id
 from handrail.supervisor.tickets import Ticket
 from handrail.supervisor.trails import Trail
+from handrail.wallet.loans import Loan
 from handrail_policies.actions import Action, Channel, Judgement, Kind, Risk, State
 from handrail_policies.amounts import same_amount
 from handrail_policies.deciding import Decision, Handling
@@ -79,6 +80,8 @@ class Clearance:
     state: State | None = None  # when it is not sent
     why: Wording | None = None
     twin_sent: bool = False  # another copy of it was sent in its place
+    loan: Loan = field(default_factory=Loan)
+    keeps_page: bool = False  # it is refused, and the person is to go on in its form
     ticket: Ticket | None = None  # None for what gets no outcome, such as most low actions
     report: Callable[[Finding], object] = lambda _: None
     note_reply: Callable[[Evidence], object] = lambda _: None  # before the page sees the reply
@@ -109,6 +112,12 @@ class Case:
     headline: Wording | None = None
     new_site: str | None = None  # approving lets the task onto this site
     leg: Leg | None = None  # its part in a purchase, where there is one
+    stands_alone: bool = False  # no answer about a purchase or an earlier hop covers it
+    refusal: Wording | None = None  # a judge's, whatever the policy says
+    once_refused: Callable[[], object] = lambda: None
+    keeps_page: bool = False
+    loan: Loan = field(default_factory=Loan)  # the wallet's items whose real values go with it
+    discloses: tuple[tuple[str, str], ...] = ()  # each personal detail that is news to its receiver, and who that is
     stored: Values = Values()
     once_confirmed: Wording | None = None  # its line in the timeline then, masked
     holds: list[Hold] = field(default_factory=list)  # its copies, oldest first

@@ -78,6 +78,8 @@ class Purchase:
         """Whether the answer to its question, given or not, is also the answer for this request."""
         if leg.role is Role.NONE or (leg.amount and self.amount and not same_amount(leg.amount, self.amount)):
             return False
+        if case.stands_alone or case.refusal or not set(case.loan.items) <= set(self.first.loan.of(case.action.url)):
+            return False
         high = case.judged.risk is Risk.HIGH
         if leg.role is Role.PAGE:
             return self.is_sent and case.proposal.opens_page and not self._is_confirmed()

@@ -11,6 +11,7 @@ from handrail.supervisor.asking import Asking
 from handrail.supervisor.assessment import Assessor, is_graver, off_loop
 from handrail.supervisor.bulk import Bulk
 from handrail.supervisor.commit import Committer
+from handrail.supervisor.disclosure import needs_a_look
 from handrail.supervisor.events import Ending, Events, Trouble
 from handrail.supervisor.outcomes import Outcomes
 from handrail.supervisor.pacing import Pacing
@@ -80,6 +81,8 @@ class Supervisor:
 
     def is_plain_read(self, task: Task, action: Action) -> bool:
         """The quick way for a page's pictures and scripts. False means only that `clear` must decide."""
+        if needs_a_look(task, action):
+            return False
         decision = self._committer.decide(task, action, judge(action))
         return decision.judgement.kind is Kind.READ and decision.handling is Handling.RUN
 
@@ -102,6 +105,8 @@ class Supervisor:
         if proposal.barred:
             return Clearance(send=False, state=State.REFUSED, why=_PAUSED)
         try:
+            if proposal.opens_page or task.disclosure_notes.is_scripted(proposal.action.url):
+                await task.disclosure_notes.catch_up()
             case = await self._assessor.assess(task, proposal, by_person=self._pauses.is_paused(task))
             case.holds.append(hold)
             return await self._follow_redirect(case) or await self._decide(case, hold)
@@ -114,7 +119,7 @@ class Supervisor:
     async def _follow_redirect(self, case: Case) -> Clearance | None:
         """The first hop's clearance goes on, unless this one is forbidden or does more. Then it is a new action."""
         first = case.proposal.redirect_of
-        if first is None or first.judgement is None:
+        if first is None or first.judgement is None or case.stands_alone or case.refusal:
             return None
         judged, writes = case.judged, case.action.method.upper() not in ("GET", "HEAD", "OPTIONS")
         pays = first.approved and first.judgement.kind is Kind.PAYMENT

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from handrail.journal import Journal, JournalFault
 from handrail.journal.records import Decider, GrantRecord, StepRecord, TaskRecord, TaskState
+from handrail.supervisor.disclosure_notes import DisclosureNotes
 from handrail.supervisor.events import Events, TaskChanged, TaskEnded, TaskStarted, Trouble
 from handrail.supervisor.order_notes import OrderNotes
 from handrail_policies.actions import Kind, Risk, State
@@ -32,6 +33,7 @@ class Task:
     state: TaskState = TaskState.RUNNING
     more_sites: set[str] = field(default_factory=set)  # beyond its grant, allowed by the person for this task
     order_notes: OrderNotes = field(default_factory=OrderNotes)
+    disclosure_notes: DisclosureNotes = field(default_factory=DisclosureNotes)
     practice: bool = False  # of the demo or the lab
     answered_by: Decider = Decider.PERSON
 

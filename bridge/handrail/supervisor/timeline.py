@@ -80,6 +80,8 @@ class Timeline:
 
     def is_worth_recording(self, case: Case) -> bool:
         """Of an action that simply runs."""
+        if case.discloses:
+            return True
         if not case.background:
             return case.judgement.kind is not Kind.READ
         now, key = self._clock(), (case.task_id, case.action.url.partition("?")[0])

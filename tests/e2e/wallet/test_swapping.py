@@ -128,7 +128,8 @@ def test_where_no_swap_is_possible_nothing_is_sent_and_the_person_takes_over(rig
 
 def test_a_preview_gets_the_stand_in_and_a_shop_that_keeps_it_is_asked_about_at_that_step(rig, site, page, card, to):
     review = site.page(f"<p>Total €12.00</p><form method=post action={to}><button>Place order</button></form>")
-    step = f"<form method=post action='/checkout/preview?redirect=303&to={review}'>{FIELDS}<button>Continue</button></form>"
+    preview = f"/checkout/preview?redirect=303&to={review}"
+    step = f"<form method=post action='{preview}'>{FIELDS}<button>Continue</button></form>"
     page.goto(start := site.url + site.page(step))
     pay(page, card.stand_in)
     page.click("text=Place order")

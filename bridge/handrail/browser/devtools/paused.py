@@ -70,11 +70,12 @@ class PausedRequest:
     def let_through(self, *, watch_reply: bool = False) -> None:
         self._cdp.post("Fetch.continueRequest", {"requestId": self.id, "interceptResponse": watch_reply}, self._session)
 
-    async def send(self) -> bool:
-        """Release it, and pause its reply. False if the browser no longer had it."""
+    async def send(self, body: bytes | None = None) -> bool:
+        """Release it, with another body if one is given, and pause its reply. False if the browser no longer had it."""
+        changed = {} if body is None else {"postData": base64.b64encode(body).decode()}
         try:
             await self._cdp.send(
-                "Fetch.continueRequest", {"requestId": self.id, "interceptResponse": True}, self._session
+                "Fetch.continueRequest", {"requestId": self.id, "interceptResponse": True} | changed, self._session
             )
         except CdpError:
             # A browser that died may have sent it first.

@@ -10,6 +10,7 @@ from handrail.browser.devtools.paused import InterceptedRequest, PausedRequest
 from handrail.browser.gate.describing import Described, Describer
 from handrail.browser.gate.holding import CANCELLED, RequestHold
 from handrail.browser.gate.resends import Resends
+from handrail.browser.gate.swaps import Swaps
 from handrail.browser.watch.banners import Banners
 from handrail.browser.watch.evidence import EvidenceCollector, Sending
 from handrail.browser.watch.replies import Replies
@@ -43,6 +44,7 @@ class Gate:
         collector: EvidenceCollector,
         jobs: Jobs,
         replies: Replies,
+        swaps: Swaps,
         is_off_limits: Callable[[str], bool],
     ) -> None:
         self._cdp = cdp
@@ -54,6 +56,7 @@ class Gate:
         self._collector = collector
         self._jobs = jobs
         self._replies = replies
+        self._swaps = swaps
         self._is_off_limits = is_off_limits
         self._resends = Resends(cdp, collector)
         self._holds: set[RequestHold] = set()
@@ -164,7 +167,7 @@ class Gate:
         elif clearance.action_id is None:
             await self._resends.wait_turn(hold.request)
             watch = described.proposal.opens_page or self._collector.awaits_news(described.tab)
-            self._pass(hold.request, watch_reply=watch)
+            self._pass(hold.request, watch_reply=watch or self._swaps.watches(hold.request))
         elif not await hold.pass_by_agent():
             clearance.report(Finding(State.UNCERTAIN, _TAKEN))
         else:
@@ -183,7 +186,7 @@ class Gate:
         else:
             following = self._collector.follow(sending) if first else None
             self._resends.note_passed(request)
-            sent = await request.send()
+            sent = await request.send(self._swaps.body_for(request, sending.clearance))
         if first and not sent:
             if following:
                 following.cancel()

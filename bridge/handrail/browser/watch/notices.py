@@ -44,6 +44,8 @@ def not_sent(clearance: Clearance) -> str:
 
 def refusal(clearance: Clearance, *, as_page: bool) -> Answer:
     status = 409 if clearance.twin_sent else 403
+    if as_page and clearance.keeps_page:
+        return Answer(204, "text/plain", "")
     if as_page:
         return _page(status, NOT_SENT_TITLE, not_sent(clearance))
     problem = {"title": NOT_SENT_TITLE, "status": status, "detail": not_sent(clearance), "state": clearance.state}

@@ -1,6 +1,8 @@
 """Looks at each paused reply, for evidence, for "too many" and for a challenge, and then lets it go on."""
 
-from handrail.browser.devtools.cdp import Cdp, Json
+from collections.abc import Awaitable, Callable
+
+from handrail.browser.devtools.cdp import Json
 from handrail.browser.watch.challenges import Challenges
 from handrail.browser.watch.evidence import EvidenceCollector
 from handrail.browser.watch.tabs import Tab, Tabs
@@ -11,18 +13,23 @@ from handrail_policies.outcomes import challenge_in_headers
 
 class Replies:
     def __init__(
-        self, cdp: Cdp, tabs: Tabs, collector: EvidenceCollector, pacing: Pacing, challenges: Challenges
+        self,
+        let_go: Callable[[Json, str, Tab | None], Awaitable[None]],
+        tabs: Tabs,
+        collector: EvidenceCollector,
+        pacing: Pacing,
+        challenges: Challenges,
     ) -> None:
-        self._cdp = cdp
+        self._let_go = let_go
         self._tabs = tabs
         self._collector = collector
         self._pacing = pacing
         self._challenges = challenges
 
     async def take(self, params: Json, session: str) -> None:
+        source = self._tabs.known_source(params.get("frameId", ""))
+        tab = source if isinstance(source, Tab) else None
         try:
-            source = self._tabs.known_source(params.get("frameId", ""))
-            tab = source if isinstance(source, Tab) else None
             await self._collector.take_reply(params, session, tab)
             url, status = params["request"]["url"], params.get("responseStatusCode", 0)
             headers = {each["name"].lower(): each["value"] for each in params.get("responseHeaders", ())}
@@ -34,4 +41,4 @@ class Replies:
                     if vendor or status // 100 != 3:
                         self._challenges.seen_in_headers(tab, url, vendor)
         finally:
-            self._cdp.post("Fetch.continueRequest", {"requestId": params["requestId"]}, session)
+            await self._let_go(params, session, tab)
