@@ -58,6 +58,10 @@ class Asking:
             case.approved = False
             self._questions.amend(case.question, warnings=tuple(case.warnings))
 
+    def show_budget(self, case: Case) -> None:
+        if case.question and case.question.prompt.budget != case.decision.budget:
+            self._questions.amend(case.question, budget=case.decision.budget)
+
     def withdraw(self, case: Case, why: Wording) -> None:
         if case.question:
             self._questions.end(case.question, Ending.WITHDRAWN, why)
@@ -114,6 +118,7 @@ class Asking:
             why=live(case.task.why),
             to_copy=live(case.proposal.text),
             order=case.order and shown_order(case.order, live),
+            budget=case.decision.budget,
             grant_id=case.task.grant.id,
         )
 

@@ -215,6 +215,9 @@ class Supervisor:
             for other in self._waiting:
                 if other is not case and other.fingerprint == case.fingerprint:
                     self._asking.warn(other, self._repeats.warning_of(case.id))
+                if other is not case and other.question and other.decision.budget:
+                    self._committer.review(other)
+                    self._asking.show_budget(other)
         return clearance
 
     def _report(self, error: Exception) -> Wording:

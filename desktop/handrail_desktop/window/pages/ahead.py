@@ -32,7 +32,10 @@ class ApprovingAhead(QFrame):
         self._list, self._mistake = Slot(10), Banner()
         self._agent, self._per = Choice(_AGENT), Choice(_OFTEN, OFTEN.items())
         self._site, self._most = Entry(_SHOP, "shop.example"), Entry(_MOST, Wording("40 EUR"))
-        self._address, self._until = Entry(_ADDRESS, Wording("Street and number, postcode. Empty is any address")), Entry(_UNTIL)
+        self._address, self._until = (
+            Entry(_ADDRESS, Wording("Street and number, postcode. Empty is any address")),
+            Entry(_UNTIL),
+        )
         self._per.pick(Period.WEEK)
         self._until.setText((date.today() + timedelta(days=90)).isoformat())
         self._address.setText(next((each for each in context.service.my_details() if _is_street(each)), ""))
