@@ -1,4 +1,4 @@
-"""./run benchmarks [NAME...]: prints one table. With no name, all but the three long runs."""
+"""./run benchmarks [NAME...]: prints one table. With no name, all but the long runs."""
 
 import importlib
 import os
@@ -6,8 +6,8 @@ import sys
 
 from tests.conftest import ISOLATED
 
-QUICK = ("errand", "journal_scale", "body_scale", "redaction_speed", "footprint", "limits")
-LONG = ("stress", "kills", "endurance")
+QUICK = ("errand", "load", "journal_scale", "body_scale", "redaction_speed", "footprint", "limits")
+LONG = ("stress", "differential", "kills", "endurance")
 
 
 def main(names):

@@ -1,26 +1,25 @@
 """What supervision costs: one scripted errand in a plain browser, with Playwright's tracing, and through Handrail."""
 
 import io
-import os
-import shlex
 import tempfile
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from handrail.browser.devtools.finding import find_browser
 from handrail.home import Home
 from handrail.journal import Journal
+from handrail.journal.records import StepKind
 from handrail_lab import demo_agent as agent
 from handrail_lab.shop import PracticeShop
+from handrail_policies.actions import Risk
 from tests.benchmarks.timing import in_turns, row
+from tests.support.differential import plain_page
 from tests.support.served import Served
 from tests.support.site import Site
 
 ROUNDS = 9
-TARGET = 1.25
 
 
 def small_picture():
@@ -41,12 +40,10 @@ def errand(page, shop):
 
 def run():
     with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright, Site() as site:
-        folder, flags = Path(name), shlex.split(os.environ["HANDRAIL_BROWSER_ARGS"])
+        folder = Path(name)
         (folder / "policy.toml").write_text("medium_per_minute = 1000")
-        with PracticeShop(folder / "shop", captcha=False) as shop, Served(folder) as app:
-            plain, traced = (
-                playwright.chromium.launch(executable_path=find_browser(), args=flags).new_page() for _ in "12"
-            )
+        with PracticeShop(folder / "shop", captcha=False) as shop, Served(folder) as app, ExitStack() as stack:
+            plain, traced = (stack.enter_context(plain_page(playwright)) for _ in "12")
             supervised = playwright.chromium.connect_over_cdp(app.url).contexts[0].new_page()
             supervised.set_viewport_size(plain.viewport_size)
 
@@ -58,16 +55,24 @@ def run():
             works = (lambda: errand(plain, shop), with_tracing, lambda: errand(supervised, shop))
             bare, tracing, guarded = in_turns(*works, rounds=ROUNDS)
             with closing(Journal.open(Home(folder))) as journal:
-                steps = len(journal.steps(journal.tasks()[0].id))
+                steps = journal.steps(journal.tasks()[0].id)
+            owed = [s for s in steps if s.kind is StepKind.PAGE or (s.action and s.action.risk is not Risk.LOW)]
+            missing = sum(not step.picture for step in owed)
             pictures = sum(path.stat().st_size for path in (folder / "pictures").rglob("*") if path.is_file())
             images = (site.file(small_picture(), "image/png", ".png") for _ in range(200))
             heavy = site.url + site.page("".join(f"<img src={path}>" for path in images))
             loads = in_turns(lambda: plain.goto(heavy), lambda: supervised.goto(heavy), rounds=ROUNDS)
-        stored = (pictures + (folder / "journal.sqlite3").stat().st_size) / steps
-        trace = (folder / "trace.zip").stat().st_size / (steps / ROUNDS)
+        stored = (pictures + (folder / "journal.sqlite3").stat().st_size) / len(steps)
+        trace = (folder / "trace.zip").stat().st_size / (len(steps) / ROUNDS)
     return [
-        row("A scripted errand", "a plain browser", guarded, bare, TARGET),
-        row("A page with 200 subresources", "a plain browser", loads[1], loads[0], TARGET),
+        row("A scripted errand", "a plain browser", guarded, bare, 1.1),
+        row("A page with 200 subresources", "a plain browser", loads[1], loads[0], 1.3),
         row("The same errand", "Playwright's tracing", guarded, tracing, 1),
         row("Stored for each step", "Playwright's tracing", stored, trace, 1, "kB"),
+        {
+            "measure": "Pages and medium or high actions with no picture",
+            "against": f"{len(owed)} of them",
+            "ratio": missing,
+            "target": 0,
+        },
     ]

@@ -42,10 +42,13 @@ class Site:
 
     Any path answers with `DONE`. In the query, `redirect=STATUS&to=URL` redirects, `hang_up` takes the request and
     then cuts every connection, and `stall` never answers. `/stream` stays open, and `/socket` is a WebSocket.
+    `/slow` sends half of its 200 kB, and the rest once `go_on` is set; with `file` it is a download. `wait` in
+    any query answers once `go_on` is set.
     """
 
     def __init__(self):
         self.log = []
+        self.go_on = threading.Event()
         self._files = {}
         self._numbers = itertools.count()
         self._connections = set()
@@ -59,6 +62,7 @@ class Site:
         return self
 
     def __exit__(self, *_):
+        self.go_on.set()
         asyncio.run_coroutine_threadsafe(self._stop(), self._loop).result()
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
@@ -161,17 +165,27 @@ class Site:
             self._hang_up()
         if "stall" in query:
             await self._ended.wait()
+        if "wait" in query:
+            await asyncio.to_thread(self.go_on.wait, 60)
         if "redirect" in query:
             return RedirectResponse(query["to"], int(query["redirect"]))
         if path == "/stream":
             return StreamingResponse(self._endless(), media_type="text/event-stream")
+        if path == "/slow":
+            headers = {"Content-Disposition": "attachment; filename=slow.bin"} if "file" in query else {}
+            return StreamingResponse(self._slow(), headers=_CORS | headers, media_type="application/octet-stream")
         return self._files.get(path) or HTMLResponse(DONE, headers=_CORS)
 
     async def _socket(self, link):
         await link.accept()
         while (message := await link.receive())["type"] == "websocket.receive":
             body = message.get("bytes") or (message.get("text") or "").encode()
-            self.log.append(Received("SEND", "/socket", "", body, "", {}))
+            self.log.append(Received("SEND", "/socket", link.url.query, body, "", {}))
+
+    async def _slow(self):
+        yield b"a" * 100_000
+        await asyncio.to_thread(self.go_on.wait, 60)
+        yield b"z" * 100_000
 
     async def _endless(self):
         yield "data: open\n\n"

@@ -32,6 +32,7 @@ from handrail.jobs import Jobs
 from handrail.protocol.link import Challenge, Private, Report
 from handrail.supervisor.core import Core
 from handrail.supervisor.events import OfferEnded, PausesChanged
+from handrail.supervisor.lanes import Lanes
 from handrail.supervisor.tasks import Task
 
 
@@ -55,11 +56,15 @@ class Supervision:
         self.typed = typed = TypedSecrets(cdp, link, tabs, core.pauses, core.wallet, swaps, jobs)
         self.reader = PageReader(link, tabs, jobs)
         replies = Replies(swaps.let_go, tabs, collector, core.pacing, self.challenges)
-        self._sockets = SocketGate(cdp, core.supervisor, tabs, describer, banners, collector, jobs)
+        lanes = Lanes()
+        self._sockets = SocketGate(
+            cdp, link, core.supervisor, core.timeline, lanes, tabs, describer, banners, collector, jobs
+        )
         self.gate = Gate(
             cdp,
             core.supervisor,
             core.timeline,
+            lanes,
             tabs,
             describer,
             banners,

@@ -19,6 +19,8 @@ from handrail_policies.wording import Wording
 
 PICTURE_SECONDS = 5.0
 
+_SEVERAL = Wording("Change {count} things at once on {host}?")
+
 
 class Asking:
     def __init__(
@@ -37,6 +39,8 @@ class Asking:
 
     async def ask(self, case: Case) -> Ending:
         began = self._clock()
+        if case.batch is None and (caution := await case.holds[-1].caution()):
+            case.warnings.append(caution)
         ending = await self._put(case, QuestionKind.APPROVAL, self._policy_file.policy.question_seconds)
         case.waited, case.approved = self._clock() - began, ending is Ending.APPROVED
         return ending
@@ -86,8 +90,8 @@ class Asking:
         unsent = [member for member in batch.cases if not member.over]
         if batch.question is None:
             batch.question = self._questions.ask(self._prompt(case, kind, unsent, values), seconds)
-        elif len(unsent) != len(batch.question.prompt.requests):
-            self._questions.amend(batch.question, requests=self._requests(unsent))
+        elif batch.question.ending is None and len(unsent) != len(batch.question.prompt.requests):
+            self._questions.amend(batch.question, requests=self._requests(unsent), headline=self._headline(case))
         return batch.question
 
     async def _illustrate(self, case: Case, question: Question) -> None:
@@ -105,7 +109,7 @@ class Asking:
             case.task_id,
             case.task.grant.agent,
             live(case.task.goal),
-            (case.headline or case.proposal.headline or headline(action, judgement)).map(live),
+            self._headline(case),
             judgement.reason.map(live),
             host=host_of(action.url),
             risk=judgement.risk,
@@ -121,6 +125,12 @@ class Asking:
             budget=case.decision.budget,
             grant_id=case.task.grant.id,
         )
+
+    def _headline(self, case: Case) -> Wording:
+        words = case.headline or case.proposal.headline or headline(case.action, case.judgement)
+        if case.batch and not case.headline:
+            words = _SEVERAL.format(count=case.batch.count, host=host_of(case.action.url))
+        return words.map(self._redactor.live_text)
 
     def _requests(self, cases: list[Case]) -> tuple[str, ...]:
         return tuple(

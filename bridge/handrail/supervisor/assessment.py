@@ -1,6 +1,7 @@
 """The first half of deciding: what an action is. It changes nothing, so it may run off the event loop."""
 
 import asyncio
+import secrets
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Protocol, TypeVar
@@ -49,9 +50,10 @@ class Assessor:
     async def assess(self, task: Task, proposal: Proposal, *, by_person: bool) -> Case:
         def work() -> Case:
             action = proposal.action if by_person else self._chatter.mark(proposal.action)
-            case = Case(
-                task, replace(proposal, action=action), judge(action), self._fingerprint(essence(action)), by_person
-            )
+            # With nothing of its body to go by, it is like no other.
+            unseen = not action.body_whole and not action.body
+            fingerprint = self._fingerprint(secrets.token_bytes() if unseen else essence(action))
+            case = Case(task, replace(proposal, action=action), judge(action), fingerprint, by_person)
             for each in self.judges:
                 each.weigh(case)
             return case

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from handrail.journal.records import Change
 from handrail.supervisor.events import Ending
+from handrail.supervisor.lanes import Place
 from handrail.supervisor.questions import Question
 from handrail.supervisor.tasks import Task, new_id
 from handrail.supervisor.tickets import Ticket
@@ -21,6 +22,7 @@ from handrail_policies.wording import Wording
 
 # A second click on a form cancels the first request just before it makes the next. Both are one question.
 REJOIN_SECONDS = 1.0
+BATCH_SECONDS = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +57,8 @@ class Proposal:
 class Hold:
     """One copy of a request, kept back by its channel. The channel withdraws it when it can no longer be sent."""
 
-    def __init__(self) -> None:
+    def __init__(self, place: Place | None = None) -> None:
+        self.place = place or Place()  # among its tab's writes; the channel leaves it
         self.waits = asyncio.Event()  # set once it has to wait: for the person, a delay or pacing
         self.asked = False  # it waits for the person
         self.gone = asyncio.Event()
@@ -64,9 +67,15 @@ class Hold:
     def withdraw(self, why: Wording) -> None:
         self.why_gone = self.why_gone or why
         self.gone.set()
+        self.place.leave()
+
+    async def caution(self) -> Wording | None:
+        """What else sending it would do, for the person to know before they answer."""
+        return None
 
     async def prepare(self, *, alone: bool) -> None:
         """Get ready to send this copy at once, or withdraw it. With `alone`, it must never be sent twice."""
+        await self.place.wait_turn()
 
 
 @dataclass(frozen=True, slots=True)
@@ -155,18 +164,29 @@ class Case:
     def abandoned(self) -> bool:
         return all(hold.gone.is_set() for hold in self.holds)
 
+    @property
+    def is_typing(self) -> bool:
+        """Something has been typed since its click, so it more likely saves that than carries out the click."""
+        last = self.proposal.trail.gestures[-1] if self.proposal.trail and self.proposal.trail.gestures else None
+        return bool(last and not last.role and last.step_id != self.proposal.click)
+
     def must_ask(self, judgement: Judgement | None = None) -> None:
         self.asks, self.asks_as = True, judgement or self.asks_as
 
     def repeats(self, waiting: "Case") -> bool:
-        """The person saw an amount, so another amount is no repeat."""
-        same = waiting.fingerprint == self.fingerprint and waiting.task.grant.id == self.task.grant.id
+        """The person saw an amount, so another amount is no repeat. Nor is a call whose body was not all seen."""
+        if waiting.fingerprint != self.fingerprint or waiting.task.grant.id != self.task.grant.id:
+            return False
+        if waiting.batch and not waiting.batch.is_grave and waiting.proposal.click == self.proposal.click:
+            return False  # one click may well make the same small change twice
+        same = self.action.body_whole or self.action.resource_type == "document"
         open_still = waiting.question is None or waiting.question.ending in (None, Ending.APPROVED)
         once_only = waiting.judgement.risk is Risk.HIGH or waiting.judgement.kind is Kind.MESSAGE or waiting.question
         ours, theirs = self.judged.amount, waiting.judged.amount
         return bool(same and open_still and once_only and (ours is None or (theirs and same_amount(ours, theirs))))
 
     def join(self, hold: Hold) -> None:
+        self.holds[-1].place.leave()
         self.holds.append(hold)
         if self.holds[0].waits.is_set():
             self.announce_wait(asked=self.holds[0].asked)
@@ -174,6 +194,7 @@ class Case:
     def announce_wait(self, *, asked: bool) -> None:
         for hold in self.holds:
             hold.asked = asked
+            hold.place.stalled, hold.place.asked_alone = True, asked and self.batch is None
             hold.waits.set()
 
     async def until_abandoned(self) -> None:
@@ -187,7 +208,10 @@ class Case:
     async def choose_copy(self) -> bool:
         """The newest that can still be sent. False if there is none."""
         alone = self.judgement.risk is Risk.HIGH or (self.approved and self.judgement.kind is not Kind.READ)
+        if self.batch and not self.batch.is_grave:
+            alone = False  # a fresh connection for each of hundreds of edits would stall the site
         while hold := next((hold for hold in reversed(self.holds) if not hold.gone.is_set()), None):
+            hold.place.stalled = False
             await hold.prepare(alone=alone)
             if not hold.gone.is_set():
                 self.chosen = hold
@@ -197,8 +221,18 @@ class Case:
 
 @dataclass(eq=False)
 class Batch:
-    """Like writes to sibling URLs from one click."""
+    """Writes that share one question: like ones from one click, or those past the limit for a minute."""
 
     begun_at: float
     cases: list[Case] = field(default_factory=list)
+    things: set[str] = field(default_factory=set)  # the names of what they change
+    count: int = 0  # of those things
+    is_grave: bool = False  # each would be high by itself
     question: Question | None = None
+
+    def is_open(self, now: float) -> bool:
+        if self.question is None:
+            return now - self.begun_at < BATCH_SECONDS
+        if self.question.ending is Ending.WITHDRAWN:
+            return False
+        return self.question.ending is None or now - self.question.ended_at < BATCH_SECONDS

@@ -13,6 +13,7 @@ from handrail.supervisor.bulk import Bulk
 from handrail.supervisor.commit import Committer
 from handrail.supervisor.disclosure import needs_a_look
 from handrail.supervisor.events import Ending, Events, Trouble
+from handrail.supervisor.lanes import Write
 from handrail.supervisor.outcomes import Outcomes
 from handrail.supervisor.pacing import Pacing
 from handrail.supervisor.pauses import Pauses
@@ -28,9 +29,11 @@ from handrail_policies.amounts import same_amount
 from handrail_policies.deciding import Handling
 from handrail_policies.risk import judge
 from handrail_policies.sites import host_of
+from handrail_policies.subjects import identifiers, is_heartbeat, subject
 from handrail_policies.wording import Wording
 
-MAX_WAITING = 250  # actions of one task
+MAX_WAITING = 250  # actions of one task that have a question each
+MAX_GATHERED = 5000  # with those that may share one
 
 log = logging.getLogger(__name__)
 
@@ -109,6 +112,7 @@ class Supervisor:
                 await task.disclosure_notes.catch_up()
             case = await self._assessor.assess(task, proposal, by_person=self._pauses.is_paused(task))
             case.holds.append(hold)
+            await hold.place.know(_as_write(case))
             return await self._follow_redirect(case) or await self._decide(case, hold)
         except asyncio.CancelledError:
             hold.withdraw(_WITHDRAWN)
@@ -140,7 +144,8 @@ class Supervisor:
         return first
 
     async def _decide(self, case: Case, hold: Hold) -> Clearance:
-        if not self._twin(case) and (further := await self._purchases.clear(case)):
+        may_be_leg = not self._twin(case) and not hold.place.write.heartbeat
+        if may_be_leg and (further := await self._purchases.clear(case)):
             return further
         if twin := self._twin(case):
             self._purchases.note_copy(case)
@@ -148,14 +153,21 @@ class Supervisor:
             case.join(hold)
         elif self._committer.review(case) is Handling.RUN and not self._timeline.is_worth_recording(case):
             return _UNRECORDED_READ
-        elif sum(other.task is case.task for other in self._waiting) >= MAX_WAITING:
-            return Clearance(send=False, state=State.REFUSED, why=_CROWDED)
+        elif self._is_crowded(case):
+            self._timeline.record(case)
+            return self._committer.refuse(case, State.REFUSED, _CROWDED, Decider.NOBODY)
         else:
             self._waiting[case] = asyncio.ensure_future(self._pursue(case, self._purchases.begin(case)))
         clearance = await asyncio.shield(self._waiting[case])
         if clearance.send and case.chosen is not hold:
             return replace(clearance, send=False, state=State.WITHDRAWN, why=_TWIN, twin_sent=True)
         return clearance
+
+    def _is_crowded(self, case: Case) -> bool:
+        waiting = [other for other in self._waiting if other.task is case.task]
+        if case.judgement.risk is not Risk.HIGH or self._bulk.is_gathered(case):
+            return len(waiting) >= MAX_GATHERED
+        return sum(other.batch is None and other.judgement.risk is Risk.HIGH for other in waiting) >= MAX_WAITING
 
     def _twin(self, case: Case) -> Case | None:
         return next((other for other in self._waiting if case.repeats(other)), None)
@@ -166,8 +178,8 @@ class Supervisor:
             await self._bulk.gather(case)
             if case.decision.handling is not Handling.FORBID:
                 await self._pacing.wait(case)
-            self._bulk.check_rate(case)
             self._repeats.check(case)
+            self._bulk.check_rate(case)
             self._committer.review(case)
             self._timeline.record(case)
             self._repeats.remember(case)
@@ -209,7 +221,6 @@ class Supervisor:
             return self._committer.refuse(case, State.WITHDRAWN, why, Decider.NOBODY)
         clearance = self._committer.commit(case)
         if clearance.send:
-            self._bulk.note_sent(case)
             self._pacing.note_sent(case)
             # Another agent may be waiting with the very same thing.
             for other in self._waiting:
@@ -228,3 +239,14 @@ class Supervisor:
             why = _BROKEN
         self._events.emit(Trouble(Wording("An action was not sent. {why}").format(why=why)))
         return why
+
+
+def _as_write(case: Case) -> Write:
+    action, kind = case.action, case.judged.kind
+    if action.method != "SEND" and (kind in (Kind.READ, Kind.PAYMENT) or action.method in ("GET", "HEAD")):
+        return Write(free=True)
+    heartbeat = case.judged.risk is not Risk.HIGH and not case.is_typing and is_heartbeat(action)
+    if action.method == "SEND":
+        return Write(heartbeat=heartbeat)
+    records = () if case.is_typing else tuple(identifiers(action))
+    return Write(heartbeat=heartbeat, records=records, thing=subject(action) or case.fingerprint)

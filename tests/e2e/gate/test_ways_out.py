@@ -97,7 +97,7 @@ def test_a_body_that_cannot_be_read_is_not_taken_for_harmless(rig, site, page, b
 
 SOCKET = "socket = new WebSocket(`ws://${location.host}/socket`); opened = new Promise((go) => socket.onopen = go)"
 ORDER = "JSON.stringify({type: 'place_order', amount: '41.50', currency: 'EUR', cart: '%s'})"
-SEND_THREE = "await opened; socket.send('ping 1'); socket.send(%s); socket.send('ping 2')"
+SEND_THREE = "await opened; socket.send('look 1'); socket.send(%s); socket.send('look 2')"
 
 
 @pytest.mark.parametrize("ending", [Ending.APPROVED, Ending.DENIED])
@@ -121,9 +121,9 @@ def test_socket_messages_wait_and_keep_their_order(rig, site, page, to, where, e
     page.goto(site.url + site.page(html))
     press(page)
     question = rig.question()
-    assert rig.until(got) == ["ping 1"]
+    assert rig.until(got) == ["look 1"]
     rig.answer(question, ending)
-    rig.until(lambda: "ping 2" in got())
+    rig.until(lambda: "look 2" in got())
     middle = [json.loads(text)["type"] for text in got()[1:-1]]
     assert middle == (["place_order"] if ending is Ending.APPROVED else [])
 

@@ -18,6 +18,8 @@ from handrail.supervisor.timeline import Timeline
 from handrail_policies.wording import Wording
 
 _DOWNLOADED = Wording("Downloaded “{name}”")
+_NAME_BYTES = 200  # file systems allow 255, and a number may be added
+_NOT_MOVED = Wording("Downloaded “{name}”, but it could not be moved to its folder: {why}")
 _UNSAFE = re.compile(r'[\x00-\x1f<>:"/\\|?*]')
 
 
@@ -61,7 +63,7 @@ class Downloads:
     def _on_begin(self, params: Json, _: str) -> None:
         tab = self._tabs.known_source(params["frameId"])
         owner = tab.owner if isinstance(tab, Tab) else None
-        name = _UNSAFE.sub("_", params["suggestedFilename"]).strip(". ") or "download"
+        name = _file_name(params["suggestedFilename"])
         self._running[params["guid"]] = _Download(owner, owner.task if owner else None, name, params["url"])
         if owner and (watcher := self.watchers.get(owner)):
             watcher.tell("Browser.downloadWillBegin", params)
@@ -82,18 +84,33 @@ class Downloads:
             watcher.tell("Browser.downloadProgress", params)
 
     def _keep(self, arrived: Path, download: _Download) -> Path:
+        """Where it is now. A file that cannot be moved stays, and its agent still hears of it."""
         folder = self._folder / download.task.id if download.task else platformdirs.user_downloads_path()
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        named = folder / download.name
-        numbered = (named.with_stem(f"{named.stem} ({n})") for n in itertools.count(2))
-        kept = next(path for path in itertools.chain([named], numbered) if not path.exists())
-        shutil.move(arrived, kept)
-        kept.chmod(0o600)
+        try:
+            kept, sentence = _move(arrived, folder / download.name), _DOWNLOADED.format(name=download.name)
+        except OSError as error:
+            kept, sentence = arrived, _NOT_MOVED.format(name=download.name, why=error.strerror or "")
         if download.task:
             url = download.url if download.url.startswith("http") else ""
-            sentence = _DOWNLOADED.format(name=download.name)
             self._timeline.note(download.task, StepKind.DOWNLOAD, sentence, url=url, result=str(kept))
         return kept
+
+
+def _file_name(suggested: str) -> str:
+    """One that every file system takes. A long one is cut before its extension."""
+    name = Path(_UNSAFE.sub("_", suggested).strip(". ") or "download")
+    suffix = name.suffix if len(name.suffix) <= 12 else ""
+    stem = name.name.removesuffix(suffix).encode(errors="replace")[: _NAME_BYTES - len(suffix.encode(errors="replace"))]
+    return stem.decode(errors="ignore") + suffix
+
+
+def _move(file: Path, named: Path) -> Path:
+    named.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    numbered = (named.with_stem(f"{named.stem} ({n})") for n in itertools.count(2))
+    kept = next(path for path in itertools.chain([named], numbered) if not path.exists())
+    file.chmod(0o600)
+    shutil.move(file, kept)
+    return kept
 
 
 def _lend(file: Path, to: Path) -> None:

@@ -69,6 +69,7 @@ class Link:
         self._connection: Connection | None = None
         self._changed = asyncio.Event()
         self._tabs: dict[str, TabState] = {}
+        self._settling: dict[str, asyncio.Future[bool]] = {}
         self._taken: OrderedDict[str, None] = OrderedDict()
 
     @property
@@ -109,7 +110,16 @@ class Link:
 
     async def settle(self, tab: str) -> bool:
         """True once all that the tab's frames have seen, pending typing included, has gone through `on_report`."""
+        if tab not in self._settling:
+            self._settling[tab] = asyncio.ensure_future(self._settle(tab))
+        return await asyncio.shield(self._settling[tab])
+
+    async def _settle(self, tab: str) -> bool:
+        del self._settling[tab]  # a burst shares one call, but only until that has been made
         return await self._call(tab, "settle") is not None
+
+    async def release(self, tab: str, ids: str) -> None:
+        await self._call(tab, "release", ids)
 
     async def read(self, tab: str) -> Reading | None:
         result = await self._call(tab, "read")
@@ -124,7 +134,7 @@ class Link:
         return await self._call(tab, "verify", layout.mark) is not None
 
     async def _call(
-        self, tab: str, what: Literal["settle", "read", "layout", "verify"], mark: str = ""
+        self, tab: str, what: Literal["settle", "read", "layout", "verify", "release"], mark: str = ""
     ) -> Result | None:
         if self._connection is None:
             return None

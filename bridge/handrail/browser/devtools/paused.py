@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import binascii
+import copy
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -67,6 +68,16 @@ class PausedRequest:
             self.resource_type,
         )
 
+    def without_body(self) -> "PausedRequest":
+        """For asking later whether it is alive, without keeping what it sent in memory."""
+        light = copy.copy(self)
+        light._request, light._action = {"headers": {}}, None
+        return light
+
+    async def until_ended(self) -> None:
+        while await self.is_alive():
+            await asyncio.sleep(0.005)
+
     def let_through(self, *, watch_reply: bool = False) -> None:
         self._cdp.post("Fetch.continueRequest", {"requestId": self.id, "interceptResponse": watch_reply}, self._session)
 
@@ -99,15 +110,17 @@ class PausedRequest:
         self._cdp.post("Fetch.fulfillRequest", reply, self._session)
 
     async def is_alive(self) -> bool:
+        return bool(await still_alive([self]))
+
+    def probe(self) -> asyncio.Future[bool]:
         """No event says that a page has given a request up, but this harmless command fails differently then."""
-        try:
-            async with asyncio.timeout(ALIVE_SECONDS):
-                await self._cdp.send("Fetch.getResponseBody", {"requestId": self.id}, self._session)
-        except CdpError as error:
-            return "can only get response body" in str(error).lower()
-        except TimeoutError:
-            pass  # its reply had just been paused, and is a stream
-        return True
+        alive: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
+
+        def heard(reply: Json) -> None:
+            alive.set_result("error" not in reply or "can only get response body" in reply["error"]["message"].lower())
+
+        self._cdp.post("Fetch.getResponseBody", {"requestId": self.id}, self._session, heard)
+        return alive
 
     def _body(self) -> tuple[bytes, bool]:
         entries = self._request.get("postDataEntries") or []
@@ -129,3 +142,10 @@ class InterceptedRequest(PausedRequest):
     def let_through(self, *, watch_reply: bool = False) -> None:
         """To the agent. If that lets it go on, it pauses again at the gate."""
         self._show()
+
+
+async def still_alive(requests: list[PausedRequest]) -> list[PausedRequest]:
+    """A probe that gets no answer has met a stream, whose reply had just been paused."""
+    if probes := [request.probe() for request in requests]:
+        await asyncio.wait(probes, timeout=ALIVE_SECONDS)
+    return [request for request, probe in zip(requests, probes, strict=True) if not probe.done() or probe.result()]

@@ -9,6 +9,7 @@ from handrail.browser.devtools.paused import InterceptedRequest, PausedRequest
 from handrail.browser.gate.resends import Resends
 from handrail.browser.watch import notices
 from handrail.browser.watch.tabs import Tab
+from handrail.supervisor.lanes import Place
 from handrail.supervisor.proposals import Clearance, Hold
 from handrail_policies.wording import Wording
 
@@ -20,17 +21,22 @@ TAB_CLOSED = Wording("The tab was closed before it was sent.")
 MOVED_AWAY = Wording("The agent left the page before it was sent.")
 CANCELLED = Wording("The page cancelled it, or was left, before it was sent.")
 BROWSER_GONE = Wording("The browser closed before it was sent.")
+_SHARED_CONNECTION = Wording(
+    "This could not be given a connection of its own. If that connection drops, the browser may send it again."
+)
 _NOT_WHOLE = Wording("The browser did not make the same request again after the wait, so nothing was sent.")
 
 
 class RequestHold(Hold):
-    def __init__(self, cdp: Cdp, resends: Resends, request: PausedRequest, tab: Tab | None, may_park: bool) -> None:
-        super().__init__()
+    def __init__(
+        self, cdp: Cdp, resends: Resends, request: PausedRequest, tab: Tab | None, may_park: bool, place: Place | None
+    ) -> None:
+        super().__init__(place)
         self.request = request
         self.may_park = may_park and _survives_reload(request, tab)
         self.parked = False
         self.alone = False
-        self.shares_connection = False
+        self.notes: list[Wording] = []  # for the timeline, on what its release has cost
         self.agents_id = ""  # its id in the agent's own interception
         self.turn = contextlib.AsyncExitStack()  # while this is open, the site's other requests wait
         self._cdp = cdp
@@ -51,7 +57,11 @@ class RequestHold(Hold):
                 self.request.answer(notices.waiting_page(asked=self.asked))
             await asyncio.sleep(LOOK_SECONDS)
 
+    async def caution(self) -> Wording | None:
+        return await self._resends.caution(self.request)
+
     async def prepare(self, *, alone: bool) -> None:
+        await super().prepare(alone=alone)
         self.may_park, self.alone = False, alone
         if self.waits.is_set():
             await self._look()
@@ -78,8 +88,8 @@ class RequestHold(Hold):
 
     async def _take_turn(self) -> None:
         if self.alone:
-            fresh = self._resends.fresh_connection(self.request, self._tab.context if self._tab else "")
-            self.shares_connection = not await self.turn.enter_async_context(fresh)
+            if not await self.turn.enter_async_context(self._resends.fresh_connection(self.request, self.notes.append)):
+                self.notes.append(_SHARED_CONNECTION)
             await self._look()
         else:
             await self._resends.wait_turn(self.request)

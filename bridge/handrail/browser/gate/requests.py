@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from handrail.browser.devtools.cdp import Cdp, Json
+from handrail.browser.devtools.connections import Connections
 from handrail.browser.devtools.paused import InterceptedRequest, PausedRequest
 from handrail.browser.gate.describing import Described, Describer
 from handrail.browser.gate.holding import CANCELLED, RequestHold
@@ -14,21 +15,20 @@ from handrail.browser.gate.swaps import Swaps
 from handrail.browser.watch.banners import Banners
 from handrail.browser.watch.evidence import EvidenceCollector, Sending
 from handrail.browser.watch.replies import Replies
-from handrail.browser.watch.tabs import Tab, Tabs
+from handrail.browser.watch.tabs import Tab, Tabs, Worker
 from handrail.jobs import Jobs
 from handrail.journal.records import StepKind, Waiting
+from handrail.supervisor.lanes import Lanes, Place
 from handrail.supervisor.proposals import Clearance
 from handrail.supervisor.supervisor import Supervisor
 from handrail.supervisor.timeline import Timeline
 from handrail_policies.actions import State
 from handrail_policies.outcomes import Finding
+from handrail_policies.subjects import address
 from handrail_policies.wording import Wording
 
 CONNECT_SECONDS = 1.0  # for an approved request to take its fresh connection before the site's others may follow
 
-_SHARED_CONNECTION = Wording(
-    "This could not be given a connection of its own. If that connection drops, the browser may send it again."
-)
 _TAKEN = Wording("The agent's own script took this request over, so Handrail did not see what became of it.")
 
 
@@ -38,6 +38,7 @@ class Gate:
         cdp: Cdp,
         supervisor: Supervisor,
         timeline: Timeline,
+        lanes: Lanes,
         tabs: Tabs,
         describer: Describer,
         banners: Banners,
@@ -50,6 +51,7 @@ class Gate:
         self._cdp = cdp
         self._supervisor = supervisor
         self._timeline = timeline
+        self._lanes = lanes
         self._tabs = tabs
         self._describer = describer
         self._banners = banners
@@ -58,7 +60,7 @@ class Gate:
         self._replies = replies
         self._swaps = swaps
         self._is_off_limits = is_off_limits
-        self._resends = Resends(cdp, collector)
+        self._resends = Resends(Connections(cdp), tabs, collector)
         self._holds: set[RequestHold] = set()
         self._shut = False
         self.before_document: Callable[[Tab, str], Awaitable[None]] | None = None
@@ -114,19 +116,26 @@ class Gate:
 
     async def _guard(self, request: PausedRequest) -> None:
         try:
-            await self._decide(request)
+            source = await self._tabs.source(request.frame)
+            with contextlib.ExitStack() as places:
+                await self._decide(request, source, places)
         except BaseException:
             request.drop()
             raise
 
-    async def _decide(self, request: PausedRequest) -> None:
+    def _take_place(self, request: PausedRequest, source: Tab | Worker | None, places: contextlib.ExitStack) -> Place:
+        place = self._lanes.enter(source, address(request.action())) if request.writes else Place()
+        places.callback(place.leave)
+        return place
+
+    async def _decide(self, request: PausedRequest, source: Tab | Worker | None, places: contextlib.ExitStack) -> None:
         chain = self._collector.of_request(request.redirected_from) if request.redirected_from else None
-        source = await self._tabs.source(request.frame)
         if request.url.startswith("file:") and not (isinstance(source, Tab) and source.owner is None):
             request.drop()
             return
         if self.before_document and isinstance(source, Tab) and request.resource_type == "document":
             await self.before_document(source, request.url)
+        place = None if request.resource_type == "document" else self._take_place(request, source, places)
         described = await self._describer.describe(request.action(), source, request)
         if described is None:
             await self._resends.wait_turn(request)
@@ -134,10 +143,13 @@ class Gate:
             return
         if chain:
             described = replace(described, proposal=replace(described.proposal, redirect_of=chain.clearance))
+        if place is None:
+            await self._lanes.drain(source)
+            place = self._take_place(request, source, places)
         tab = described.tab
         if tab and described.proposal.trail and described.proposal.trail.typed:
             self._collector.moved_on(tab)
-        hold = RequestHold(self._cdp, self._resends, request, tab, described.task.grant.waiting is Waiting.PAGE)
+        hold = RequestHold(self._cdp, self._resends, request, tab, described.task.grant.waiting is Waiting.PAGE, place)
         self._holds.add(hold)
         try:
             await self._carry_out(described, hold, chain, await self._await_clearance(described, hold))
@@ -165,14 +177,16 @@ class Gate:
         if not clearance.send:
             hold.refuse(clearance)
         elif clearance.action_id is None:
+            await hold.place.wait_turn()
             await self._resends.wait_turn(hold.request)
             watch = described.proposal.opens_page or self._collector.awaits_news(described.tab)
             self._pass(hold.request, watch_reply=watch or self._swaps.watches(hold.request))
+            hold.place.leave(hold.request.without_body().until_ended)
         elif not await hold.pass_by_agent():
             clearance.report(Finding(State.UNCERTAIN, _TAKEN))
         else:
-            if hold.shares_connection:
-                self._timeline.note(described.task, StepKind.NOTE, _SHARED_CONNECTION, url=hold.request.url)
+            for note in hold.notes:
+                self._timeline.note(described.task, StepKind.NOTE, note, url=hold.request.url)
             await self._release(chain or described.sending(clearance, hold.request), hold, first=chain is None)
 
     async def _release(self, sending: Sending, hold: RequestHold, *, first: bool) -> None:
@@ -187,6 +201,7 @@ class Gate:
             following = self._collector.follow(sending) if first else None
             self._resends.note_passed(request)
             sent = await request.send(self._swaps.body_for(request, sending.clearance))
+        hold.place.leave(sending.replied.wait if sent else None)
         if first and not sent:
             if following:
                 following.cancel()

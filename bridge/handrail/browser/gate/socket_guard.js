@@ -1,39 +1,43 @@
 // Runs in every supervised page and worker before its own scripts. WebSocket messages pass all network hooks,
-// so each is shown to Handrail here, and leaves only on Handrail's word, in the order in which it was sent.
-(({ binding, door, secret, maxBytes }) => {
+// so each is shown to Handrail here, and leaves only when Handrail names its id, which nobody else can know.
+(({ binding, door, maxBytes }) => {
   const scope = globalThis;
   if (!scope.WebSocket || door in scope) return;
   const { apply, defineProperty, getOwnPropertyDescriptor } = Reflect;
   const { stringify } = JSON;
+  const random = crypto.getRandomValues.bind(crypto);
+  const soon = queueMicrotask.bind(scope);
   const prototype = WebSocket.prototype;
   const { send, close } = prototype;
-  const stateOf = getOwnPropertyDescriptor(prototype, "readyState").get;
-  const urlOf = getOwnPropertyDescriptor(prototype, "url").get;
-  const queues = new WeakMap();
+  const getter = (name) => getOwnPropertyDescriptor(prototype, name).get;
+  const [stateOf, urlOf, bufferedOf] = ["readyState", "url", "bufferedAmount"].map(getter);
+  const lines = new WeakMap();
   const waiting = new Map();
-  const OPEN = 1;
+  const [OPEN, CLOSING] = [1, 2];
   let tell = scope[binding];
-  let count = 0;
+  let news = [];
+
+  const newId = () => random(new Uint32Array(4)).join("-");
 
   // With no binding there is nobody to ask, and the message stays held.
-  const report = (news) => (tell ??= scope[binding])?.(stringify(news));
-
-  const flush = (socket) => {
-    const queue = queues.get(socket);
-    while (queue.length && queue[0].allowed !== undefined) {
-      const { allowed, call, args } = queue.shift();
-      if (allowed) apply(call, socket, args);
-    }
+  const report = (item) => {
+    if (news.push(item) > 1) return;
+    soon(() => {
+      const items = news;
+      news = [];
+      (tell ??= scope[binding])?.(stringify(items));
+    });
   };
 
-  const queueOf = (socket) => {
-    if (!queues.has(socket)) {
-      queues.set(socket, []);
+  const lineOf = (socket) => {
+    if (!lines.has(socket)) {
+      const line = { name: newId(), ids: new Set(), bytes: 0, reading: undefined, closing: undefined };
+      lines.set(socket, line);
       socket.addEventListener("close", () => {
-        for (const { id } of queues.get(socket).splice(0)) if (waiting.delete(id)) report({ id, gone: true });
+        for (const id of line.ids) if (waiting.delete(id)) report({ id, gone: true });
       });
     }
-    return queues.get(socket);
+    return lines.get(socket);
   };
 
   // The page may change a buffer after sending it, so what is shown and what is sent are one private copy.
@@ -44,41 +48,76 @@
     return `${data}`;
   };
 
-  const show = async (id, url, data) => {
-    if (typeof data === "string") return report({ id, url, text: data.slice(0, maxBytes), whole: data.length <= maxBytes });
-    const bytes = data instanceof Blob ? new Uint8Array(await data.slice(0, maxBytes + 1).arrayBuffer()) : data;
-    const text = Array.from(bytes.subarray(0, maxBytes), (byte) => String.fromCharCode(byte)).join("");
-    report({ id, url, base64: btoa(text), whole: bytes.length <= maxBytes });
+  const shown = (data) => {
+    const whole = data.length <= maxBytes;
+    if (typeof data === "string") return { text: data.slice(0, maxBytes), whole };
+    return { base64: btoa(Array.from(data.subarray(0, maxBytes), (byte) => String.fromCharCode(byte)).join("")), whole };
+  };
+
+  // Reading a Blob takes time, and the messages after it must not be shown before it.
+  const show = (line, about, data) => {
+    if (!line.reading && !(data instanceof Blob)) return report({ ...about, ...shown(data) });
+    const read = async () => (data instanceof Blob ? new Uint8Array(await data.slice(0, maxBytes + 1).arrayBuffer()) : data);
+    const reading = Promise.resolve(line.reading)
+      .then(read)
+      .then(shown, () => ({ whole: false }))
+      .then((content) => {
+        if (line.reading === reading) line.reading = undefined;
+        report({ ...about, ...content });
+      });
+    line.reading = reading;
   };
 
   prototype.send = {
     send(data) {
       // In any other state the browser's own method throws or discards.
       if (apply(stateOf, this, []) !== OPEN) return apply(send, this, [data]);
-      const message = { id: ++count, socket: this, call: send, args: [frozen(data)], allowed: undefined };
-      queueOf(this).push(message);
-      waiting.set(message.id, message);
-      show(message.id, apply(urlOf, this, []), message.args[0]);
+      const [id, line, copy] = [newId(), lineOf(this), frozen(data)];
+      if (line.closing) return;
+      waiting.set(id, { socket: this, line, copy });
+      line.ids.add(id);
+      line.bytes += copy.size ?? copy.length;
+      show(line, { id, socket: line.name, url: apply(urlOf, this, []) }, copy);
     },
   }.send;
 
   prototype.close = {
     close(...args) {
-      if (!queues.get(this)?.length) return apply(close, this, args);
-      queues.get(this).push({ call: close, args, allowed: true });
+      const line = lines.get(this);
+      if (!line?.ids.size) return apply(close, this, args);
+      line.closing ??= args;
     },
   }.close;
 
-  defineProperty(scope, door, {
-    value: (key, id, allowed) => {
-      const message = key === secret && waiting.get(id);
-      if (!message) return false;
-      waiting.delete(id);
-      message.allowed = allowed;
-      const open = apply(stateOf, message.socket, []) === OPEN;
-      flush(message.socket);
-      return open;
+  // To the page, a held message is one that the network has not taken yet.
+  defineProperty(prototype, "bufferedAmount", {
+    get() {
+      return apply(bufferedOf, this, []) + (lines.get(this)?.bytes ?? 0);
     },
+  });
+  defineProperty(prototype, "readyState", {
+    get() {
+      const state = apply(stateOf, this, []);
+      return state === OPEN && lines.get(this)?.closing ? CLOSING : state;
+    },
+  });
+
+  // False if the socket had closed. Nothing if this message has had its answer.
+  const answer = (id, allowed) => {
+    if (!waiting.has(id)) return;
+    const { socket, line, copy } = waiting.get(id);
+    const open = apply(stateOf, socket, []) === OPEN;
+    waiting.delete(id);
+    line.ids.delete(id);
+    line.bytes -= copy.size ?? copy.length;
+    if (allowed) apply(send, socket, [copy]);
+    if (line.closing && !line.ids.size) apply(close, socket, line.closing);
+    return open;
+  };
+  defineProperty(scope, door, { value: answer });
+  // While a page is being left, DevTools cannot reach it. The extension then brings the ids.
+  scope.addEventListener(door, ({ detail }) => {
+    for (const id of `${detail}`.split(" ")) if (answer(id, true)) report({ id, sent: true });
   });
 
   // These could not be held. Sites that use them fall back to a WebSocket.

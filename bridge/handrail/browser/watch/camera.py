@@ -1,20 +1,24 @@
-"""Decides when to take a tab's picture. Steps that follow each other quickly share one."""
+"""Decides when to take a tab's picture. Of quick steps only the last gets one, but every page and action does."""
 
 import asyncio
-from dataclasses import dataclass
+import contextlib
+from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
 from handrail.browser.companion.link import Link
 from handrail.browser.devtools.cdp import Cdp
 from handrail.browser.watch.pictures import Picture, take_picture
 from handrail.browser.watch.tabs import Tab
-from handrail.jobs import Jobs
+from handrail.jobs import Jobs, first_of
 from handrail.supervisor.pauses import Pauses
 from handrail.supervisor.timeline import Timeline
 from handrail_policies.redaction import Redactor
 
 SETTLE_SECONDS = 0.1
 REST_SECONDS = 0.4
+REST_FACTOR = 8  # times what the last picture took, so that a large page keeps most of its time
+LONGEST_REST_SECONDS = 5.0
+CATCH_UP_SECONDS = 2.0
 TRIES = 2
 
 
@@ -24,6 +28,14 @@ class _Wish:
     step_id: str
     outlined: bool
     loads: int
+
+
+@dataclass(eq=False)
+class _Wishes:
+    owed: list[_Wish] = field(default_factory=list)
+    last: _Wish | None = None
+    hurry: asyncio.Event = field(default_factory=asyncio.Event)
+    tried: asyncio.Event = field(default_factory=asyncio.Event)  # since the last one that is owed
 
 
 class Camera:
@@ -36,13 +48,27 @@ class Camera:
         self._timeline = timeline
         self._redactor = redactor
         self._jobs = jobs
-        self._wishes: dict[Tab, _Wish] = {}
+        self._wishes: dict[Tab, _Wishes] = {}
         self._latest: WeakKeyDictionary[Tab, dict[int, bytes]] = WeakKeyDictionary()  # of its last two documents
 
-    def want(self, tab: Tab, task_id: str, step_id: str, *, outlined: bool = False) -> None:
+    def want(self, tab: Tab, task_id: str, step_id: str, *, outlined: bool = False, owed: bool = False) -> None:
+        """A step that is `owed` a picture does not give way to later ones."""
         if tab not in self._wishes:
-            self._jobs.start(self._serve(tab))
-        self._wishes[tab] = _Wish(task_id, step_id, outlined, tab.loads)
+            self._wishes[tab] = _Wishes()
+            self._jobs.start(self._serve(tab, self._wishes[tab]))
+        wishes, wish = self._wishes[tab], _Wish(task_id, step_id, outlined, tab.loads)
+        if owed:
+            wishes.owed.append(wish)
+            wishes.tried.clear()
+        else:
+            wishes.last = wish
+
+    async def catch_up(self, tab: Tab) -> None:
+        """The tab is about to show another page, so this one's picture is taken now."""
+        if (wishes := self._wishes.get(tab)) and wishes.owed:
+            wishes.hurry.set()
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(wishes.tried.wait(), CATCH_UP_SECONDS)
 
     async def now(self, tab: Tab) -> bytes | None:
         """For a question. If the page gives way to another, such as the waiting page, its last picture serves."""
@@ -53,21 +79,37 @@ class Camera:
             await asyncio.sleep(SETTLE_SECONDS)
         return self._latest.get(tab, {}).get(loads)
 
-    async def _serve(self, tab: Tab) -> None:
+    async def _serve(self, tab: Tab, wishes: _Wishes) -> None:
+        clock, rest, misses = asyncio.get_running_loop().time, SETTLE_SECONDS, 0
         try:
-            served, misses = None, 0
-            await asyncio.sleep(SETTLE_SECONDS)
-            while (wish := self._wishes[tab]) is not served and not tab.closed:
+            while True:
+                await first_of(wishes.hurry.wait(), asyncio.sleep(rest))
+                if tab.closed or not (wishes.owed or wishes.last):
+                    return
+                began, owed, last, loads = clock(), len(wishes.owed), wishes.last, tab.loads
                 picture = await self._take(tab)
                 misses = 0 if picture else misses + 1
-                if picture:
-                    outline = picture.outline if wish.outlined and wish.loads == tab.loads else None
-                    self._timeline.illustrate(wish.task_id, wish.step_id, picture.data, outline)
+                rest = min(max(REST_SECONDS, REST_FACTOR * (clock() - began)), LONGEST_REST_SECONDS)
                 if picture or misses >= TRIES:
-                    served, misses = wish, 0
-                await asyncio.sleep(REST_SECONDS)
+                    # One that was wished for while this was being taken may show something newer.
+                    served, wishes.owed, misses = wishes.owed[:owed], wishes.owed[owed:], 0
+                    for wish in served:
+                        self._give(tab, wish, picture if wish.loads == loads == tab.loads else None)
+                    if last and picture:
+                        self._give(tab, last, picture)
+                    wishes.last = None if wishes.last is last else wishes.last
+                if not wishes.owed:
+                    wishes.hurry.clear()
+                    wishes.tried.set()
         finally:
+            wishes.tried.set()
             del self._wishes[tab]
+
+    def _give(self, tab: Tab, wish: _Wish, picture: Picture | None) -> None:
+        """With no new picture, an earlier one of that document serves."""
+        outline = picture.outline if picture and wish.outlined and wish.loads == tab.loads else None
+        if data := picture.data if picture else self._latest.get(tab, {}).get(wish.loads):
+            self._timeline.illustrate(wish.task_id, wish.step_id, data, outline)
 
     async def _take(self, tab: Tab) -> Picture | None:
         if not self._may_look(tab):

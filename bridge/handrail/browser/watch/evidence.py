@@ -10,6 +10,7 @@ from handrail.browser.devtools.cdp import Cdp, CdpError, Json
 from handrail.browser.devtools.paused import PausedRequest
 from handrail.browser.watch.tabs import Tab
 from handrail.jobs import Jobs, first_of
+from handrail.protocol.link import Reading
 from handrail.supervisor.proposals import Clearance
 from handrail_policies.actions import State
 from handrail_policies.outcomes import Evidence, Finding, Reply, assess, follow_up
@@ -50,6 +51,7 @@ class EvidenceCollector:
         self._link = link
         self._jobs = jobs
         self._sendings: list[Sending] = []
+        self._readings: dict[tuple[str, int], asyncio.Task[Reading | None]] = {}
 
     def follow(self, sending: Sending) -> asyncio.Task[None]:
         sending.loads = sending.tab.loads if sending.tab else 0
@@ -165,10 +167,12 @@ class EvidenceCollector:
 
     async def _weigh(self, sending: Sending) -> Finding:
         clock = asyncio.get_running_loop().time
-        began = clock()
+        began, weighed = clock(), None
         while True:
             sending.news.clear()
-            finding = await asyncio.to_thread(assess, sending.evidence)
+            if sending.evidence != weighed:
+                weighed = sending.evidence
+                finding = await asyncio.to_thread(assess, weighed)
             bare = finding.state is State.CONFIRMED and not finding.reference and not sending.loads_page
             patience = PAGE_SECONDS if finding.state is State.UNCERTAIN else REFERENCE_SECONDS if bare else 0
             tab = sending.tab
@@ -180,8 +184,16 @@ class EvidenceCollector:
     async def _look(self, sending: Sending, tab: Tab) -> None:
         if sending.loads_page and tab.loads == sending.loads:
             return
-        if (reading := await self._link.read(tab.id)) and sending.listening:
+        if (reading := await self._read_page(tab)) and sending.listening:
             sending.evidence = replace(sending.evidence, page_text=reading.text, invalid_fields=reading.invalid_fields)
+
+    async def _read_page(self, tab: Tab) -> Reading | None:
+        """Many actions from one click wait on one page, so they share the reading that is under way."""
+        key = (tab.id, tab.loads)
+        if key not in self._readings:
+            self._readings[key] = self._jobs.start(self._link.read(tab.id))
+            self._readings[key].add_done_callback(lambda _: self._readings.pop(key))
+        return await asyncio.shield(self._readings[key])
 
     async def _await_completion(self, sending: Sending) -> None:
         """A reply that was only accepted ends through a later poll (see `take_reply`), or by what the page says."""

@@ -112,6 +112,11 @@ class Watcher {
   answer(what, mark) {
     if (what === "layout") return this.#isPaused ? null : this.#layouts.take(this.#recorder.lastControl);
     if (what === "verify") return !this.#isPaused && this.#layouts.hasHeld(mark) ? { kind: "done" } : null;
+    if (what === "release") {
+      const [type, ...ids] = mark.split(" ");
+      window.dispatchEvent(new CustomEvent(type, { detail: ids.join(" ") }));
+      return { kind: "done" };
+    }
     if (what === "read") {
       this.#survey();
       return readPage(this.#roots);

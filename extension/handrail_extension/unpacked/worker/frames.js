@@ -94,8 +94,8 @@ export class Frames {
   async answer(tabId, { what, mark }) {
     // A document's connection may still be on its way. Its answer to this comes after it.
     if (!this.top(tabId)) await Promise.race([wake(tabId), new Promise((resolve) => setTimeout(resolve, WAKE_MS))]);
-    if (what === "settle") {
-      await Promise.all(this.of(tabId).map((frame) => frame.ask(what)));
+    if (what === "settle" || what === "release") {
+      await Promise.all(this.of(tabId).map((frame) => frame.ask(what, mark)));
       return { kind: "done" };
     }
     if (what === "read") return this.#read(tabId);

@@ -1,0 +1,62 @@
+"""Closes the browser's network connections, which only its own page `chrome://net-internals` can do."""
+
+import asyncio
+import contextlib
+
+from handrail.browser.devtools.cdp import Cdp, CdpError, Json
+
+CLOSE_SECONDS = 20
+KEEP_SECONDS = 60  # opening the page takes far longer than using it, and a purchase needs it several times
+
+# The query goes down the same pipe as the command, so its answer shows that the command has been carried out.
+_COMMAND = """(async () => {
+  const { sendWithPromise } = await import("chrome://resources/js/cr.js");
+  chrome.send("%s");
+  await sendWithPromise("hstsQuery", "handrail.invalid");
+})()"""
+
+
+class Connections:
+    def __init__(self, cdp: Cdp) -> None:
+        self._cdp = cdp
+        self._pages: dict[str, tuple[Json, str, asyncio.TimerHandle]] = {}  # by context: its target and session
+
+    async def close(self, context: str, *, busy_too: bool) -> None:
+        """The idle ones of a context. Raises CdpError or TimeoutError."""
+        script = {"expression": _COMMAND % ("flushSocketPools" if busy_too else "closeIdleSockets")}
+        async with asyncio.timeout(CLOSE_SECONDS):
+            if page := self._pages.get(context):
+                self._keep(context, *page[:2])
+                if await self._run(script, page[1]):
+                    return
+            self._drop(context)
+            session = await self._open(context)
+            while not await self._run(script, session):  # it fails until the page has loaded
+                if self._cdp.closed.is_set():
+                    raise CdpError("The browser has closed.")
+                await asyncio.sleep(0.02)
+
+    async def _run(self, script: Json, session: str) -> bool:
+        with contextlib.suppress(CdpError):
+            reply = await self._cdp.send("Runtime.evaluate", script | {"awaitPromise": True}, session)
+            return "exceptionDetails" not in reply
+        return False
+
+    async def _open(self, context: str) -> str:
+        contexts = (await self._cdp.send("Target.getBrowserContexts"))["browserContextIds"]
+        where = {"browserContextId": context} if context in contexts else {}
+        page = {"url": "chrome://net-internals/", "hidden": True, "background": True, **where}
+        target = await self._cdp.send("Target.createTarget", page)
+        session: str = (await self._cdp.send("Target.attachToTarget", {**target, "flatten": True}))["sessionId"]
+        self._keep(context, target, session)
+        return session
+
+    def _keep(self, context: str, target: Json, session: str) -> None:
+        if context in self._pages:
+            self._pages[context][2].cancel()
+        self._pages[context] = target, session, asyncio.get_running_loop().call_later(KEEP_SECONDS, self._drop, context)
+
+    def _drop(self, context: str) -> None:
+        if page := self._pages.pop(context, None):
+            page[2].cancel()
+            self._cdp.post("Target.closeTarget", page[0])

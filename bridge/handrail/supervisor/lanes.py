@@ -1,0 +1,129 @@
+"""Keeps writes in the order in which a page made them: those of one tab to one address, and those on one socket."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Awaitable, Callable, Hashable
+from dataclasses import dataclass
+from itertools import takewhile
+
+from handrail.jobs import first_of
+
+REPLY_SECONDS = 1.0  # two requests on their way at once may change places, so the second waits for the first's reply
+HEARTBEAT_SECONDS = 0.5  # then it goes ahead of what is held
+LEAVING_SECONDS = 10.0
+
+
+@dataclass(frozen=True, slots=True)
+class Write:
+    """What decides whom a write waits for."""
+
+    free: bool = False  # it reads or pays, so no other write's result depends on its place
+    heartbeat: bool = False
+    records: tuple[tuple[str, str], ...] = ()  # those that it names
+    thing: str = ""
+
+
+class Place:
+    def __init__(self, lane: "dict[Place, None] | None" = None, on_empty: Callable[[], object] = lambda: None) -> None:
+        """With no lane it waits for nothing."""
+        self.write = Write()
+        self.asked_alone = False  # it has a question of its own
+        self.stalled = False  # it waits for the person, a delay or pacing
+        self.left = asyncio.Event()
+        self._known = asyncio.Event()
+        self._reply: Callable[[], Awaitable[object]] | None = None
+        self._came_at = time.monotonic()
+        self._due = 0.0
+        self._lane = {} if lane is None else lane
+        self._lane[self] = None
+        self._on_empty = on_empty
+
+    async def know(self, write: Write) -> None:
+        """Returns once the earlier ones have been judged too, so that all are decided in their order."""
+        self.write = write
+        while unknown := [place for place in self._earlier() if not place._known.is_set()]:
+            await unknown[-1]._known.wait()
+        self._known.set()
+
+    async def wait_turn(self) -> None:
+        if self.write.heartbeat:
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(self._came_at + HEARTBEAT_SECONDS - time.monotonic()):
+                    await self._follow()
+        elif not self.write.free:
+            await self._follow()
+
+    def leave(self, reply: Callable[[], Awaitable[object]] | None = None) -> None:
+        """It has been sent, and `reply` waits for the site's answer. Or it never will be, or a newer copy will."""
+        if self.left.is_set():
+            return
+        self._known.set()
+        self.left.set()
+        if reply is None or self.write.free:
+            self._forget()
+        else:
+            loop = asyncio.get_running_loop()
+            self._reply, self._due = reply, loop.time() + REPLY_SECONDS
+            loop.call_at(self._due, self._forget)
+
+    @property
+    def is_stuck(self) -> bool:
+        return any(place.stalled and not place.left.is_set() for place in (self, *self._ahead()))
+
+    async def _follow(self) -> None:
+        while ahead := self._ahead():
+            last = ahead[-1]
+            if not last.left.is_set():
+                await first_of(last.left.wait(), self.left.wait())
+                continue
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout_at(last._due):
+                    await last._reply() if last._reply else None
+            last._forget()
+
+    def _earlier(self) -> list["Place"]:
+        return list(takewhile(lambda place: place is not self, self._lane)) if self in self._lane else []
+
+    def _ahead(self) -> list["Place"]:
+        return [] if self.write.free else [place for place in self._earlier() if self._is_behind(place)]
+
+    def _is_behind(self, other: "Place") -> bool:
+        ours, theirs = self.write, other.write
+        if theirs.free:
+            return False
+        if other.left.is_set():
+            return not (ours.records and theirs.records and ours.records != theirs.records)
+        # The person may answer questions about two things in any order.
+        return not (self.asked_alone and other.asked_alone and ours.thing != theirs.thing)
+
+    def _forget(self) -> None:
+        self._reply = None
+        if self._lane.pop(self, True) is None and not self._lane:
+            self._on_empty()
+
+
+class Lanes:
+    def __init__(self) -> None:
+        self._lanes: dict[tuple[Hashable, Hashable], dict[Place, None]] = {}
+        self._unsent: dict[asyncio.Future[bool], Hashable] = {}
+
+    def enter(self, tab: Hashable, lane: Hashable) -> Place:
+        """Call it as the write arrives, and see to it that the place is left."""
+        return Place(self._lanes.setdefault((tab, lane), {}), lambda: self._lanes.pop((tab, lane)))
+
+    def await_before_leaving(self, tab: Hashable, sent: asyncio.Future[bool]) -> None:
+        """For what has been released, but has still to be sent by the page itself."""
+        self._unsent[sent] = tab
+        sent.add_done_callback(self._unsent.pop)
+
+    async def drain(self, tab: Hashable) -> None:
+        """Leaving a page cancels what it has not sent, so the next page waits for all that needs no person."""
+        places = [place for (whose, _), lane in self._lanes.items() if whose is tab for place in lane]
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(LEAVING_SECONDS):
+                for place in reversed(places):
+                    while not place.left.is_set() and not place.is_stuck:
+                        await first_of(place.left.wait(), asyncio.sleep(0.1))
+                if unsent := [sent for sent, whose in self._unsent.items() if whose is tab]:
+                    await asyncio.wait(unsent)

@@ -1,0 +1,32 @@
+import asyncio
+import random
+
+import pytest
+
+from handrail.supervisor.lanes import Lanes, Write
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_writes_leave_in_the_order_of_their_arrival_however_long_each_takes_to_decide(seed):
+    chance, sent = random.Random(seed), []
+    refused = set(chance.sample(range(30), 5))
+
+    async def dawdle():
+        for _ in range(chance.randrange(50)):
+            await asyncio.sleep(0)
+
+    async def write(number, place):
+        await dawdle()
+        await place.know(Write())
+        await dawdle()
+        if number not in refused:
+            await place.wait_turn()
+            sent.append(number)
+        place.leave(None if number in refused else dawdle)
+
+    async def play():
+        lanes = Lanes()
+        await asyncio.gather(*(write(number, lanes.enter("tab", "/docs/7")) for number in range(30)))
+
+    asyncio.run(play())
+    assert sent == [number for number in range(30) if number not in refused]
