@@ -133,7 +133,13 @@ class Recorder:
         assert tab.owner is not None
         task, timeline = tab.owner.task, self._timeline
         step = timeline.note(task, kind, sentence.format(name=self._tidy(name)), url=url or tab.url, input=value, at=at)
-        self._camera.want(tab, task.id, step, outlined=kind in (StepKind.CLICK, StepKind.FILL, StepKind.CHOICE), owed=kind is StepKind.PAGE)
+        self._camera.want(
+            tab,
+            task.id,
+            step,
+            outlined=kind in (StepKind.CLICK, StepKind.FILL, StepKind.CHOICE),
+            owed=kind is StepKind.PAGE,
+        )
         return step
 
     def _tidy(self, name: str) -> str:
