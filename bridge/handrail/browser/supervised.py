@@ -9,11 +9,11 @@ from handrail.browser.companion.link import Link
 from handrail.browser.companion.loading import Companion
 from handrail.browser.devtools.cdp import Cdp, CdpError
 from handrail.browser.devtools.choosing import first_that_works
+from handrail.browser.devtools.connections import Connections
 from handrail.browser.devtools.finding import Installed
 from handrail.browser.devtools.launcher import Browser, launch
 from handrail.browser.gate.describing import Describer
 from handrail.browser.gate.requests import Gate
-from handrail.browser.gate.resends import tell_network
 from handrail.browser.gate.sockets import SocketGate
 from handrail.browser.gate.swap_typed import TypedSecrets
 from handrail.browser.gate.swaps import Swaps
@@ -152,7 +152,7 @@ class SupervisedBrowser:
         product = (await self.cdp.send("Browser.getVersion"))["product"]
         try:
             await self.tabs.keep_open()
-            await asyncio.wait_for(tell_network(self.cdp, "closeIdleSockets", ""), 30)
+            await asyncio.wait_for(Connections(self.cdp).close("", busy_too=False), 30)
         except (CdpError, TimeoutError) as error:
             raise Fault(
                 f"{product} at {self.program} does not let Handrail use chrome://net-internals, so it may send a "
