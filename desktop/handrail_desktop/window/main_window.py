@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QByteArray, QSize, Qt, Signal
-from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
+from PySide6.QtGui import QCloseEvent, QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
 from handrail import undo
@@ -11,19 +11,21 @@ from handrail_desktop.window.bars import ActivityBar, Notices
 from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.feed import News
 from handrail_desktop.window.kit.language import Words
-from handrail_desktop.window.kit.panels import Confirmation, column, row
-from handrail_desktop.window.pages import PAGES
+from handrail_desktop.window.kit.panels import STRETCH, Confirmation, column, frame, row
+from handrail_desktop.window.pages import PAGES, SET_UP
 from handrail_desktop.window.pages.page import Page
 from handrail_desktop.window.pages.tasks import TasksPage
 from handrail_desktop.window.pages.undo import UndoPage
+from handrail_desktop.window.pages.waiting import WaitingPage
 from handrail_desktop.window.questions.queue import QuestionQueue
 from handrail_desktop.window.replay.report import short_report
-from handrail_desktop.window.sidebar import Sidebar
+from handrail_desktop.window.sidebar import NARROW, SetUpTabs, Sidebar
 from handrail_desktop.window.steering import Activity
 from handrail_desktop.window.tray import Tray
 from handrail_policies.wording import Wording, counted
 
 _USUAL_SIZE = QSize(1240, 820)
+_PAGE_WIDTH = 748  # every page fits into it
 _ENDED = Wording("{agent}'s task has ended. {report}")
 _NO_KEYRING = Wording(
     "Handrail has nowhere to keep its key on this computer, so the earlier values cannot be read after a restart."
@@ -46,37 +48,44 @@ class MainWindow(QWidget):
         self._pages: dict[str, Page] = {}
         self._stack = QStackedWidget()
         self.questions = QuestionQueue(context, self)
-        self.sidebar = Sidebar(context, PAGES)
+        self.sidebar = Sidebar(context)
+        self.tabs = SetUpTabs(context)
+        self._above = frame(row(self.tabs, STRETCH, margins=(28, 12, 28, 0)))
         self.bar = ActivityBar(context, self.questions.come_forward)
         self.notices = Notices(context)
         self.tray = Tray(
             context, self, show_window=self.come_forward, show_question=self.questions.come_forward, leave=self.leave
         )
-        right = column(self.bar, self._stack, self.notices, gap=0, grow=self._stack)
+        right = column(self.bar, self._above, self._stack, self.notices, gap=0, grow=self._stack)
         self.setLayout(row(self.sidebar, right, gap=0, grow=right))
-        self.setMinimumSize(960, 600)
+        self.setMinimumSize(NARROW + _PAGE_WIDTH, 600)
         if not self.restoreGeometry(QByteArray.fromBase64(context.preference("geometry").encode())):
             self.resize(_USUAL_SIZE.boundedTo(self.screen().availableSize() * 0.94))
-        for number, page in enumerate(PAGES[:9], 1):
-            QShortcut(QKeySequence(f"Ctrl+{number}"), self, partial(self.open_page, page.name))
+        for number, button in enumerate(self.sidebar.buttons, 1):
+            QShortcut(QKeySequence(f"Ctrl+{number}"), self, button.click)
         QShortcut(QKeySequence("Ctrl+Q"), self, self.leave)
         context.news.connect(self._take)
         context.noticed.connect(self._tell_if_away)
         context.page_wanted.connect(self.open_page)
         context.task_wanted.connect(self.open_task)
         context.undo_wanted.connect(self._open_undo)
-        self.open_page(PAGES[0].name)
+        self.open_page(TasksPage.name)
         self._stack.setFocus()
 
     def open_page(self, name: str) -> Page:
         if name not in self._pages:
-            self._pages[name] = next(page for page in PAGES if page.name == name)(self.context)
-            self._stack.addWidget(self._pages[name])
+            made = self._pages[name] = next(page for page in PAGES if page.name == name)(self.context)
+            self._stack.addWidget(made)
+            if isinstance(made, WaitingPage):
+                made.question_wanted.connect(self.questions.come_forward)
         page = self._pages[name]
         if isinstance(page, TasksPage) and page.isVisible() and page.view.task:
             page.show_list()  # a second click on Tasks leads back to the list
         self._stack.setCurrentWidget(page)
-        self.sidebar.mark_open(name)
+        self.sidebar.mark_open(type(page))
+        self._above.setVisible(type(page) in SET_UP)
+        if type(page) in SET_UP:
+            self.tabs.mark_open(type(page))
         page.refresh()
         return page
 
@@ -110,6 +119,9 @@ class MainWindow(QWidget):
         self.tray.hide()
         self.tray.menu.deleteLater()
         self.hide()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.sidebar.set_narrow(self.width() < self.sidebar.wide + _PAGE_WIDTH)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         app = QApplication.instance()

@@ -1,11 +1,8 @@
 """The pages' names, and under them the state of everything that the person relies on."""
 
-from collections.abc import Sequence
-from functools import partial
-
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF, QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy
+from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QTabBar
 
 from handrail.service import Status
 from handrail_desktop.window.context import WindowContext
@@ -16,32 +13,51 @@ from handrail_desktop.window.kit.language import Words, say, tooltip
 from handrail_desktop.window.kit.marks import Mark, smaller
 from handrail_desktop.window.kit.panels import STRETCH, Slot, column, row
 from handrail_desktop.window.kit.theme import colour
+from handrail_desktop.window.pages import DAILY, OCCASIONAL, SET_UP
 from handrail_desktop.window.pages.page import Page
-from handrail_policies.wording import Wording
+from handrail_policies.wording import Wording, joined
+
+_SET_UP = Wording("Set-up")
+NARROW = 64  # with icons only
 
 
 class Sidebar(QFrame):
-    def __init__(self, context: WindowContext, pages: Sequence[type[Page]]) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__()
         self._context = context
         self._shown: list[tuple[Mark, Words]] = []
         self.setProperty("look", "side")
-        self.setFixedWidth(max(212, self.fontMetrics().horizontalAdvance("x" * 27)))
-        self.buttons = {page.name: _PageButton(context, page) for page in pages}
+        self.wide = max(212, self.fontMetrics().horizontalAdvance("x" * 27))
+        self.setFixedWidth(self.wide)
+        daily = [_PageButton(context, page, page.title, page.icon) for page in DAILY]
+        self._set_up = _PageButton(context, SET_UP[0], _SET_UP, "settings")
+        below = [self._set_up, *(_PageButton(context, page, page.title, page.icon) for page in OCCASIONAL)]
+        self.buttons = daily + below
         self.health = Slot(7)
-        logo = QLabel()
+        logo, self._name = QLabel(), Text("Handrail", "heading", wrap=False)
         logo.setPixmap(app_icon().pixmap(26, 26))
-        brand = row(logo, Text("Handrail", "heading", wrap=False), STRETCH, gap=10, margins=(8, 2, 0, 16))
-        foot = column(self.health, margins=(10, 0, 0, 4))
-        self.setLayout(column(brand, *self.buttons.values(), STRETCH, foot, gap=2, margins=12))
+        brand = row(logo, self._name, STRETCH, gap=10, margins=(7, 2, 0, 16))
+        foot = column(self.health, margins=(13, 14, 0, 4))
+        self.setLayout(column(brand, *daily, STRETCH, *below, foot, gap=2, margins=12))
         self.take(None)
 
-    def mark_open(self, name: str) -> None:
-        for page, button in self.buttons.items():
-            button.setChecked(page == name)
+    def set_narrow(self, narrow: bool) -> None:
+        if narrow != (self.width() == NARROW):
+            self.setFixedWidth(NARROW if narrow else self.wide)
+            self._name.setVisible(not narrow)
+            for button in self.buttons:
+                button.bare = narrow
+                button.present()
+            self._show_health()
+
+    def mark_open(self, page: type[Page]) -> None:
+        if page in SET_UP:
+            self._set_up.page = page  # it leads back to the tab that was open last
+        for button in self.buttons:
+            button.setChecked(button.page is page)
 
     def take(self, news: News | None) -> None:
-        for button in self.buttons.values():
+        for button in self.buttons:
             if (count := button.page.badge(self._context, news)) is not None:
                 button.count = count
                 button.present()
@@ -49,13 +65,37 @@ class Sidebar(QFrame):
         health = _health(self._context.service.status, self._context.starting)
         if health != self._shown:
             self._shown = health
-            self.health.put(*(_HealthLine(*line) for line in health))
+            self._show_health()
+
+    def _show_health(self) -> None:
+        self.health.put(*(_HealthLine(*line, bare=self.width() == NARROW) for line in self._shown))
+
+
+class SetUpTabs(QTabBar):
+    """Above whichever of the set-up pages is open."""
+
+    def __init__(self, context: WindowContext) -> None:
+        super().__init__()
+        self.setExpanding(False)
+        for _ in SET_UP:
+            self.addTab("")
+        self.currentChanged.connect(lambda index: context.page_wanted.emit(SET_UP[index].name))
+        self.present()
+
+    def mark_open(self, page: type[Page]) -> None:
+        with QSignalBlocker(self):
+            self.setCurrentIndex(SET_UP.index(page))
+
+    def present(self) -> None:
+        self.setAccessibleName(say(_SET_UP))
+        for index, page in enumerate(SET_UP):
+            self.setTabText(index, say(page.title))
 
 
 class _PageButton(Button):
-    def __init__(self, context: WindowContext, page: type[Page]) -> None:
+    def __init__(self, context: WindowContext, page: type[Page], words: Wording, icon: str) -> None:
         self.page, self.count = page, 0
-        super().__init__(page.title, partial(context.page_wanted.emit, page.name), "page", icon=page.icon)
+        super().__init__(words, lambda: context.page_wanted.emit(self.page.name), "page", icon=icon)
         self.setCheckable(True)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
 
@@ -67,24 +107,27 @@ class _PageButton(Button):
         super().paintEvent(event)
         if not self.count:
             return
-        text = str(self.count) if self.count < 1000 else "999+"
+        most = 9 if self.bare else 999
+        text = str(self.count) if self.count <= most else f"{most}+"
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setFont(smaller(self.font()))
             width = max(20, painter.fontMetrics().horizontalAdvance(text) + 12)
             place = QRectF(self.width() - width - 10, self.height() / 2 - 10, width, 20)
+            if self.bare:
+                place = QRectF(self.width() - width + 4, 0, width - 4, 16)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(colour("solid"))
-            painter.drawRoundedRect(place, 10, 10)
+            painter.drawRoundedRect(place, place.height() / 2, place.height() / 2)
             painter.setPen(QColor("white"))
             painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
 
 
 class _HealthLine(QFrame):
-    def __init__(self, mark: Mark, more: Words) -> None:
+    def __init__(self, mark: Mark, more: Words, *, bare: bool) -> None:
         super().__init__()
-        self._more = more
-        text = Text(mark.words, "small")
+        self._more = joined(mark.words, more, by="\n") if bare else more
+        text = STRETCH if bare else Text(mark.words, "small")
         self.setLayout(row(Glyph(mark.icon, mark.tone, 14), text, grow=text))
         self.present()
 

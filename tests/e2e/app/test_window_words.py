@@ -1,9 +1,13 @@
 """The window says how things stand."""
 
-from PySide6.QtWidgets import QLineEdit
+import pytest
+from PySide6.QtWidgets import QLineEdit, QScrollArea, QTabWidget, QWidget
 
+from handrail_desktop.window.pages import PAGES, SET_UP
+from handrail_desktop.window.pages.policy import PolicyPage
 from handrail_lab import demo_agent
 from tests.support import windows as w
+from tests.support.ways_out import form, press
 
 
 def test_a_paused_task_says_so_in_its_row_and_at_its_head(qapp, rig, site, page):
@@ -38,3 +42,43 @@ def test_a_cap_with_words_that_are_not_understood_is_not_saved(qapp, rig):
         w.press(policy, "Save limits")
         w.wait_for_text(policy, "“100 a month” is not an amount")
     assert rig.service.policy_file.policy.limits.spend is None
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_every_page_opens_and_fits_the_narrowest_window(qapp, rig, language):
+    with w.opened_window(rig, language) as window:
+        window.resize(window.minimumSize())
+        for name in (page.name for page in PAGES):
+            page = window.open_page(name)
+            for tabs, index in [(t, n) for t in page.findChildren(QTabWidget) for n in range(t.count())] or [(None, 0)]:
+                if tabs:
+                    tabs.setCurrentIndex(index)
+                w.settle()
+                areas = filter(QWidget.isVisible, page.findChildren(QScrollArea))
+                assert all(area.widget().width() <= area.viewport().width() for area in areas), (name, index)
+                assert page.minimumSizeHint().width() <= page.width(), name
+
+
+def test_set_up_is_one_entry_of_the_sidebar_and_reopens_its_last_tab(qapp, rig):
+    with w.opened_window(rig) as window:
+        window.resize(1240, 820)
+        assert not w.controls(window.sidebar, "Policy")
+        w.press(window.sidebar, "Set-up")
+        window.tabs.setCurrentIndex(SET_UP.index(PolicyPage))
+        w.press(window.sidebar, "Undo")
+        assert not window.tabs.isVisible()
+        w.press(window.sidebar, "Set-up")
+        w.wait_for_text(window, "Limits for each task")
+
+
+def test_what_waits_is_listed_until_it_is_answered(qapp, rig, site, page, to):
+    with w.opened_window(rig) as window:
+        waiting = window.open_page("waiting")
+        w.wait_for_text(waiting, "Nothing waits for you")
+        page.goto(site.url + site.page(form(to)))
+        press(page)
+        question = rig.question()
+        w.wait_for_text(waiting, "Pay €41.50 to 127.0.0.1?", page)
+        assert w.control(window.sidebar, "Waiting for you").accessibleDescription() == "1"
+        rig.deny(question)
+        w.wait_for_text(waiting, "Nothing waits for you", page)

@@ -123,7 +123,7 @@ class Button(QPushButton):
         bare: bool = False,
     ) -> None:
         super().__init__()
-        self._bare = bare
+        self.bare = bare
         self.setProperty("look", look)
         self.setAutoDefault(False)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -140,14 +140,14 @@ class Button(QPushButton):
         self.present()
 
     def present(self) -> None:
-        self.setText("" if self._bare else say(self.words).replace("&", "&&"))
+        self.setText("" if self.bare else say(self.words).replace("&", "&&"))
         self.setAccessibleName(say(self.words))
-        self.setToolTip(tooltip(self.words) if self._bare else "")
+        self.setToolTip(tooltip(self.words) if self.bare else "")
         if self._icon:
             look = self.property("look")
             inks = {"danger": "danger", "caution": "caution", "link": "accent"}
             ink = QColor("white") if look == "primary" else colour(inks.get(look, "quiet"))
-            gap = 0 if self._bare else 8 if look == "page" else 3
+            gap = 0 if self.bare else 8 if look == "page" else 3
             self.setIcon(icons.icon(self._icon, ink, gap=gap))
             self.setIconSize(QSize(16 + gap, 16))
 

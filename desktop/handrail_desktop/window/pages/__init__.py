@@ -10,15 +10,12 @@ from handrail_desktop.window.pages.receipts import ReceiptsPage
 from handrail_desktop.window.pages.settings import SettingsPage
 from handrail_desktop.window.pages.tasks import TasksPage
 from handrail_desktop.window.pages.undo import UndoPage
+from handrail_desktop.window.pages.waiting import WaitingPage
 
-PAGES: tuple[type[Page], ...] = (
-    TasksPage,
-    UndoPage,
-    ReceiptsPage,
-    AgentsPage,
-    BrowserPage,
-    ErrandsPage,
-    LabPage,
-    PolicyPage,
-    SettingsPage,
-)
+Pages = tuple[type[Page], ...]
+
+DAILY: Pages = (WaitingPage, TasksPage, UndoPage, ReceiptsPage, ErrandsPage)
+# These share one entry in the sidebar, and are tabs under it.
+SET_UP: Pages = (AgentsPage, PolicyPage, SettingsPage)
+OCCASIONAL: Pages = (BrowserPage, LabPage)
+PAGES = DAILY + SET_UP + OCCASIONAL

@@ -48,7 +48,8 @@ _NARROW = Wording(
     "Going to another site asks you first."
 )
 _ASSISTANTS = Wording(
-    "Connecting adds Handrail to an assistant's own settings. It then uses Handrail's browser, with your sign-ins there."
+    "Connecting adds Handrail to an assistant's own settings. "
+    "It then uses Handrail's browser, with your sign-ins there."
 )
 _ONLY = Wording("Only these sites")
 _NO_SITES = Wording("Name at least one site, or tick “Any site”.")

@@ -58,7 +58,7 @@ class PolicyPage(Page):
         )
         self._sites, self._spend, self._orders = (Entry(name, _NO_LIMIT) for name in (_SITES, _SPEND, _ORDERS))
         self._rules = Rules(context)
-        levels = facts(*((_EXAMPLES[risk], row(STRETCH, Chip(marks.RISKS[risk]), self._levels[risk])) for risk in Risk))
+        levels = column(*(self._level(risk) for risk in Risk), gap=8)
         limits = facts((_SITES, self._sites), (_SPEND, self._spend), (_ORDERS, self._orders))
         self.lay_out(
             Wording("What runs by itself, and what waits for you."),
@@ -94,6 +94,10 @@ class PolicyPage(Page):
     def take(self, news: News) -> None:
         if news.has(StatusChanged):
             self.refresh()
+
+    def _level(self, risk: Risk) -> Part:
+        examples = Text(_EXAMPLES[risk], "quiet")
+        return row(examples, Chip(marks.RISKS[risk]), self._levels[risk], grow=examples)
 
     def _edit(self, edit: Callable[[str], str]) -> None:
         def failed(why: Words) -> None:

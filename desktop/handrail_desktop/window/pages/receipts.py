@@ -27,13 +27,14 @@ MOST = 100_000
 
 _BELOW_TABS = (0, 14, 0, 0)
 _FIND = Wording("Find by item, shop, reference or amount")
+_RECEIPTS = Wording("Receipts")
 _EXPORT = Wording("Export as CSV")
 _PRACTICE = marks.Mark(names.PRACTICE, "info")
 
 
 class ReceiptsPage(Page):
     name = "receipts"
-    title = Wording("Receipts")
+    title = Wording("Spending")
     icon = "receipt"
 
     def __init__(self, context: WindowContext) -> None:
@@ -43,7 +44,7 @@ class ReceiptsPage(Page):
         self._search.textChanged.connect(self._find)
         self._export = Button(_EXPORT, self._choose_file)
         self._total = Text(look="quiet")
-        self.list = RecordList[StepRecord](self.title, self._describe, heading=lambda step: day(step.at))
+        self.list = RecordList[StepRecord](_RECEIPTS, self._describe, heading=lambda step: day(step.at))
         self.list.opened.connect(self._open)
         self._empty = empty_state(
             "receipt",
@@ -56,8 +57,8 @@ class ReceiptsPage(Page):
         self._spending, self._ahead = Spending(context), ApprovingAhead(context)
         finding = row(self._search, self._export, grow=self._search)
         self.tabs = Tabs(
-            (self.title, frame(column(finding, self._total, self._stack, margins=_BELOW_TABS, grow=self._stack))),
-            (Wording("Spending"), scrolling(column(self._spending, margins=_BELOW_TABS))),
+            (_RECEIPTS, frame(column(finding, self._total, self._stack, margins=_BELOW_TABS, grow=self._stack))),
+            (Wording("Totals and budgets"), scrolling(column(self._spending, margins=_BELOW_TABS))),
             (Wording("Approving ahead"), scrolling(column(self._ahead, margins=_BELOW_TABS))),
         )
         self.lay_out("", self.tabs, grow=self.tabs)

@@ -46,12 +46,12 @@ class Rules(QFrame):
         self._kind = Choice(Wording("Kind of action"), [*_KINDS.items(), (None, _EVERYTHING)])
         self._effect = Choice(Wording("Effect"), [(None, _FORBID), *_LEVELS.items()])
         for choice in (self._kind, self._effect):
-            choice.setMinimumWidth(160)
+            choice.setMinimumWidth(200)
         add = Button(Wording("Add rule"), self._add, icon="plus")
         about = Wording(
             "Where rules disagree, the last one wins. Lowering a high-risk action takes an edit of the file itself."
         )
-        adding = row(self._site, self._agent, self._kind, self._effect, add)
+        adding = column(row(self._site, self._agent), row(self._kind, self._effect, add, grow=self._kind), gap=8)
         self.setLayout(column(card(Wording("Rules"), self._list, adding, self._mistake, about=about)))
 
     def show_rules(self, rules: Sequence[Rule]) -> None:

@@ -4,6 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
+from operator import attrgetter
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QGridLayout
@@ -58,9 +59,9 @@ class Spending(QFrame):
             each for each in self._context.journal.purchases(since=Period.MONTH.start(time.time())) if each.counts
         ]
         self._total.set(names.spent(bought))
-        by_shop = _chart(Wording("By shop"), bought, lambda each: each.site)
-        by_agent = _chart(Wording("By agent"), bought, lambda each: each.agent)
-        self._charts.put(*([by_shop, by_agent] if any(each.cost for each in bought) else []))
+        charts = {Wording("By shop"): attrgetter("site"), Wording("By agent"): attrgetter("agent")}
+        is_priced = any(each.cost for each in bought)
+        self._charts.put(*(_chart(title, bought, name_of) for title, name_of in charts.items() if is_priced))
         self._budgets.put(*map(self._budget, self._context.service.policy_file.policy.budgets))
 
     def _budget(self, budget: Budget) -> Part:
