@@ -31,7 +31,7 @@ class Phone:
     def __init__(self, service: Service, listen: str = "", notify: Sequence[str] = ()) -> None:
         """`listen` and `notify` hold for this run, beside what is kept."""
         self.store = PhoneStore(service.home, service.journal, service.vault)
-        self.serving = Serving()
+        self.serving = Serving(key_mark=self.store.key_mark)
         self._service = service
         self._listen = listen
         self._jobs = Jobs()
@@ -91,6 +91,7 @@ class Phone:
             self.serving = await self._open(settings) if settings.listen else Serving(settings=settings)
         except Fault as fault:
             self.serving = Serving(settings=settings, problem=str(fault))
+        self.serving.key_mark = self.store.key_mark
         if self.serving != self.store.serving:
             self.store.announce(self.serving)
         if self.serving != before:

@@ -22,6 +22,10 @@ class Settings(BaseModel):
     tls: bool = False  # on loopback too
     details: bool = False  # notifications may name the agent, the site and the amount
 
+    @property
+    def usual_listen(self) -> str:
+        return BEHIND_PROXY if self.public_url and not self.certificate else HOME_NETWORK
+
 
 def host_and_port(listen: str) -> tuple[str, int]:
     """Raises Fault."""

@@ -5,6 +5,7 @@ import secrets
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Literal
 
 from filelock import FileLock
@@ -13,7 +14,8 @@ from pydantic import BaseModel
 from handrail.faults import Fault
 from handrail.home import Home
 from handrail.journal import Journal, JournalFault
-from handrail.phone.settings import Settings
+from handrail.phone.delivery import service_of
+from handrail.phone.settings import Settings, host_and_port, public_origin
 from handrail.vault import Vault
 from handrail_policies.wording import Wording
 
@@ -48,6 +50,7 @@ class Serving(BaseModel):
     url: str = ""
     fingerprint: str = ""  # of a certificate that Handrail made
     problem: str = ""
+    key_mark: str = ""
 
 
 class Secrets(BaseModel):
@@ -73,6 +76,29 @@ class PhoneStore:
 
     def change(self, **settings: object) -> None:
         self._journal.put_setting("phone/settings", self.settings.model_copy(update=settings).model_dump_json())
+
+    def turn_on(
+        self, listen: str = "", public_url: str = "", certificate: str = "", key: str = "", *, tls: bool = False
+    ) -> None:
+        """All as the person typed it. Raises Fault, and changes nothing, if any of it will not do."""
+        from handrail.phone.certificate import persons_own  # slow to import, and seldom needed
+
+        certificate, key = (
+            each.strip() and str(Path(each.strip()).expanduser().absolute()) for each in (certificate, key)
+        )
+        public_url = public_origin(public_url)
+        listen = listen.strip() or Settings(public_url=public_url, certificate=certificate).usual_listen
+        host_and_port(listen)
+        if certificate:
+            persons_own(certificate, key)
+        elif key:
+            raise Fault("A key is of no use without its certificate.")
+        self.change(listen=listen, public_url=public_url, certificate=certificate, key=key, tls=tls)
+
+    @property
+    def key_mark(self) -> str:
+        """Processes with different keys have different vaults, and do not see each other's phones."""
+        return self._vault.fingerprint(b"phone key mark")[:16]
 
     @property
     def serving(self) -> Serving:
@@ -127,7 +153,8 @@ class PhoneStore:
         return True
 
     def add_address(self, url: str) -> str:
-        """Returns its id. Raises Fault."""
+        """As typed or pasted. Returns its id. Raises Fault."""
+        service_of(url := url.lstrip("\ufeff").strip())
         with self._editing() as kept:
             address_id = next((id for id, other in kept.addresses.items() if other == url), secrets.token_hex(3))
             kept.addresses[address_id] = url

@@ -32,8 +32,7 @@ _SIGN_IN_HERE = Wording(
     "Sign in, in the tab that Handrail opened, and resume: the undo then goes on."
 )
 _SIGN_IN_HEADLESS = Wording(
-    "The site has signed you out, and a headless browser has no window to sign in with. "
-    "Resume once its profile is signed in again, or give up and undo this later with a window."
+    "The site has signed you out. Sign in on a paired phone and resume, or give up and undo this later with a window."
 )
 _SIGNED_IN = Wording("You signed in, and the undo goes on")
 _SIGNED_OUT = Wording("The site is signed out, so nothing was changed.")

@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
-from pathlib import Path
 
 import click
 
@@ -14,19 +13,19 @@ from handrail.faults import Fault
 from handrail.grants.address import running_port
 from handrail.home import Home
 from handrail.journal import Journal
-from handrail.phone import certificate as certificates
 from handrail.phone.delivery import TEST, UNDELIVERED, deliver, service_of
 from handrail.phone.pairing import PAIR, SAME_CODE
 from handrail.phone.phone import PAGE_IS_OFF, pairing_link
-from handrail.phone.settings import BEHIND_PROXY, HOME_NETWORK, host_and_port, public_origin
 from handrail.phone.store import FINGERPRINT, Invitation, PhoneStore, Serving
+from handrail.supervisor.policy_file import PolicyFile
 from handrail.vault import Vault
 from handrail_desktop.commands.agents import json_option
 from handrail_desktop.terminal.qr import SCAN, qr_lines
+from handrail_policies.policy import SETTINGS, PolicyError
+from handrail_policies.policy_edit import set_setting
+from handrail_policies.wording import duration
 
 APP_SECONDS = 5  # for the running app to act on a change
-
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 @contextmanager
@@ -34,9 +33,12 @@ def _opened(*, with_secrets: bool = True) -> Iterator[PhoneStore]:
     home = Home.find()
     with closing(Journal.open(home)) as journal:
         vault = Vault(home)
+        store = PhoneStore(home, journal, vault)
         if with_secrets:
             vault.require_lasting()
-        yield PhoneStore(home, journal, vault)
+            if (serving := _serving(store)) and serving.key_mark not in ("", store.key_mark):
+                raise Fault("The running Handrail has another key than this command. Give both one HANDRAIL_KEY_FILE.")
+        yield store
 
 
 def _serving(store: PhoneStore) -> Serving | None:
@@ -55,22 +57,15 @@ def phone() -> None:
 
 
 @phone.command()
-@click.argument("listen", metavar="[HOST:PORT]", required=False)
+@click.argument("listen", metavar="[HOST:PORT]", default="")
 @click.option("--public-url", default="", metavar="URL", help="Where the phone finds it, such as at your HTTPS proxy.")
-@click.option("--certificate", type=_FILE, help="Your own, in PEM.  [default: off loopback, one that Handrail makes]")
-@click.option("--key", type=_FILE, help="The certificate's key, unless it is in the same file.")
+@click.option("--certificate", default="", metavar="FILE", help="Your own, in PEM, instead of one that Handrail makes.")
+@click.option("--key", default="", metavar="FILE", help="The certificate's key, unless it is in the same file.")
 @click.option("--tls", is_flag=True, help="Speak TLS on loopback too.")
-def on(listen: str | None, public_url: str, certificate: Path | None, key: Path | None, tls: bool) -> None:
+def on(listen: str, public_url: str, certificate: str, key: str, tls: bool) -> None:
     """Serve the page whenever Handrail runs: at 0.0.0.0:47820, or on loopback if a proxy stands before it."""
-    listen = listen or (BEHIND_PROXY if public_url and not certificate else HOME_NETWORK)
-    host_and_port(listen)
-    files = {name: str(file.absolute()) if file else "" for name, file in (("certificate", certificate), ("key", key))}
-    if certificate:
-        certificates.persons_own(**files)
-    elif key:
-        raise Fault("A key is of no use without --certificate.")
     with _opened(with_secrets=False) as store:
-        store.change(listen=listen.strip(), public_url=public_origin(public_url), tls=tls, **files)
+        store.turn_on(listen, public_url, certificate, key, tls=tls)
         _report(store)
 
 
@@ -163,6 +158,22 @@ def revoke(which: str) -> None:
     click.echo(f"{found[0].name} has no access any more.")
 
 
+@phone.command()
+@click.argument("hours", type=float)
+def wait(hours: float) -> None:
+    """Let each question wait this long for an answer. It sets the policy's question_seconds."""
+    least, most = SETTINGS["question_seconds"]
+    if not least <= hours * 3600 <= most:
+        raise Fault(f"A question can wait for between {least} second and {most / 3600:g} hours.")
+    with closing(Journal.open(home := Home.find())) as journal:
+        file = PolicyFile(home.policy_file, journal)
+        try:
+            file.save(set_setting(file.text(), "question_seconds", round(hours * 3600)))
+        except PolicyError as mistake:
+            raise Fault(f"{file.path}: {mistake}") from mistake
+    click.echo(f"New questions wait for {duration(hours * 3600).en}.")
+
+
 @phone.group()
 def notify() -> None:
     """Where notifications go: ntfy, Telegram, Signal, Slack, DingTalk, Feishu, mail and all that Apprise knows."""
@@ -174,9 +185,11 @@ def add(url: str | None) -> None:
     """Keep an address in the vault. Without URL it is read from the input, and so stays out of the shell's history."""
     if url is None:
         url = click.prompt("Apprise address", hide_input=True) if sys.stdin.isatty() else sys.stdin.readline()
-    name = service_of(address := url.strip().lstrip("\ufeff"))
     with _opened() as store:
-        click.echo(f"{store.add_address(address)}  {name} is added. `handrail phone notify test` tries it.")
+        added = store.add_address(url)
+        click.echo(
+            f"{added}  {service_of(store.secrets.addresses[added])} is added. `handrail phone notify test` tries it."
+        )
 
 
 @notify.command("list")

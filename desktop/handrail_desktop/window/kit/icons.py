@@ -54,6 +54,9 @@ _PATHS = {
     "copy": "M9 9h11v11H9zM5 15H4V4h11v1",
     "plus": "M12 5v14M5 12h14",
     "receipt": "M6 3h12v18l-3-2-3 2-3-2-3 2zM10 8h4M10 12h4",
+    "phone": "M8 2.5h8a2 2 0 0 1 2 2v15a2 2 0 0 1-2 2H8a2 2 0 0 1-2-2v-15a2 2 0 0 1 2-2M11 18h2",
+    "bell": "M4 17h16l-2-3v-4a6 6 0 0 0-12 0v4zM10 21h4",
+    "card": "M3 6h18v12H3zM3 10h18M7 14.5h3",
     "picture": "M3 5h18v14H3zM3 16l5-5 5 5 3-3 5 5M16 9h.1",
 }
 
