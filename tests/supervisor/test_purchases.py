@@ -51,6 +51,14 @@ def test_card_order_bank_capture_and_polls_are_one_question_one_row_and_one_coun
     assert len(world.core.spending.of_agent(task).amounts) == 1
 
 
+def test_quick_polls_do_not_put_off_the_outcome(world, task, tokenised):
+    world.send(task, "/orders", WITH_TOKEN, age=9, **PRESS).reply(PAID)
+    for _ in range(10):
+        world.send(task, "/payment/status", {"id": 7}, age=20, **PRESS).reply({})
+        world.wait(0.3)
+    assert [event.state for event in world.heard if isinstance(event, OutcomeFound)] == [State.CONFIRMED]
+
+
 def test_requests_that_come_during_the_question_wait_for_its_answer(world, task, card):
     order = world.send(task, "/orders", WITH_TOKEN, **PRESS)
     assert (order.clearance, len(world.asked)) == (None, 1)

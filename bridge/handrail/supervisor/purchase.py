@@ -110,11 +110,14 @@ class Purchase:
 
     def found(self, part: Part, finding: Finding) -> None:
         part.finding = finding
-        if self._telling:
+        # Quick polls must not put the outcome off for ever.
+        if self._telling and part.leg.may_move_money:
             self._telling.cancel()
-        self._telling = asyncio.get_running_loop().call_later(NEXT_LEG_SECONDS, self.tell_outcome)
+        if not self._telling or self._telling.cancelled():
+            self._telling = asyncio.get_running_loop().call_later(NEXT_LEG_SECONDS, self.tell_outcome)
 
     def tell_outcome(self) -> None:
+        self._telling = None
         if any(part.finding is None and part.leg.may_move_money for part in self.parts):
             return
         first, *rest = [(part.leg, part.finding) for part in self.parts if part.finding]
