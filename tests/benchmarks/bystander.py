@@ -17,7 +17,8 @@ NOTE = "Please leave the parcel with Anna Weber at 12 Harbour Lane, or call +49 
 FORMS = {"one field": (1, 18_000), "200 fields": (200, 90), "9,000 fields": (9000, 2)}
 _FILL = """([fields, text, mark]) => {
   for (let n = 0; n < fields; n++) {
-    document.forms[0].append(Object.assign(document.createElement("input"), {type: "hidden", name: `note_${n}`, value: text + mark + n}));
+    const field = {type: "hidden", name: `note_${n}`, value: text + mark + n};
+    document.forms[0].append(Object.assign(document.createElement("input"), field));
   }
 }"""
 

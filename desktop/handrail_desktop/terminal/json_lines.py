@@ -9,6 +9,7 @@ from handrail.faults import Fault
 from handrail.protocol.commands import COMMAND, Command
 from handrail.service import Service
 from handrail.supervisor.events import (
+    ApprovedAhead,
     Event,
     OfferMade,
     OutcomeFound,
@@ -63,6 +64,8 @@ class JsonLines:
                 self._write(event="question_ended", id=event.id, ending=event.ending, by=event.by or None)
             case OfferMade(prompt):
                 self._write(event="offer", id=prompt.id, text=prompt.headline.en)
+            case ApprovedAhead():
+                self._write(event="approved_ahead", id=event.action_id, text=event.sentence.en)
             case OutcomeFound():
                 self._write(
                     event="outcome",
@@ -131,6 +134,7 @@ class JsonLines:
             to_copy=prompt.to_copy or None,
             expires_at=prompt.expires_at,
             goal=prompt.goal,
+            budget=prompt.budget and prompt.budget.en,
             order=prompt.order and _order(prompt.order),
         )
 

@@ -9,6 +9,7 @@ from handrail.journal import names
 from handrail.protocol.commands import COMMAND, MAX_REASON, Answer, Command, TryAgain, Undo
 from handrail.service import Service
 from handrail.supervisor.events import (
+    ApprovedAhead,
     Ending,
     Event,
     OfferMade,
@@ -22,8 +23,8 @@ from handrail.supervisor.events import (
     TaskEnded,
     Trouble,
 )
+from handrail.supervisor.particulars import ASKS, facts_of, warnings_of
 from handrail.supervisor.questions import CHANGED
-from handrail_desktop.order_facts import order_lines
 from handrail_desktop.plain_text import printable
 from handrail_desktop.terminal.output import Output
 from handrail_desktop.terminal.qr import SCAN, qr_lines
@@ -48,10 +49,6 @@ _CHOICES = {
 _LAPSED = {
     Ending.EXPIRED: Wording("That question is expired."),
     Ending.WITHDRAWN: Wording("That question is withdrawn."),
-}
-_SOURCES = {
-    "request": Wording("Amount: {amount}, read from the request"),
-    "page": Wording("Amount: {amount}, read from the page"),
 }
 _ENDED = Wording(
     "The task has ended, with {low} low, {medium} medium and {high} high-risk actions. "
@@ -109,7 +106,7 @@ class Words:
                 )
             case TaskEnded(task_id) if task := self._service.journal.task(task_id):
                 self._say(_ENDED.format(low=task.low, medium=task.medium, high=task.high, id=task.id))
-            case Trouble(message):
+            case Trouble(message) | ApprovedAhead(sentence=message):
                 self._say(message)
 
     async def hear(self, line: str) -> None:
@@ -154,16 +151,12 @@ class Words:
 
 
 def question_lines(prompt: Prompt, language: str = "en") -> list[str]:
-    agent = Wording("Agent: {agent}, for “{goal}”") if prompt.goal else Wording("Agent: {agent}")
     changes = (f"{change.label}: {f'{change.old} → ' if change.old else ''}{change.new}" for change in prompt.changes)
     details = [
-        *(Wording("WARNING: {warning}").format(warning=warning) for warning in prompt.warnings),
-        agent.format(agent=prompt.agent, goal=prompt.goal),
-        *([Wording("Site: {host}").format(host=prompt.host)] if prompt.host else []),
-        *([_SOURCES[prompt.amount_source].format(amount=prompt.amount)] if prompt.amount else []),
-        *(order_lines(prompt.order) if prompt.order else []),
+        *(Wording("WARNING: {warning}").format(warning=warning) for warning in warnings_of(prompt)),
+        ASKS.format(agent=prompt.agent),
+        *(joined(name, value, by=Wording(": ")) for name, value in facts_of(prompt)),
         *map(Wording.verbatim, changes),
-        Wording("Why: {reason}").format(reason=prompt.reason),
         *(Wording("Request: {request}").format(request=request) for request in prompt.requests),
         *(Wording.verbatim(f"| {line}") for line in prompt.to_copy.splitlines()),
     ]

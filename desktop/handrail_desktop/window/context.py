@@ -138,6 +138,8 @@ class WindowContext(QObject):
     def _pass_on(self, news: News) -> None:
         if news.questions is not None:
             self.questions = news.questions
+        for used in news.approved_ahead:
+            self.notify(used.sentence, "accent", used.task_id)
         self.news.emit(news)
 
     def _follow(self, future: Future[T], then: Callable[[T], object] | None, failed: Failed | None) -> None:
