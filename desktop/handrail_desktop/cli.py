@@ -17,6 +17,7 @@ _COMMANDS = {
     "serve": "serve",
     "connect": "connect",
     "agents": "agents",
+    "wallet": "wallet",
     "tasks": "journal",
     "show": "journal",
     "export": "journal",

@@ -81,6 +81,10 @@ class FindReceipts(Message):
     search: Short = ""
 
 
+class ListStandIns(Message):
+    call: Literal["stand_ins"] = "stand_ins"
+
+
 class Finish(InTask):
     call: Literal["finish"] = "finish"
     report: Short
@@ -102,6 +106,7 @@ Call = Annotated[
     | HandOver
     | ListOutcomes
     | FindReceipts
+    | ListStandIns
     | Finish
     | RunIntent,
     Field(discriminator="call"),
@@ -152,6 +157,22 @@ class Outcomes(Message):
 
 class Finished(Outcomes):
     disputed: bool  # the agent claimed success, and the evidence disagrees
+
+
+class StandIn(Message):
+    """A card or password of the person's. Type the values of `stand_in` into their own fields, as if they were real."""
+
+    name: str
+    kind: Literal["card", "password"]
+    stand_in: dict[str, str]  # number, expiry and cvc, or password
+    brand: str | None = None
+    holder: str | None = None
+    site: str | None = None
+    username: str | None = None
+
+
+class StandIns(Message):
+    items: tuple[StandIn, ...]
 
 
 class ProblemDetails(Message):

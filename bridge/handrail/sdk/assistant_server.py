@@ -19,7 +19,8 @@ from handrail.sdk.mcp_server import Tools, add_tools, problem_result
 _INSTRUCTIONS = """These tools are the person's browser, with their sign-ins, supervised by Handrail. Use no other
 browser, and no shell command, to act on a website. For each errand:
 1. Call start_task first, with a short goal and the person's own words.
-2. Use the browser_ tools. browser_snapshot reads the page, so call it after each step.
+2. Use the browser_ tools. browser_snapshot reads the page, so call it after each step. For a card or a
+password, call stand_ins, and never ask the person for the real one.
 3. Payments and other high-risk requests wait for the person. When a page or a result says so, call wait until it says
 "ready". Never retry or reload, and after a refusal do not try another way. You cannot approve anything.
 4. Call finish. Report as done only what it lists as confirmed."""

@@ -84,4 +84,5 @@ class Client(_Blocking[AsyncClient]):
         return Task(self._run(self._inner.start_task(goal, words=words, plan=plan, limits=limits)), self._loop)
 
     receipts = _blocking(AsyncClient.receipts)
+    stand_ins = _blocking(AsyncClient.stand_ins)
     run_intent = _blocking(AsyncClient.run_intent)

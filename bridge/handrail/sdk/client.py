@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 from handrail.protocol import control as c
-from handrail.protocol.control import MAX_WAIT_SECONDS, Decision, Finished, Limits, Outcome, Standing
+from handrail.protocol.control import MAX_WAIT_SECONDS, Decision, Finished, Limits, Outcome, StandIn, Standing
 from handrail.protocol.intent import ErrandResult
 from handrail.sdk.connection import Connection
 
@@ -83,6 +83,10 @@ class AsyncClient:
     async def receipts(self, search: str = "") -> tuple[Outcome, ...]:
         """This agent's actions that have a reference, newest first, found by reference, site or amount."""
         return (await (await self._connected()).call(lambda: c.FindReceipts(search=search), c.Outcomes)).outcomes
+
+    async def stand_ins(self) -> tuple[StandIn, ...]:
+        """The cards and passwords that this agent may use. Handrail swaps in the real value as a request leaves."""
+        return (await (await self._connected()).call(c.ListStandIns, c.StandIns)).items
 
     async def run_intent(self, intent: Mapping[str, Any]) -> ErrandResult:
         """Have Handrail run an errand over the site's API, its pages or its customer service, as a task of its own."""

@@ -10,7 +10,7 @@ from typing import Any, ParamSpec, TypeVar
 from mcp.server.mcpserver import MCPServer
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
-from handrail.protocol.control import Decision, Finished, Limits, Outcomes, Problem, Standing, Started
+from handrail.protocol.control import Decision, Finished, Limits, Outcomes, Problem, Standing, StandIns, Started
 from handrail.protocol.intent import ErrandResult, intent_schema
 from handrail.sdk.client import AsyncClient, AsyncTask
 
@@ -21,7 +21,8 @@ T = TypeVar("T")
 
 _INSTRUCTIONS = """Handrail supervises what you do in the person's browser. Call start_task before you use your browser
 tools, and finish when you are done. Payments and other high-risk requests wait for the person: when a page says so,
-call wait, and never retry. Report as done only what outcomes lists as confirmed. You cannot approve anything."""
+call wait, and never retry. Report as done only what outcomes lists as confirmed. You cannot approve anything.
+For a card or a password, call stand_ins, and never ask the person for the real one."""
 
 
 class Tools:
@@ -71,6 +72,10 @@ class Tools:
         """Your earlier actions that have a reference, found by reference, site or amount."""
         return Outcomes(outcomes=await self._client.receipts(search))
 
+    async def stand_ins(self) -> StandIns:
+        """The cards and passwords that you may use. Type the stand_in values into their own fields, as if real."""
+        return StandIns(items=await self._client.stand_ins())
+
     async def finish(self, task: str, report: str, success: bool | None = None) -> Finished:
         """End the task with a report for the person."""
         return await self._task(task).finish(report, success=success)
@@ -103,7 +108,7 @@ def build_server(url: str | None) -> MCPServer:
 
 
 def add_tools(server: MCPServer, tools: Tools) -> None:
-    reading = (tools.wait_for_answer, tools.wait, tools.outcomes, tools.receipts, tools.intent_schema)
+    reading = (tools.wait_for_answer, tools.wait, tools.outcomes, tools.receipts, tools.stand_ins, tools.intent_schema)
     telling = (tools.start_task, tools.say_why, tools.ask_consent, tools.ask_about, tools.hand_over, tools.finish)
     every: tuple[Callable[..., Awaitable[Any]], ...] = (*telling, *reading, tools.run_intent)
     for tool in every:

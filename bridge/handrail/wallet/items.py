@@ -10,6 +10,7 @@ from datetime import date
 from typing import Literal
 
 from handrail.faults import Fault
+from handrail.protocol.control import StandIn
 from handrail_policies.redaction.checksums import luhn
 from handrail_policies.sites import host_of, is_loopback, is_within, origin_of, parse_site
 from handrail_policies.wording import Wording
@@ -70,9 +71,14 @@ class Card:
         """The real number, and its stand-in."""
         return self.real.number, self.stand_in.number
 
-    def for_agent(self) -> dict[str, object]:
+    @property
+    def described(self) -> str:
+        """For the person."""
+        return f"{self.brand} •••• {self.real.number[-4:]}".strip()
+
+    def for_agent(self) -> StandIn:
         values = {"number": self.stand_in.number, "expiry": self.stand_in.expiry, "cvc": self.stand_in.cvc}
-        return {"name": self.name, "kind": self.kind, "brand": self.brand, "holder": self.holder, "stand_in": values}
+        return StandIn(name=self.name, kind=self.kind, stand_in=values, brand=self.brand, holder=self.holder)
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,9 +99,13 @@ class Password:
     def is_for(self, url: str) -> bool:
         return is_within(host_of(url), self.site.removeprefix("www.")) and self.port in (0, origin_of(url)[2])
 
-    def for_agent(self) -> dict[str, object]:
+    @property
+    def described(self) -> str:
+        return " · ".join(filter(None, (self.for_agent().site, self.username)))
+
+    def for_agent(self) -> StandIn:
         site, values = self.site + (f":{self.port}" if self.port else ""), {"password": self.stand_in}
-        return {"name": self.name, "kind": self.kind, "site": site, "username": self.username, "stand_in": values}
+        return StandIn(name=self.name, kind=self.kind, stand_in=values, site=site, username=self.username)
 
 
 Item = Card | Password
@@ -113,8 +123,10 @@ def read_item(given: Mapping[str, object], today: date) -> Item:
     if not name.isprintable() or not 0 < len(name) <= LONGEST_NAME:
         raise BadItem(Wording("Give it a name of at most {n} characters.").format(n=LONGEST_NAME))
     item = _read_card(name, texts, today) if kind == "card" else _read_password(name, texts)
-    if item.secrets[0] in (name, re.sub("[ -]", "", name)):
-        raise BadItem(Wording("Agents see the name, so it cannot be the secret itself."))
+    secret = item.secrets[0]
+    for shown in (name, texts.get("holder", ""), texts.get("username", "") if len(secret) > 7 else ""):
+        if secret == shown or (len(secret) > 11 and secret in shown + re.sub("[ -]", "", shown)):
+            raise BadItem(Wording("Agents see the names, so none of them can hold the secret itself."))
     return item
 
 

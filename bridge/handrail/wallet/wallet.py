@@ -8,6 +8,7 @@ from filelock import FileLock
 from pydantic import TypeAdapter
 
 from handrail.home import Home
+from handrail.protocol.control import StandIn
 from handrail.vault import Vault
 from handrail.wallet.echoes import Echoes
 from handrail.wallet.items import BadItem, Card, Item, card_stand_in
@@ -50,22 +51,28 @@ class Wallet:
     def may_use(self, item: Item, grant_id: str) -> bool:
         return grant_id in item.grants or (grant_id in self.trusted and item in self._stored)
 
-    def stand_ins(self, grant_id: str) -> list[dict[str, object]]:
+    def stand_ins(self, grant_id: str) -> tuple[StandIn, ...]:
         """What that agent may know of the items that it may use."""
+        return tuple(item.for_agent() for item in self.current() if self.may_use(item, grant_id))
+
+    def current(self) -> tuple[Item, ...]:
+        """The stored items, with a later expiry for each stand-in that would soon run out."""
         today = date.today()
         if any(_is_stale(item, today) for item in self.read()):
             self._change(lambda items: (_renewed(item, today) for item in items))
-        return [item.for_agent() for item in self.read() if self.may_use(item, grant_id)]
+        return self.read()
 
-    def add(self, item: Item) -> None:
-        """This and the other changes raise BadItem."""
+    def add(self, *new: Item) -> None:
+        """All or none. This and the other changes raise BadItem."""
 
         def added(items: tuple[Item, ...]) -> Iterable[Item]:
-            if any(other.name.casefold() == item.name.casefold() for other in items):
-                raise BadItem(Wording("The wallet already has “{name}”. Remove it first.").format(name=item.name))
-            if len(items) >= MAX_ITEMS:
+            if len(items) + len(new) > MAX_ITEMS:
                 raise BadItem(Wording("The wallet holds at most {n} items.").format(n=MAX_ITEMS))
-            return (*items, item)
+            for item in new:
+                if any(other.name.casefold() == item.name.casefold() for other in items):
+                    raise BadItem(Wording("The wallet already has “{name}”. Remove it first.").format(name=item.name))
+                items = (*items, item)
+            return items
 
         self._change(added)
 
@@ -73,7 +80,7 @@ class Wallet:
         for item in self.read():
             if item.name.casefold() == " ".join(name.split()).casefold():
                 return item
-        raise BadItem(Wording("The wallet has nothing named “{name}”.").format(name=name[:100]))
+        raise BadItem(self.trouble or Wording("The wallet has nothing named “{name}”.").format(name=name[:100]))
 
     def remove(self, name: str) -> None:
         going = self.named(name).name
@@ -119,8 +126,6 @@ def _is_stale(item: Item, today: date) -> bool:
 
 
 def _renewed(item: Item, today: date) -> Item:
-    return (
-        replace(item, stand_in=card_stand_in(item.real, today))
-        if isinstance(item, Card) and _is_stale(item, today)
-        else item
-    )
+    if isinstance(item, Card) and _is_stale(item, today):
+        return replace(item, stand_in=replace(item.stand_in, year=card_stand_in(item.real, today).year))
+    return item

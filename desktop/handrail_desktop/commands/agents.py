@@ -18,6 +18,7 @@ from handrail.journal import Journal
 from handrail.journal.records import GrantKind, GrantRecord, Waiting
 from handrail.supervisor.policy_file import PolicyFile
 from handrail.vault import Vault
+from handrail.wallet import Wallet
 from handrail_desktop.plain_text import printable
 from handrail_policies.sites import parse_site
 
@@ -54,12 +55,21 @@ def agents() -> None:
     "[default: what suits the tool, or hold]",
 )
 @click.option("--days", type=click.IntRange(1, 3650), help="How long it lasts.  [default: until it is revoked]")
+@click.option("--use", "items", multiple=True, metavar="ITEM", help="A wallet item that it may use. May be repeated.")
 @json_option
 def add(
-    name: str, sites: tuple[str, ...], tool: str | None, waiting: str | None, days: int | None, as_json: bool
+    name: str,
+    sites: tuple[str, ...],
+    tool: str | None,
+    waiting: str | None,
+    days: int | None,
+    items: tuple[str, ...],
+    as_json: bool,
 ) -> None:
     """Give an agent access, and print its address."""
     home, chosen = Home.find(), TOOLS[tool or "other"]
+    wallet = Wallet(home, Vault(home))
+    allowed = [wallet.named(item).name for item in items]
     with opened(home) as (journal, grants):
         expires_at = time.time() + days * 86_400 if days else None
         try:
@@ -68,6 +78,8 @@ def add(
             )
         except ValueError as mistake:
             raise Fault(str(mistake)) from mistake
+        for item in allowed:
+            wallet.allow(item, grant.id)
         url = cdp_url(expected_port(home, journal), grants.token(grant.id) or "")
         snippet = chosen.snippet(url, PolicyFile(home.policy_file, journal).policy.question_seconds)
         if as_json:
@@ -84,7 +96,7 @@ def add(
 def list_agents(as_json: bool) -> None:
     """List who has access. No key is shown."""
     with opened(Home.find()) as (_, grants):
-        listed = [_described(grant, grants) for grant in _standing(grants)]
+        listed = [_described(grant, grants) for grant in standing_agents(grants)]
     for each in listed:
         terms = f"{each['id']}  {each['name']}  {each['state']}  {', '.join(each['sites'] or ['any site'])}"
         click.echo(json.dumps(each) if as_json else printable(terms))
@@ -99,9 +111,9 @@ def renew(agent: str, as_json: bool) -> None:
     """Let an agent's access, named or by its id, last as long again."""
     home = Home.find()
     with opened(home) as (journal, grants):
-        grants.extend(id := _named(grants, agent).id)
+        grants.extend(id := named_agent(grants, agent).id)
         url = cdp_url(expected_port(home, journal), grants.token(id) or "")
-        click.echo(json.dumps(_described(_named(grants, id), grants) | {"cdp_url": url}) if as_json else url)
+        click.echo(json.dumps(_described(named_agent(grants, id), grants) | {"cdp_url": url}) if as_json else url)
 
 
 @agents.command()
@@ -110,19 +122,19 @@ def renew(agent: str, as_json: bool) -> None:
 def revoke(agent: str, as_json: bool) -> None:
     """Cut an agent off, by its name or id. What it has waiting is refused."""
     with opened(Home.find()) as (_, grants):
-        grant = _named(grants, agent)
+        grant = named_agent(grants, agent)
         grants.revoke(grant.id)
         said = json.dumps(_described(grant, grants) | {"state": "revoked"})
     click.echo(said if as_json else printable(f"{grant.agent} has no access any more."))
 
 
-def _standing(grants: Grants) -> list[GrantRecord]:
+def standing_agents(grants: Grants) -> list[GrantRecord]:
     return [grant for grant in grants.all() if grant.kind is GrantKind.AGENT and grant.revoked_at is None]
 
 
-def _named(grants: Grants, agent: str) -> GrantRecord:
+def named_agent(grants: Grants, agent: str) -> GrantRecord:
     wanted = " ".join(agent.split()).casefold()
-    found = [grant for grant in _standing(grants) if wanted in (grant.id, grant.agent.casefold())]
+    found = [grant for grant in standing_agents(grants) if wanted in (grant.id, grant.agent.casefold())]
     if not found:
         raise Fault(f"No agent with access is called {agent!r}. `handrail agents list` names them.")
     if len(found) > 1:

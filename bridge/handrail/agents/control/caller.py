@@ -83,6 +83,8 @@ class Caller:
             case c.FindReceipts():
                 found = self._journal.find_receipts(call.search, limit=MAX_RECEIPTS)
                 return c.Outcomes(outcomes=tuple(_outcome(step) for step in found if self._may_read(step)))
+            case c.ListStandIns():
+                return c.StandIns(items=core.wallet.stand_ins(self._grant.id))
             case c.Finish():
                 return await self._finish(self._running(call), call)
             case c.RunIntent():

@@ -11,11 +11,12 @@ from handrail_desktop.window.pages.settings import SettingsPage
 from handrail_desktop.window.pages.tasks import TasksPage
 from handrail_desktop.window.pages.undo import UndoPage
 from handrail_desktop.window.pages.waiting import WaitingPage
+from handrail_desktop.window.pages.wallet import WalletPage
 
 Pages = tuple[type[Page], ...]
 
 DAILY: Pages = (WaitingPage, TasksPage, UndoPage, ReceiptsPage, ErrandsPage)
 # These share one entry in the sidebar, and are tabs under it.
-SET_UP: Pages = (AgentsPage, PolicyPage, SettingsPage)
+SET_UP: Pages = (AgentsPage, WalletPage, PolicyPage, SettingsPage)
 OCCASIONAL: Pages = (BrowserPage, LabPage)
 PAGES = DAILY + SET_UP + OCCASIONAL
