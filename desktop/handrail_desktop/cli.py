@@ -17,6 +17,7 @@ _COMMANDS = {
     "serve": "serve",
     "connect": "connect",
     "agents": "agents",
+    "phone": "phone",
     "wallet": "wallet",
     "tasks": "journal",
     "show": "journal",
@@ -62,9 +63,10 @@ class _Commands(click.Group):
 
 @click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(None, "-V", "--version", package_name="handrail", message="handrail %(version)s")
+@click.option("--tray", is_flag=True, help="Start with the window put away, as at login.")
 @port_option
 @click.pass_context
-def handrail(context: click.Context, port: int | None) -> None:
+def handrail(context: click.Context, tray: bool, port: int | None) -> None:
     """See what your browser agent does, stop it before it pays, and take mistakes back.
 
     With no command, this opens the window and the supervised browser.
@@ -72,7 +74,7 @@ def handrail(context: click.Context, port: int | None) -> None:
     if context.invoked_subcommand is None:
         from handrail_desktop.opening import open_window
 
-        context.exit(open_window(port=port))
+        context.exit(open_window(port=port, in_tray=tray))
 
 
 def main() -> None:

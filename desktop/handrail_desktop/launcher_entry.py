@@ -1,5 +1,6 @@
-"""An entry in the applications menu of desktops that follow freedesktop.org."""
+"""Entries by which the desktop starts Handrail: in the applications menu, and at login."""
 
+import plistlib
 import re
 import sys
 from pathlib import Path
@@ -7,6 +8,8 @@ from pathlib import Path
 import platformdirs
 
 _ICON = Path(__file__).parent / "window" / "handrail.svg"
+_MODULE = ("-m", "handrail_desktop")
+_AT_LOGIN = (*_MODULE, "--tray")
 
 
 def can_add_launcher_entry() -> bool:
@@ -14,6 +17,34 @@ def can_add_launcher_entry() -> bool:
 
 
 def add_launcher_entry() -> Path:
+    return _write(platformdirs.user_data_path() / "applications" / "handrail.desktop", _desktop_entry(*_MODULE))
+
+
+def starts_at_login() -> bool:
+    return _login_entry()[0].exists()
+
+
+def set_start_at_login(wanted: bool) -> None:
+    file, text = _login_entry()
+    if wanted:
+        _write(file, text)
+    else:
+        file.unlink(missing_ok=True)
+
+
+def _login_entry() -> tuple[Path, str]:
+    system: str = sys.platform
+    if system == "darwin":
+        job = {"Label": "handrail", "ProgramArguments": [sys.executable, *_AT_LOGIN], "RunAtLoad": True}
+        return Path.home() / "Library/LaunchAgents/handrail.plist", plistlib.dumps(job).decode()
+    if system == "win32":
+        startup = platformdirs.user_data_path(roaming=True) / "Microsoft/Windows/Start Menu/Programs/Startup"
+        program = str(Path(sys.executable).with_name("pythonw.exe")).replace("%", "%%")  # it opens no console
+        return startup / "Handrail.cmd", f'@chcp 65001 >nul\n@start "" "{program}" {" ".join(_AT_LOGIN)}\n'
+    return platformdirs.user_config_path() / "autostart" / "handrail.desktop", _desktop_entry(*_AT_LOGIN)
+
+
+def _desktop_entry(*arguments: str) -> str:
     # Inside quotes these characters take a backslash, and the file's own format then doubles each backslash.
     program = re.sub(r'["`$\\]', r"\\\g<0>", sys.executable).replace("\\", "\\\\").replace("%", "%%")
     lines = [
@@ -22,12 +53,15 @@ def add_launcher_entry() -> Path:
         "Name=Handrail",
         "Comment=See what your browser agent does, and stop it before it pays",
         "Comment[zh_CN]=查看浏览器智能体的操作，并在它付款前拦住",
-        f'Exec="{program}" -m handrail_desktop',
+        f'Exec="{program}" {" ".join(arguments)}',
         f"Icon={_ICON}",
         "Categories=Network;",
         "StartupWMClass=Handrail",
     ]
-    entry = platformdirs.user_data_path() / "applications" / "handrail.desktop"
-    entry.parent.mkdir(parents=True, exist_ok=True)
-    entry.write_text("\n".join([*lines, ""]), encoding="utf-8")
-    return entry
+    return "\n".join([*lines, ""])
+
+
+def _write(file: Path, text: str) -> Path:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(text, encoding="utf-8")
+    return file

@@ -28,7 +28,10 @@ _UNSEEN_PLATFORMS = ("offscreen", "minimal")
 
 
 def run_window(
-    make_service: Callable[[], Service], *, when_ready: Callable[[ServiceThread], None] | None = None
+    make_service: Callable[[], Service],
+    *,
+    when_ready: Callable[[ServiceThread], None] | None = None,
+    in_tray: bool = False,
 ) -> int:
     """Returns when the person quits. `when_ready` is called on this thread once the browser runs, and must not linger.
 
@@ -36,7 +39,7 @@ def run_window(
     """
     app = _application()
     try:
-        _run(app, ServiceThread(make_service()), when_ready)
+        _run(app, ServiceThread(make_service()), when_ready, in_tray)
     except Fault as fault:
         if app.platformName() not in _UNSEEN_PLATFORMS:
             _show_fault(fault)
@@ -54,7 +57,9 @@ def _application() -> QApplication:
     return app
 
 
-def _run(app: QApplication, thread: ServiceThread, when_ready: Callable[[ServiceThread], None] | None) -> None:
+def _run(
+    app: QApplication, thread: ServiceThread, when_ready: Callable[[ServiceThread], None] | None, in_tray: bool
+) -> None:
     loop, failures = QEventLoop(), list[BaseException]()
     context = WindowContext(thread)
     window = MainWindow(context)
@@ -75,7 +80,7 @@ def _run(app: QApplication, thread: ServiceThread, when_ready: Callable[[Service
     with _quitting_on_signals(loop.quit), _reporting_errors(context):
         start = thread.start()
         try:
-            window.show()
+            window.step_aside() if in_tray else window.show()
             context.when_done(start, lambda: started(start))
             loop.exec()
         finally:

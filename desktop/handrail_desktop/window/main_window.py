@@ -30,6 +30,7 @@ _ENDED = Wording("{agent}'s task has ended. {report}")
 _NO_KEYRING = Wording(
     "Handrail has nowhere to keep its key on this computer, so the earlier values cannot be read after a restart."
 )
+_IN_TRAY = Wording("Handrail keeps watching from the tray. Quit is in the menu of its icon.")
 _STILL_WORKING = Wording("An agent is still at work")
 _QUITTING_COSTS = Wording(
     "Quitting closes its browser and refuses whatever waits for you. "
@@ -100,6 +101,10 @@ class MainWindow(QWidget):
         self.raise_()
         self.activateWindow()
 
+    def step_aside(self) -> None:
+        # Without a tray, a hidden window could never be found again.
+        self.hide() if self.tray.isSystemTrayAvailable() else self.showMinimized()
+
     def leave(self) -> None:
         if not (Activity.of(self.context).running or self.context.questions):
             self._warn_and_quit()
@@ -110,7 +115,7 @@ class MainWindow(QWidget):
             _STILL_WORKING,
             _QUITTING_COSTS,
             (Wording("Stop and quit"), "danger", self._warn_and_quit),
-            (Wording("Keep watching"), "primary", self._step_aside),
+            (Wording("Keep watching"), "primary", self.step_aside),
         )
 
     def put_away(self) -> None:
@@ -129,7 +134,13 @@ class MainWindow(QWidget):
             self.quit_wanted.emit()  # the person is signing out of the computer
             return
         event.ignore()
-        self.leave()
+        if not self.tray.isSystemTrayAvailable():
+            self.leave()
+            return
+        self.step_aside()
+        if not self.context.preference("told_of_tray"):
+            self.context.remember("told_of_tray", "yes")
+            self.tray.tell("Handrail", _IN_TRAY)
 
     def _warn_and_quit(self) -> None:
         count = len(self.context.service.undo.lost_on_quitting())
@@ -149,10 +160,6 @@ class MainWindow(QWidget):
         page = self.open_page(UndoPage.name)
         assert isinstance(page, UndoPage)
         page.choose(action_id)
-
-    def _step_aside(self) -> None:
-        # Without a tray, a hidden window could never be found again.
-        self.hide() if self.tray.isSystemTrayAvailable() else self.showMinimized()
 
     def _take(self, news: News) -> None:
         self.sidebar.take(news)

@@ -1,0 +1,179 @@
+"""Answering from a phone: its page, the paired phones, notifications, and being away."""
+
+from functools import partial
+
+from PySide6.QtCore import QTimer
+
+from handrail.phone.settings import BEHIND_PROXY, HOME_NETWORK
+from handrail.phone.store import FINGERPRINT, Device, Serving
+from handrail_desktop.launcher_entry import set_start_at_login, starts_at_login
+from handrail_desktop.terminal.qr import SCAN
+from handrail_desktop.window.context import WindowContext
+from handrail_desktop.window.kit.controls import Button, Choice, Entry, Glyph, Text, Tick
+from handrail_desktop.window.kit.language import Words, when
+from handrail_desktop.window.kit.panels import (
+    STRETCH,
+    Banner,
+    Confirmation,
+    Fold,
+    Part,
+    Slot,
+    card,
+    column,
+    copyable,
+    facts,
+    frame,
+    row,
+)
+from handrail_desktop.window.kit.qr_code import QrCode
+from handrail_desktop.window.pages.notifications import NotificationList
+from handrail_desktop.window.pages.page import Page
+from handrail_policies.policy_edit import set_setting
+from handrail_policies.wording import Wording, counted, duration, joined
+
+LOOK_MS = 500  # `handrail phone` may change anything here, and a link lapses by itself
+
+_ABOUT = Wording("Approve, deny and pass CAPTCHAs while you are away. It needs no account, and no server but this one.")
+_OFF = Wording("The page is off. Turned on, it is served with TLS to your home network.")
+_ON = Wording("The page is at {url}")
+_FIELDS: dict[str, tuple[Wording, Words]] = {
+    "public_url": (Wording("Public address"), "https://home.example.ts.net"),
+    "listen": (
+        Wording("Listen on"),
+        Wording("{home}, or behind a proxy {proxy}").format(home=HOME_NETWORK, proxy=BEHIND_PROXY),
+    ),
+    "certificate": (Wording("Certificate file"), Wording("Leave empty for one that Handrail makes")),
+    "key": (Wording("Key file"), Wording("Leave empty if the key is in the same file")),
+}
+_PROXY = Wording(
+    "From outside your home, use Tailscale or your own HTTPS proxy: point it at {target}, and give its address here."
+).format(target=f"http://{BEHIND_PROXY}")
+_NOTIFIED = Wording(
+    "They tell of a question, a CAPTCHA, an uncertain payment and a task's end, with a link to the page."
+)
+_WAIT = Wording("A question waits for")
+_WAITS = {
+    **{60 * n: counted("{n} minute", "{n} minutes", n) for n in (5, 30)},
+    **{3600 * n: counted("{n} hour", "{n} hours", n) for n in (1, 4, 12, 24)},
+}
+_AWAY = Wording("The computer must stay awake. Where the desktop has a tray, Handrail stays there when you close it.")
+
+
+class PhonePage(Page):
+    name = "phone"
+    title = Wording("Phone", "device")
+    icon = "phone"
+
+    def __init__(self, context: WindowContext) -> None:
+        super().__init__(context)
+        self._store = context.phone.store
+        self._shown: tuple[Serving, list[tuple[Device, float]]] | None = None
+        self._secret = ""  # of the link that is shown
+        self._fields = {name: Entry(*words) for name, words in _FIELDS.items()}
+        kept = self._store.settings
+        for name, entry in self._fields.items():
+            entry.setText("" if name == "listen" and kept.listen == kept.usual_listen else getattr(kept, name))
+        self._switch = Button("", self._turn_on_or_off)
+        self._state, self._mistake, self._keyring = Banner("", "quiet", self._switch), Banner(), Banner()
+        self._devices, self._link = Slot(14), Slot()
+        self._pair = Button(Wording("Pair a phone"), self._invite, "primary")
+        self._notifications = NotificationList(context)
+        self._wait = Choice(_WAIT)
+        self._wait.setFixedWidth(200)
+        self._wait.activated.connect(self._set_wait)
+        self._at_login = Tick(Wording("Start Handrail when I log in"))
+        self._at_login.clicked.connect(self._set_at_login)
+        self.lay_out(
+            _ABOUT,
+            self._keyring,
+            card(Wording("The phone's page"), self._state, self._mistake, self._more()),
+            card(Wording("Paired phones"), self._devices, self._link, row(self._pair, STRETCH)),
+            card(Wording("Notifications"), self._notifications, about=_NOTIFIED),
+            card(Wording("While you are away"), facts((_WAIT, row(self._wait, STRETCH))), self._at_login, about=_AWAY),
+        )
+        timer = QTimer(self, interval=LOOK_MS)
+        timer.timeout.connect(lambda: self.isVisible() and self._look())
+        timer.start()
+
+    def refresh(self) -> None:
+        seconds = self.context.service.policy_file.policy.question_seconds
+        self._wait.offer(sorted(({seconds: duration(seconds)} | _WAITS).items(), key=lambda option: option[0]))
+        self._wait.pick(seconds)
+        self._at_login.setChecked(starts_at_login())
+        self._keyring.set(self.context.service.status.keyring_warning or "", "caution")
+        self._look()
+
+    def _more(self) -> Part:
+        """The fields outlast the fold, which rebuilds what it holds."""
+        fields = facts(*((_FIELDS[name][0], entry) for name, entry in self._fields.items()))
+        apply = Button(Wording("Serve it this way"), self._turn_on)
+        more = frame(column(Text(_PROXY, "quiet"), fields, row(apply, STRETCH)))
+        more.hide()
+        fold = Fold(Wording("From outside the home, or with your own certificate"), lambda: None)
+        fold.button.toggled.connect(more.setVisible)
+        return column(fold, more, gap=4)
+
+    def _look(self) -> None:
+        self._notifications.refresh()
+        invitation = self._secret and self._store.invitation(self._secret)
+        if self._secret and not (invitation and invitation.state == "open" and self.context.phone.serving.url):
+            self._secret = ""
+            self._link.put()
+        now = self.context.phone.serving, [(each, self._store.last_seen(each)) for each in self._store.secrets.devices]
+        if now == self._shown:
+            return
+        serving, devices = self._shown = now
+        if serving.problem:
+            self._state.set(serving.problem)
+        else:
+            self._state.set(_ON.format(url=serving.url) if serving.url else _OFF, "good" if serving.url else "quiet")
+        self._switch.set(Wording("Turn off") if serving.settings.listen else Wording("Turn on"))
+        self._pair.setEnabled(bool(serving.url))
+        self._devices.put(*([self._line(*each) for each in devices] or [Text(Wording("None yet."), "quiet")]))
+
+    def _turn_on_or_off(self) -> None:
+        if self.context.phone.serving.settings.listen:
+            self.context.in_background(partial(self._store.change, listen=""))
+        else:
+            self._turn_on()
+
+    def _turn_on(self) -> None:
+        typed = {name: entry.text() for name, entry in self._fields.items()}
+        turn_on = partial(self._store.turn_on, **typed, tls=self._store.settings.tls)
+        self.context.in_background(turn_on, lambda _: self._mistake.set(""), self._mistake.set)
+
+    def _invite(self) -> None:
+        def show(link: str) -> None:
+            self._secret, fingerprint = link.rpartition("/")[2], self.context.phone.serving.fingerprint
+            warned = Text(FINGERPRINT.format(fingerprint=fingerprint), "small").selectable() if fingerprint else None
+            name = Wording("Pairing link")
+            words = column(Text(SCAN), warned, copyable(name, link, code=True, lines=2), STRETCH)
+            self._link.put(row(column(QrCode(name, link), STRETCH), words, gap=18, grow=words))
+
+        self.context.in_background(self.context.phone.invite, show)
+
+    def _line(self, device: Device, seen: float) -> Part:
+        paired = Wording("Paired {when}").format(when=when(device.paired_at))
+        terms = joined(paired, Wording("Last used {when}").format(when=when(seen)))
+        text = column(Text(device.name, "strong"), Text(terms, "small"), gap=2)
+        revoke = Button(Wording("Revoke"), partial(self._confirm_revoking, device), "danger")
+        revoke.setAccessibleDescription(device.name)
+        return row(Glyph("phone", "accent", 20), text, revoke, gap=12, grow=text)
+
+    def _confirm_revoking(self, device: Device) -> None:
+        revoke = partial(self.context.in_background, partial(self._store.revoke, device.id))
+        Confirmation(
+            self,
+            Wording("Revoke access for {agent}?").format(agent=device.name),
+            Wording("It is cut off at once. You can pair it again."),
+            (Wording("Revoke now"), "danger", revoke),
+        )
+
+    def _set_wait(self) -> None:
+        self.context.edit_policy(partial(set_setting, name="question_seconds", value=self._wait.value))
+
+    def _set_at_login(self, wanted: bool) -> None:
+        try:
+            set_start_at_login(wanted)
+        finally:
+            self._at_login.setChecked(starts_at_login())
