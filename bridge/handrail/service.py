@@ -72,7 +72,6 @@ class Service:
         self.ahead = rooms.core.ahead
         self.wallet = rooms.core.wallet
         self.built_in, self.person = rooms.built_in, rooms.person
-        self.browser = rooms.browser
 
     @property
     def stopping(self) -> bool:

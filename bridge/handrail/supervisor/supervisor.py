@@ -72,7 +72,7 @@ class Supervisor:
         self._committer = committer
         self._asking = asking
         self._timeline = timeline
-        self.outcomes = outcomes
+        self._outcomes = outcomes
         self._pauses = pauses
         self._pacing = pacing
         self._repeats = repeats
@@ -100,7 +100,7 @@ class Supervisor:
     async def wait_until_settled(self, task: Task) -> None:
         """Also gives what the task has sent a few seconds to reach an outcome."""
         await self.wait_for_decisions(task)
-        await self.outcomes.wait_for_sent(task.id)
+        await self._outcomes.wait_for_sent(task.id)
 
     async def clear(self, task: Task, proposal: Proposal, hold: Hold | None = None) -> Clearance:
         """Whether to send it. This never raises: whatever goes wrong, the answer is no."""
