@@ -7,7 +7,7 @@ import sys
 from tests.conftest import ISOLATED
 
 QUICK = ("errand", "load", "journal_scale", "body_scale", "redaction_speed", "footprint", "limits")
-LONG = ("stress", "differential", "kills", "endurance")
+LONG = ("stress", "differential", "kills", "endurance", "languages")
 
 
 def main(names):

@@ -1,22 +1,28 @@
-"""python -m tests.benchmarks.languages WHEEL...: whether a caption is judged alike in each language.
+"""Is a caption judged alike in each language? English is the reference, so this measures agreement, and not truth.
 
-Each wheel (`pip download --no-deps NAME`) gives its gettext catalogues. A message that could be a button's caption is
-judged as one, on a request that says nothing. English is the reference, so this measures agreement, and not truth.
+Each message in the packages' gettext catalogues that could be a button's caption is judged as one, on a request that
+says nothing. Never add a word to the lists because of these packages: they are kept unseen.
 """
 
 import re
+import subprocess
 import sys
 from collections import defaultdict
 from contextlib import redirect_stdout
 from io import BytesIO
+from pathlib import Path
 from zipfile import ZipFile
 
+import platformdirs
 from babel.messages.mofile import read_mo
 from babel.messages.pofile import read_po
 
 from handrail_policies.actions import Action, Control, Risk
 from handrail_policies.risk import judge
 
+PACKAGES = ("horizon==27.0.0", "ihatemoney==7.2.1", "modoboa==2.14.0", "postorius==1.3.13", "pretalx==2026.1.2")
+WHEELS = Path(platformdirs.user_cache_dir("handrail-benchmarks"), "catalogues")
+TARGETS = {True: 0.05, False: 0.02}
 LANGUAGES = {"zh_hans": "zh-Hans", "zh_cn": "zh-Hans", "zh": "zh-Hans", "zh_hant": "zh-Hant", "zh_tw": "zh-Hant"}
 LANGUAGES |= {"pt_br": "pt", "es_es": "es"} | {code: code for code in "de es fr it ja ko nl pt ru".split()}  # noqa: SIM905
 _CATALOGUE = re.compile(r".*/(\w+)/LC_MESSAGES/[\w.-]+\.([pm]o)")
@@ -43,17 +49,17 @@ def captions(wheels):
     return found
 
 
-def main(wheels):
+def run():
+    only_read = ["--no-deps", "--only-binary=:all:", "--python-version=3.12"]
+    subprocess.run([sys.executable, "-m", "pip", "download", "-q", *only_read, "-d", WHEELS, *PACKAGES], check=True)
     with redirect_stdout(None):  # Babel prints a warning for each obsolete entry
-        found = captions(wheels)
-    print("| Language | High in English | Also high | Harmless in English | Also harmless |\n|---|---|---|---|---|")
+        found = captions(WHEELS.glob("*.whl"))
     for language, pairs in sorted(found.items()):
-        cells = []
-        for expected in (True, False):
-            agree = [is_high(text) is expected for english, text in pairs if is_high(english) is expected]
-            cells += [len(agree), f"{sum(agree) / len(agree):.3f}" if agree else "-"]
-        print("|", " | ".join(map(str, [language, *cells])), "|")
-
-
-if __name__ == "__main__":
-    main(sys.argv[1:] or sys.exit(__doc__))
+        for high, target in TARGETS.items():
+            differs = [is_high(text) is not high for english, text in pairs if is_high(english) is high]
+            yield {
+                "measure": f"Captions judged otherwise in {language}",
+                "against": f"{len(differs)} that are {'high' if high else 'harmless'} in English",
+                "ratio": round(sum(differs) / max(len(differs), 1), 3),
+                "target": target,
+            }
