@@ -6,7 +6,7 @@ import sys
 
 from tests.conftest import ISOLATED
 
-QUICK = ("errand", "load", "journal_scale", "body_scale", "redaction_speed", "footprint", "limits")
+QUICK = ("errand", "load", "journal_scale", "body_scale", "redaction_speed", "footprint", "phone", "limits")
 LONG = ("stress", "differential", "kills", "endurance", "languages")
 
 

@@ -6,7 +6,7 @@ import shlex
 
 from handrail.browser.devtools.finding import find_browser
 from handrail.phone.phone import Phone
-from tests.support.rig import PATIENCE
+from tests.support.rig import PATIENCE, until
 
 IPHONE = "Mozilla/5.0 (iPhone; CPU iPhone OS 18_0 like Mac OS X) AppleWebKit/605.1.15 Version/18.0 Safari/604.1"
 
@@ -43,6 +43,14 @@ def pair(rig, phone, page):
     question = rig.question()
     assert page.locator(".code").inner_text() in question.headline.en
     assert rig.approve(question)
+    page.get_by_role("navigation").wait_for()
+    return page
+
+
+def pair_with_served(app, page):
+    app.say(command="pair")
+    page.goto(until(lambda: app.of("pairing"), "a pairing link")[0]["url"])
+    app.answer(app.question(), "approve")
     page.get_by_role("navigation").wait_for()
     return page
 

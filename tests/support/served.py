@@ -68,7 +68,10 @@ class Served:
         return found[0]
 
     def answer(self, subject, answer):
-        self.process.stdin.write(json.dumps({"id": subject["id"], "answer": answer}) + "\n")
+        self.say(id=subject["id"], answer=answer)
+
+    def say(self, **said):
+        self.process.stdin.write(json.dumps(said) + "\n")
         self.process.stdin.flush()
 
     def outcome(self, subject, state=None):

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import ifaddr
 
-from handrail.phone.settings import as_ip, is_loopback, origin
+from handrail.phone.settings import as_ip, is_everywhere, is_loopback, origin
 
 # Home routers mostly hand out the first, and containers' bridges the last.
 _HOME_NETWORKS = tuple(map(IPv4Network, ("192.168.0.0/16", "10.0.0.0/8", "100.64.0.0/10", "172.16.0.0/12")))
@@ -33,8 +33,7 @@ class Address:
 
     @classmethod
     def of(cls, host: str, port: int, public_url: str, own: tuple[str, ...], *, tls: bool) -> "Address":
-        ip = as_ip(host)
-        hosts = own if ip and ip.is_unspecified else (host, "localhost") if is_loopback(host) else (host,)
+        hosts = own if is_everywhere(host) else (host, "localhost") if is_loopback(host) else (host,)
         direct = (origin("https" if tls else "http", each, port) for each in hosts)
         return cls(tuple(dict.fromkeys(filter(None, (public_url, *direct)))), port, own)
 

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from handrail.faults import Fault
 from handrail.jobs import Jobs
+from handrail.phone.address import own_addresses
 from handrail.phone.notifications import Notifications
 from handrail.phone.pairing import Pairing
-from handrail.phone.settings import Settings
+from handrail.phone.settings import Settings, host_and_port, is_everywhere
 from handrail.phone.store import PhoneStore, Serving
 from handrail.phone.waiting import Waiting
 from handrail.service import Service
@@ -41,7 +42,7 @@ class Phone:
         self.notifications.for_this_run = notify
         self._page = contextlib.AsyncExitStack()
         self._running = contextlib.ExitStack()
-        self._certificate_saved = 0.0
+        self._served_in: object = None
 
     async def start(self) -> None:
         """On the service's loop. Raises Fault if `listen` will not do; a kept setting's problem is only reported."""
@@ -77,7 +78,7 @@ class Phone:
             looks += 1
             with contextlib.suppress(Fault):  # the gate reports a journal that cannot be read
                 wanted, due = self._wanted(), looks % LOOKS_BETWEEN_TRIES == 0
-                stale = due and (self.serving.problem or _saved(wanted.certificate) != self._certificate_saved)
+                stale = due and (self.serving.problem or _surroundings(wanted) != self._served_in)
                 if stale or wanted != self.serving.settings:
                     await self._serve(wanted)
                 if devices != (devices := self.store.secrets.devices):
@@ -86,7 +87,7 @@ class Phone:
     async def _serve(self, settings: Settings) -> None:
         await self._page.aclose()
         self._service.keep_tabs_from(lambda url: False)
-        before, self._certificate_saved = self.serving, _saved(settings.certificate)
+        before, self._served_in = self.serving, _surroundings(settings)
         try:
             self.serving = await self._open(settings) if settings.listen else Serving(settings=settings)
         except Fault as fault:
@@ -115,8 +116,9 @@ class Phone:
         self._service.events.emit(StatusChanged())
 
 
-def _saved(file: str) -> float:
-    """A certificate is renewed in its place."""
+def _surroundings(settings: Settings) -> object:
+    """A certificate is renewed in its place, and a computer gets its address late, or moves to another network."""
+    saved = 0.0
     with contextlib.suppress(OSError):
-        return Path(file).stat().st_mtime if file else 0.0
-    return 0.0
+        saved = Path(settings.certificate).stat().st_mtime if settings.certificate else 0.0
+    return saved, settings.listen and is_everywhere(host_and_port(settings.listen)[0]) and own_addresses()

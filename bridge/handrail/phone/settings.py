@@ -64,6 +64,10 @@ def as_ip(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
     return getattr(address, "ipv4_mapped", None) or address
 
 
+def is_everywhere(host: str) -> bool:
+    return bool((address := as_ip(host)) and address.is_unspecified)
+
+
 def is_loopback(host: str) -> bool:
     address = as_ip(host)
     return address.is_loopback if address else host == "localhost"

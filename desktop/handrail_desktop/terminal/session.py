@@ -74,8 +74,9 @@ async def _run(
     errors = Output(sys.stderr, lambda: None)
     voice, notices = make_voice(output), Notices(service, errors)
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-        if hasattr(signal, name):
-            signal.signal(getattr(signal, name), lambda *_: loop.call_soon_threadsafe(told_to_stop.set))
+        number = getattr(signal, name, None)
+        if number and not (name == "SIGHUP" and signal.getsignal(number) is signal.SIG_IGN):  # as under nohup
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(told_to_stop.set))
 
     def refuse_all() -> None:
         for prompt in service.questions:
