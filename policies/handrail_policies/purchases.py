@@ -41,6 +41,7 @@ class Leg:
     site: str
     sort: tuple[str, ...]  # equal for requests that differ only in ids and values
     amount: Amount | None
+    polls: bool = False  # it only asks how things stand
 
     @property
     def may_move_money(self) -> bool:
@@ -56,7 +57,10 @@ def leg_of(action: Action, judged: Judgement) -> Leg:
     names = [_plain(name.partition(".")[0]) for name in path[-2:]], [*map(_plain, operations)]
     checks = any(_plain(re.split(r"[.\[]", key)[-1]) in _WORDS["check_keys"] for key, _ in pairs[:200])
     sort = (action.method.upper(), host_of(action.url), *path, *operations, *(["checked"] if checks else []))
-    return Leg(_role(action, pressed, *names, checks=checks), site_of(action.url), sort, pressed.amount)
+    if action.method == "SEND":  # all of a socket's messages share one address
+        sort += tuple(read_request(action).values("loose_operation")[:1])
+    role = _role(action, pressed, *names, checks=checks)
+    return Leg(role, site_of(action.url), sort, pressed.amount, _polls(*names))
 
 
 def _role(action: Action, pressed: Judgement, path: list[str], operations: list[str], *, checks: bool) -> Role:
@@ -66,8 +70,7 @@ def _role(action: Action, pressed: Judgement, path: list[str], operations: list[
         return Role.NONE
     if carries_card(action):
         return Role.CARD
-    polls = any(name.endswith(_WORDS["polls"]) or name.startswith("poll") for name in operations or path[-1:])
-    named = (*path, *operations)
+    named, polls = (*path, *operations), _polls(path, operations)
     if polls or any(name in _WORDS["check_names"] or any(word in name for word in _WORDS["checks"]) for name in named):
         return Role.FOLLOW_UP
     if checks:
@@ -75,6 +78,10 @@ def _role(action: Action, pressed: Judgement, path: list[str], operations: list[
     if judge(replace(action, control=None, ms_since_click=None, dialog="")).kind is Kind.PAYMENT:
         return Role.CHARGE
     return Role.ALONGSIDE if pressed.kind in _UNPLACED else Role.NONE
+
+
+def _polls(path: list[str], operations: list[str]) -> bool:
+    return any(name.endswith(_WORDS["polls"]) or name.startswith("poll") for name in operations or path[-1:])
 
 
 def _plain(name: str) -> str:

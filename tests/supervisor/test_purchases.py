@@ -79,6 +79,16 @@ def test_a_no_covers_retries_fallbacks_and_the_aged_order_but_not_a_new_press(wo
     assert len(world.asked) == 2
 
 
+def test_a_no_covers_the_banks_check_but_not_a_poll_or_a_later_sign_in(world, task, card):
+    early = world.send(task, f"{BANK}/3ds/method", {"id": 7}, age=5, **PRESS)
+    world.answer("deny")
+    late = world.send(task, f"{BANK}/3ds/authenticate", {"id": 7}, age=9, **PRESS)
+    poll = world.send(task, "/payment/status", {"id": 7}, age=9, **PRESS)
+    sign_in = world.send(task, "/authenticate", {"user": "reader"}, press="next", label="Sign in")
+    assert [each.went for each in (early, late, poll, sign_in)] == [False, False, True, True]
+    assert len(world.asked) == 1
+
+
 @pytest.mark.parametrize(
     ("url", "body", "how"),
     [

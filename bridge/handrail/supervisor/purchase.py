@@ -84,7 +84,8 @@ class Purchase:
         if leg.role is Role.PAGE:
             return self.is_sent and case.proposal.opens_page and not self._is_confirmed()
         if leg.role is Role.FOLLOW_UP:
-            return high or self.is_sent
+            # Once its click has aged, nothing else marks a bank's check, and that may complete a payment.
+            return high or self.is_sent or (not leg.polls and case.proposal.press in self.presses)
         if self.decided.done() and not self.is_sent:
             return self._was_pressed or leg.site != self.shop or self.parts[0].leg.site != self.shop
         counted = [part for part in self.parts if part.leg.role not in (Role.PAGE, Role.FOLLOW_UP)]

@@ -12,6 +12,7 @@ from tests.support.ways_out import button, post, press
 
 TEXT = "abcdefghijklmnopqrst"
 ORDER = "JSON.stringify({type: 'place_order', amount: '41.50', currency: 'EUR', cart: location.pathname})"
+LOOK = "JSON.stringify({type: 'cursor', x: 7})"
 
 
 def open_with_socket(site, page, html):
@@ -120,7 +121,7 @@ def test_an_action_that_is_refused_because_too_many_wait_is_recorded(rig, site, 
 
 
 def test_heartbeats_pass_a_held_socket_message_and_nothing_else_does(rig, site, page):
-    got = open_with_socket(site, page, button(f"socket.send({ORDER}); socket.send('look'); socket.send('2')"))
+    got = open_with_socket(site, page, button(f"socket.send({ORDER}); socket.send({LOOK}); socket.send('2')", "Next"))
     press(page)
     question = rig.question()
     page.evaluate("""socket.send('{"type":"ping","n":7}')""")
@@ -128,7 +129,7 @@ def test_heartbeats_pass_a_held_socket_message_and_nothing_else_does(rig, site, 
     assert sorted(got()) == ["2", '{"type":"ping","n":7}']
     rig.approve(question)
     rig.until(lambda: len(got()) == 4)
-    assert ("place_order" in got()[2], got()[3]) == (True, "look")
+    assert ("place_order" in got()[2], "cursor" in got()[3]) == (True, True)
 
 
 def test_two_files_too_large_to_see_are_not_repeats_of_each_other(rig, site, page, monkeypatch):
@@ -154,7 +155,7 @@ def test_paying_on_a_busy_shop_warns_of_another_sites_transfers_and_waits_for_th
     page.evaluate("new Promise((go) => { (window.stream = new EventSource('/stream')).onmessage = () => go() })")
     press(page)
     question = rig.question()
-    assert "still loading from localhost" in question.warnings[0].en
+    assert any("still loading from localhost" in warning.en for warning in question.warnings)
     rig.approve(question)
     page.wait_for_timeout(2000)  # longer than the shop's own requests are waited for
     site.go_on.set()
