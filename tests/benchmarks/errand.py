@@ -14,7 +14,7 @@ from handrail.journal.records import StepKind
 from handrail_lab import demo_agent as agent
 from handrail_lab.shop import PracticeShop
 from handrail_policies.actions import Risk
-from tests.benchmarks.timing import in_turns, row
+from tests.benchmarks.timing import cost_row, costs_in_turns, row
 from tests.support.differential import plain_page
 from tests.support.served import Served
 from tests.support.site import Site
@@ -53,7 +53,7 @@ def run():
                 traced.context.tracing.stop(path=folder / "trace.zip")
 
             works = (lambda: errand(plain, shop), with_tracing, lambda: errand(supervised, shop))
-            bare, tracing, guarded = in_turns(*works, rounds=ROUNDS)
+            bare, tracing, guarded = costs_in_turns(*works, rounds=ROUNDS)
             with closing(Journal.open(Home(folder))) as journal:
                 steps = journal.steps(journal.tasks()[0].id)
             owed = [s for s in steps if s.kind is StepKind.PAGE or (s.action and s.action.risk is not Risk.LOW)]
@@ -61,13 +61,13 @@ def run():
             pictures = sum(path.stat().st_size for path in (folder / "pictures").rglob("*") if path.is_file())
             images = (site.file(small_picture(), "image/png", ".png") for _ in range(200))
             heavy = site.url + site.page("".join(f"<img src={path}>" for path in images))
-            loads = in_turns(lambda: plain.goto(heavy), lambda: supervised.goto(heavy), rounds=ROUNDS)
+            loads = costs_in_turns(lambda: plain.goto(heavy), lambda: supervised.goto(heavy), rounds=ROUNDS)
         stored = (pictures + (folder / "journal.sqlite3").stat().st_size) / len(steps)
         trace = (folder / "trace.zip").stat().st_size / (len(steps) / ROUNDS)
     return [
-        row("A scripted errand", "a plain browser", guarded, bare, 1.1),
-        row("A page with 200 subresources", "a plain browser", loads[1], loads[0], 1.3),
-        row("The same errand", "Playwright's tracing", guarded, tracing, 1),
+        cost_row("A scripted errand", "a plain browser", guarded, bare, 1.1),
+        cost_row("A page with 200 subresources", "a plain browser", loads[1], loads[0], 1.3),
+        cost_row("The same errand", "Playwright's tracing", guarded, tracing, 1),
         row("Stored for each step", "Playwright's tracing", stored, trace, 1, "kB"),
         {
             "measure": "Pages and medium or high actions with no picture",

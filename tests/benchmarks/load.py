@@ -11,7 +11,7 @@ import threading
 import psutil
 from playwright.sync_api import sync_playwright
 
-from tests.benchmarks.timing import in_turns, row
+from tests.benchmarks.timing import cost_row, costs_in_turns, row
 from tests.support.differential import plain_page
 from tests.support.served import Served
 from tests.support.site import Site
@@ -79,12 +79,17 @@ def while_on(pages, work):
         for page in pages:
             page.evaluate(f"window.on = {state}")
 
-    return lambda: switch("true"), work, lambda: switch("false")
+    @contextlib.contextmanager
+    def turn():
+        switch("true")
+        yield work
+        switch("false")
+
+    return turn
 
 
 def compare(plain, supervised):
-    timings = in_turns(*plain, *supervised, rounds=ROUNDS)
-    return timings[4], timings[1]
+    return costs_in_turns(plain, supervised, rounds=ROUNDS)[::-1]
 
 
 def payments(site, plain, contexts):
@@ -110,7 +115,7 @@ def payments(site, plain, contexts):
     timings = compare(opened([plain.context] * 3), opened(contexts))
     for page in closing:
         page.close()
-    return row("Payments in 21 polling tabs of 3 agents", "a plain browser", *timings, 2)
+    return cost_row("Payments in 21 polling tabs of 3 agents", "a plain browser", *timings, 2)
 
 
 def typing(site, *pages):
@@ -127,7 +132,7 @@ def typing(site, *pages):
         return while_on([page], work)
 
     timings = compare(*map(opened, pages))
-    return row("Typing and saving among 20,000 changing nodes and 20 frames", "a plain browser", *timings, 1.5)
+    return cost_row("Typing and saving among 20,000 changing nodes and 20 frames", "a plain browser", *timings, 1.5)
 
 
 def add_agent(app, name):
