@@ -165,8 +165,13 @@ class Service:
     ) -> None:
         self._core.tasks.end(task, state, report=report, claimed_success=claimed)
 
-    async def browser_version(self) -> str:
-        return str((await (await self._rooms.browser()).cdp.send("Browser.getVersion"))["product"])
+    async def place_windows(self, task: Task, area: dict[str, int]) -> None:
+        """Where on the screen its windows open."""
+        (await self._rooms.browser()).tabs.areas[task] = area
+
+    async def check_browser(self) -> str:
+        """Which browser is used. Raises Fault if it lacks something."""
+        return await (await self._rooms.browser()).check()
 
     async def open_for_person(self, url: str = "chrome://newtab/") -> None:
         """A window of the person's own in the supervised browser: to sign in, or to check on a site."""

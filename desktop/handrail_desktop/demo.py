@@ -41,12 +41,15 @@ class Demo:
         self._service = service
         self._shop = shop
         self._jobs = Jobs()
-        self._task_id = ""
+        self.task_id = ""
 
-    async def run(self, slow: int = 0) -> None:
+    async def run(self, slow: int = 0, area: dict[str, int] | None = None) -> None:
+        """`area` is the place of the agent's window: its left, top, width and height."""
         service = self._service
         task = service.start_practice(_AGENT.say(service.language), _GOAL.say(service.language))
-        self._task_id = task.id
+        self.task_id = task.id
+        if area:
+            await service.place_windows(task, area)
         if service.headless:
             self._shop.switches.captcha_may_lapse = True
             service.events.subscribe(self._lift_captcha_on_resume)
@@ -74,7 +77,7 @@ class Demo:
         self._service.events.subscribe(self._answer_by_script)
         await self.run()
         journal = self._service.journal
-        if task := journal.task(self._task_id):
+        if task := journal.task(self.task_id):
             click.echo("\n".join(["", "The timeline:", *timeline_lines(task, journal.steps(task.id))]))
 
     def _answer_by_script(self, event: Event) -> None:

@@ -42,7 +42,8 @@ from handrail.browser.devtools.pipe import connect_pipe
 from handrail.browser.devtools.systems import SYSTEM
 async def main():
     (their_input, commands), (replies, their_output) = os.pipe(), os.pipe()
-    started = SYSTEM.start([sys.executable, "-c", sys.argv[1]], (their_input, their_output, commands, replies), sys.stderr)
+    ends = their_input, their_output, commands, replies
+    started = SYSTEM.start([sys.executable, "-c", sys.argv[1]], ends, sys.stderr)
     print(*(await (await connect_pipe(commands, replies)).send("Browser.getVersion"))["pids"], flush=True)
     sys.stdin.readline()
     started.kill(), started.kill()

@@ -24,7 +24,7 @@ SAVED = {
     "claude-code": f'{{\n  "numStartups": 3,\n  "projects": {{"/a": {{"mcpServers": {{"web": {PLAYWRIGHT}}}}}}}\n}}',
     "claude-desktop": f'{{\n\t"mcpServers": {{\n\t\t"web": {PLAYWRIGHT}\n\t}}\n}}\n',
     "cursor": f'{{"mcpServers":{{"web":{PLAYWRIGHT}}}}}',
-    "gemini": f'// mine\n{{\n  "mcp": {{}}, /* 空 */\n  "mcpServers": {{ // servers\n    "web": {PLAYWRIGHT},\n  }},\n}}\n',
+    "gemini": f'// mine\n{{\n  "mcp": {{}}, /* 空 */\n  "mcpServers": {{ // x\n    "web": {PLAYWRIGHT},\n  }},\n}}\n',
     "opencode": '{\n  "$schema": "https://a.example//b", // why\n  "mcp": {"web": {"command": ["playwright"]}}\n}\n',
     "openclaw": f"{{\n  // mine\n  mcp: {{ servers: {{ web: {PLAYWRIGHT}, }} }},\n  name: 'it\\'s {{',\n}}\n",
     "codex": '# mine\nmodel = "m"\n\n[mcp_servers.web]\ncommand = "playwright" # why\n\n# about it\n[tui]\na = 1\n',

@@ -71,3 +71,20 @@ def test_person_reads_the_banner_in_their_language_and_pictures_leave_it_out(bro
     picture = Image.open(io.BytesIO(until(lambda: tab.picture(Redactor())).data))
     assert min(picture.getpixel((picture.width // 2, 4))) > 245
     assert "HELD FOR YOU" in on_screen()
+
+
+def test_on_the_persons_turn_it_speaks_to_them_and_covers_nothing(browser):
+    tab = browser.open("<body style='margin:0;font:24px sans-serif'><p style='margin:8px'>Check at the top</p>")
+    tab.watch(mode="paused", notice="AGENT WAIT", for_person="THIS PAGE NEEDS YOU")
+
+    def on_screen():
+        return text_in(base64.b64decode(tab.send("Page.captureScreenshot")["data"]))
+
+    seen = on_screen()
+    assert seen.index("Check at the top") < seen.index("THIS PAGE NEEDS YOU") and "AGENT" not in seen
+    assert "AGENT WAIT" in tab.js("document.body.innerText")
+    tab.js("document.body.insertAdjacentHTML('beforeend', '<p style=position:fixed;bottom:0;margin:8px>Continue')")
+    until(lambda: all(words in on_screen() for words in ("Continue", "NEEDS YOU")))
+    tab.js("document.body.textContent = 'A page that is full of words. '.repeat(500)")
+    until(lambda: "NEEDS YOU" not in on_screen())
+    assert "AGENT WAIT" in tab.js("document.body.innerText")

@@ -24,6 +24,8 @@ T = TypeVar("T")
 
 _NEW_SITE = Wording("Let {agent} go to {host}?")
 _NOT_GRANTED = Wording("This site is not among those that you gave this agent.")
+_ANSWER = Wording("Your answer to the check on {host}")
+_ANSWERED = Wording("The page sent it when you passed its check.")
 
 
 class Judge(Protocol):
@@ -80,6 +82,16 @@ class KnownToChannel:
             case.judged = replace(known, amount=known.amount or judged.amount)
         if case.proposal.must_ask:
             case.must_ask()
+
+
+class OwnAnswer:
+    """Names the person's answer to a check. It lowers no risk, and what does more than answer keeps its own name."""
+
+    def weigh(self, case: Case) -> None:
+        plain = case.judged.risk is not Risk.HIGH and case.judged.kind in (Kind.SIGN_IN, Kind.PREVIEW, Kind.OTHER)
+        if case.proposal.answers_check and plain:
+            case.proposal = replace(case.proposal, summary=_ANSWER.format(host=host_of(case.action.url)))
+            case.judged = replace(case.judged, reason=_ANSWERED)
 
 
 class GrantedSites:

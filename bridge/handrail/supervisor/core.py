@@ -5,7 +5,7 @@ from collections.abc import Callable
 from handrail.journal import Journal
 from handrail.supervisor.ahead import Ahead, Secrets
 from handrail.supervisor.asking import Asking
-from handrail.supervisor.assessment import Assessor, Corrections, GrantedSites, Judge, KnownToChannel
+from handrail.supervisor.assessment import Assessor, Corrections, GrantedSites, Judge, KnownToChannel, OwnAnswer
 from handrail.supervisor.budgets import Budgets
 from handrail.supervisor.bulk import Bulk
 from handrail.supervisor.chatter import Chatter
@@ -84,6 +84,7 @@ class Core:
         judges: list[Judge] = [
             Corrections(policy_file),
             KnownToChannel(),
+            OwnAnswer(),
             repeats,
             lending,
             self.disclosure,

@@ -59,6 +59,8 @@ class Keeper:
         passing = judgement.risk is Risk.LOW and judgement.kind in _PASSING
         if case.proposal.undo_of or (passing and case.action.method not in ("PUT", "PATCH")):
             return
+        if case.proposal.answers_check and case.proposal.summary:
+            return
         owed = judgement.risk is Risk.MEDIUM or case.decision.handling is Handling.KEEP or reverse is not None
         if case.by_person:
             answers_check = self.pauses.needs_person(case.task) and judgement.kind not in (Kind.EDIT, Kind.MESSAGE)

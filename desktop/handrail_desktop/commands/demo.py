@@ -5,12 +5,13 @@ import sys
 import click
 
 from handrail.home import Home
-from handrail.service import Service
+from handrail.service import AlreadyRunning, Service
 from handrail.service_thread import ServiceThread
-from handrail_desktop.demo import WATCHABLE_MS, Demo, practice_shop
-from handrail_desktop.opening import open_window
+from handrail_desktop.demo import Demo, practice_shop
+from handrail_desktop.opening import handed_to_window, open_window
 from handrail_desktop.qt_check import has_display
 from handrail_desktop.terminal.session import run_in_terminal
+from handrail_desktop.wishes import Wish
 
 _NO_SCREEN = "The browser has no window here, so on resume the practice shop switches its own CAPTCHA off."
 
@@ -18,14 +19,15 @@ _NO_SCREEN = "The browser has no window here, so on resume the practice shop swi
 @click.command()
 def demo() -> None:
     """Watch a scripted agent run errands in a practice shop. No real money moves."""
-    with practice_shop() as shop:
-        if has_display():
-
-            def begin(thread: ServiceThread) -> None:
-                thread.submit(lambda: Demo(thread.service, shop).run(slow=WATCHABLE_MS))
-
-            sys.exit(open_window(when_ready=begin))
+    if has_display():
+        sys.exit(open_window(wish=Wish.DEMO))
+    try:
         service = Service(Home.find(), headless=True)
+    except AlreadyRunning:
+        if handed_to_window(Wish.DEMO):
+            return
+        raise
+    with practice_shop() as shop:
         if sys.stdin and sys.stdin.isatty():
             click.echo(f"There is no display, so the demo runs here and asks you.\n{_NO_SCREEN}")
             run_in_terminal(service, Demo(service, shop).run, as_json=False)

@@ -68,7 +68,7 @@ def _browser() -> str:
         service = Service(trial, headless=True, keyring=NoKeyring())  # type: ignore[no-untyped-call]
         try:
             with ServiceThread(service) as thread:
-                return thread.call(service.browser_version)
+                return thread.call(service.check_browser)
         finally:
             for browser in browsers:
                 shutil.rmtree(browser.reachable(trial.browser_folder), ignore_errors=True)

@@ -8,13 +8,14 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from types import TracebackType
 
-from PySide6.QtCore import QEventLoop, QSocketNotifier, Qt, QTimer
+from PySide6.QtCore import QEventLoop, QFileSystemWatcher, QSocketNotifier, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QDialog
 
 from handrail.faults import Fault
 from handrail.service import Service
 from handrail.service_thread import ServiceThread
 from handrail.supervisor.events import StatusChanged
+from handrail_desktop import wishes
 from handrail_desktop.window.context import WindowContext, explain
 from handrail_desktop.window.kit import language, theme
 from handrail_desktop.window.kit.controls import Button, Text
@@ -28,18 +29,20 @@ _UNSEEN_PLATFORMS = ("offscreen", "minimal")
 
 
 def run_window(
-    make_service: Callable[[], Service],
+    make_service: Callable[[], Service | None],
     *,
+    demo: bool = False,
     when_ready: Callable[[ServiceThread], None] | None = None,
     in_tray: bool = False,
 ) -> int:
     """Returns when the person quits. `when_ready` is called on this thread once the browser runs, and must not linger.
 
-    A Fault at the start is shown for a while, and then raised.
+    `make_service` gives None if another window does the work. A Fault at the start is shown, and then raised.
     """
     app = _application()
     try:
-        _run(app, ServiceThread(make_service()), when_ready, in_tray)
+        if service := make_service():
+            _run(app, ServiceThread(service), demo, when_ready, in_tray)
     except Fault as fault:
         if app.platformName() not in _UNSEEN_PLATFORMS:
             _show_fault(fault)
@@ -58,7 +61,11 @@ def _application() -> QApplication:
 
 
 def _run(
-    app: QApplication, thread: ServiceThread, when_ready: Callable[[ServiceThread], None] | None, in_tray: bool
+    app: QApplication,
+    thread: ServiceThread,
+    demo: bool,
+    when_ready: Callable[[ServiceThread], None] | None,
+    in_tray: bool,
 ) -> None:
     loop, failures = QEventLoop(), list[BaseException]()
     context = WindowContext(thread)
@@ -71,13 +78,15 @@ def _run(
             start.result()
             context.starting = False
             context.announce(StatusChanged())
+            if demo:
+                context.demo_wanted.emit()
             if when_ready:
                 when_ready(thread)
         except Exception as error:
             failures.append(error)
             loop.quit()
 
-    with _quitting_on_signals(loop.quit), _reporting_errors(context):
+    with _quitting_on_signals(loop.quit), _reporting_errors(context), _granting_wishes(window):
         start = thread.start()
         try:
             window.step_aside() if in_tray else window.show()
@@ -91,6 +100,22 @@ def _run(
             window.deleteLater()
     if failures:
         raise failures[0]
+
+
+@contextlib.contextmanager
+def _granting_wishes(window: MainWindow) -> Iterator[None]:
+    home = window.context.service.home
+
+    def grant() -> None:
+        for wish in wishes.take(home):
+            window.come_forward()
+            if wish is wishes.Wish.DEMO:
+                window.context.demo_wanted.emit()
+
+    with wishes.listening(home) as folder:
+        QFileSystemWatcher([str(folder)], window).directoryChanged.connect(grant)
+        QTimer.singleShot(0, window, grant)
+        yield
 
 
 @contextlib.contextmanager

@@ -40,6 +40,7 @@ class WindowContext(QObject):
     page_wanted = Signal(str)  # a page's `name`
     task_wanted = Signal(str, str)  # a task's id, and a step's or ""
     undo_wanted = Signal(str)  # an action's id
+    demo_wanted = Signal()
     looks_changed = Signal()
     _finished = Signal(object)
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 from handrail import undo
 from handrail_desktop.window.bars import ActivityBar, Notices
 from handrail_desktop.window.context import WindowContext
+from handrail_desktop.window.demo_show import DemoShow
 from handrail_desktop.window.feed import News
 from handrail_desktop.window.kit.language import Words
 from handrail_desktop.window.kit.panels import STRETCH, Confirmation, column, frame, row
@@ -26,6 +27,7 @@ from handrail_policies.wording import Wording, counted
 
 _USUAL_SIZE = QSize(1240, 820)
 _PAGE_WIDTH = 748  # every page fits into it
+_BAR_WIDTH = 900  # with less, the words of its buttons would crowd out who is working
 _ENDED = Wording("{agent}'s task has ended. {report}")
 _NO_KEYRING = Wording(
     "Handrail has nowhere to keep its key on this computer, so the earlier values cannot be read after a restart."
@@ -49,6 +51,7 @@ class MainWindow(QWidget):
         self._pages: dict[str, Page] = {}
         self._stack = QStackedWidget()
         self.questions = QuestionQueue(context, self)
+        self._demo = DemoShow(context, self)
         self.sidebar = Sidebar(context)
         self.tabs = SetUpTabs(context)
         self._above = frame(row(self.tabs, STRETCH, margins=(28, 12, 28, 0)))
@@ -70,6 +73,8 @@ class MainWindow(QWidget):
         context.page_wanted.connect(self.open_page)
         context.task_wanted.connect(self.open_task)
         context.undo_wanted.connect(self._open_undo)
+        context.demo_wanted.connect(self._demo.start)
+        self._demo.ended.connect(self._sum_up)
         self.open_page(TasksPage.name)
         self._stack.setFocus()
 
@@ -119,7 +124,7 @@ class MainWindow(QWidget):
         )
 
     def put_away(self) -> None:
-        self.context.remember("geometry", bytes(self.saveGeometry().toBase64().data()).decode())
+        self.context.remember("geometry", bytes(self._demo.geometry_to_keep().toBase64().data()).decode())
         self.questions.close()
         self.tray.hide()
         self.tray.menu.deleteLater()
@@ -127,6 +132,7 @@ class MainWindow(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.sidebar.set_narrow(self.width() < self.sidebar.wide + _PAGE_WIDTH)
+        self.bar.steering.set_narrow(self.width() - self.sidebar.width() < _BAR_WIDTH)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         app = QApplication.instance()
@@ -156,6 +162,13 @@ class MainWindow(QWidget):
             (Wording("Show the changes"), "primary", partial(self.open_page, UndoPage.name)),
         )
 
+    def _sum_up(self, task_id: str) -> None:
+        page = self.open_page(TasksPage.name)
+        assert isinstance(page, TasksPage)
+        page.open_task(task_id)
+        page.view.tabs.setCurrentIndex(1)
+        self.come_forward()
+
     def _open_undo(self, action_id: str) -> None:
         page = self.open_page(UndoPage.name)
         assert isinstance(page, UndoPage)
@@ -177,7 +190,9 @@ class MainWindow(QWidget):
 
     def _report(self, task_id: str) -> None:
         task = self.context.journal.task(task_id)
-        # An undo reports itself, where it was asked for.
+        # An undo reports itself, where it was asked for, and the demo ends on its summary.
+        if task_id == self._demo.task_id:
+            return
         if task and task.agent != undo.AGENT and (task.low or task.medium or task.high or task.goal):
             report = short_report(task, self.context.journal.actions(task_id))
             tone = "caution" if task.disputed else "accent"

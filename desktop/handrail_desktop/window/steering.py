@@ -85,6 +85,12 @@ class Steering(QWidget):
         self.setLayout(row(*self._buttons.values(), gap=6))
         self.follow(Activity.of(context, task_id))
 
+    def set_narrow(self, narrow: bool) -> None:
+        for control, button in self._buttons.items():
+            if control.look == "plain" and button.bare != narrow:
+                button.bare = narrow
+                button.present()
+
     def follow(self, activity: Activity) -> None:
         for control, button in self._buttons.items():
             button.setEnabled(control.applies(activity))

@@ -36,7 +36,6 @@ def test_a_person_solves_the_captcha_denies_one_payment_and_approves_the_next(tm
             agent = screen.start(command, stdout=subprocess.PIPE)
             if shop.switches.captcha:
                 screen.window("Your turn")
-                screen.find("retry")  # the banner moves the page down
                 screen.click(*screen.find("robot"))
             screen.window("Approval needed")
             assert shop.store.writes("/checkout") == []
@@ -57,3 +56,15 @@ def test_a_person_solves_the_captcha_denies_one_payment_and_approves_the_next(tm
     ]
     assert [step.input for step in steps if "Card number" in step.sentence.en] == ["•••• 1111"] * 2
     assert any(step.picture for step in steps)
+
+
+def test_the_demo_runs_in_the_open_window_and_beside_the_browser(tmp_path):
+    handrail, home = [sys.executable, "-m", "handrail_desktop"], {"HANDRAIL_HOME": str(tmp_path)}
+    with Screen(1440, 900) as screen:
+        screen.start(handrail, home)
+        window = screen.window("^Handrail$")
+        second = screen.start([*handrail, "demo"], home, stdout=subprocess.PIPE)
+        assert b"the demo runs in its window" in second.communicate(timeout=PATIENCE)[0]
+        browser = screen.window("Lantern Books")
+        assert screen.point(-1, 0, browser)[0] < screen.point(0, 0, window)[0] < screen.point(-1, 0, window)[0] < 1440
+        assert screen.size_of(browser)[0] >= 500

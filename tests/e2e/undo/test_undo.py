@@ -180,6 +180,8 @@ def test_the_persons_own_answer_to_a_captcha_is_no_entry(rig, shop, page):
     assert rig.ending(question).ending is Ending.RESUMED
     agent.wait_for_card_form(page)
     assert entries(rig) == []
+    [answer] = [step for step in rig.steps() if step.action and step.url.endswith("/captcha")]
+    assert answer.sentence.en == "Your answer to the check on 127.0.0.1"
 
 
 LIST = """<title>People</title><ul></ul><dialog><form>

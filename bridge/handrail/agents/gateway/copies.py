@@ -71,7 +71,8 @@ class Copies:
     async def before_document(self, tab: Tab, url: str) -> None:
         """The browser cannot list the origins that store something, so each is copied when it is first opened."""
         copy = next((each for each in self._copies.values() if each.context == tab.context), None)
-        origin = "{0.scheme}://{1}".format(parts := urlsplit(url), parts.netloc.rpartition("@")[2])
+        parts = urlsplit(url)
+        origin = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
         if copy is None or origin in copy.storage or not covers(copy.sites, url):
             return
         async with self._turn:

@@ -62,7 +62,7 @@ class Installed:
 
 
 def installed_browsers() -> list[Installed]:
-    """The one that HANDRAIL_BROWSER names, or else each once, with confined ones last. Raises Fault if there is none."""
+    """The one that HANDRAIL_BROWSER names, or else each once, with confined ones last. Raises Fault if none."""
     if chosen := named_browser():
         if program := shutil.which(os.path.expanduser(chosen)):
             return [Installed.at(program)]

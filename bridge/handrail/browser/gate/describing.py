@@ -25,6 +25,7 @@ from handrail_policies.sites import origin_of, path_of
 
 RELINK_SECONDS = 2.0
 SETTLE_TRIES = 3
+_ANSWER_BYTES = 64 * 1024
 
 _CHALLENGE_PATH = re.compile(r"captcha|turnstile|/cdn-cgi/challenge|/challenge/?$", re.IGNORECASE)
 
@@ -102,6 +103,7 @@ class Describer:
             and tab.owner.handed_over
             and (request is None or request.writes)
             and not self._answers_challenge(tab.owner, action),
+            answers_check=cause is None and tab.checked == tab.loader != "" and _is_only_an_answer(action),
             known=tab.owner.known if cause and request and request.writes else None,
             undo_of=tab.owner.undo_of,
             trail=_trail(origin, cause, typed=typed),
@@ -160,6 +162,11 @@ class Describer:
         if action.method in ("GET", "HEAD", "OPTIONS") and judge(action).risk is Risk.LOW:
             return None
         return Described(self._stray_task(), Proposal(action), None, None)
+
+
+def _is_only_an_answer(action: Action) -> bool:
+    body = action.body[:_ANSWER_BYTES].decode(errors="replace").lower()
+    return "passw" not in body and any(map(_CHALLENGE_PATH.search, (path_of(action.url), body)))
 
 
 def _trail(tab: Tab, cause: Cause | None, *, typed: bool) -> Trail:

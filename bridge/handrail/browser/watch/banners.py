@@ -14,7 +14,7 @@ from handrail.supervisor.proposals import Clearance, Hold
 from handrail.supervisor.retries import TRY_AGAIN
 from handrail_policies.wording import Wording
 
-# The English for agents is in notices.py. These stand above it, for a person who reads another language.
+# The English for agents is in notices.py. The person reads these: above it, or in a pause instead of it.
 _PAUSED = Wording("Handrail has paused the agent.")
 _NEEDED = Wording("This page needs you. The agent is paused until you are done.")
 _ASKED = Wording("Handrail is waiting for your approval. Nothing has been sent yet.")
@@ -98,14 +98,9 @@ class Banners:
         task = tab.owner.task
         if self._pauses.is_paused(task):
             words = _NEEDED if self._pauses.needs_person(task) else _PAUSED
-            return TabState(
-                mode="paused", notice=notices.why_paused(self._pauses, task), for_person=self._translated(words)
-            )
+            return TabState(mode="paused", notice=notices.why_paused(self._pauses, task), for_person=self._say(words))
         if holds := self._waiting.get(tab):
             notice, words = (notices.WAITING, _ASKED) if any(h.asked for h in holds) else (notices.DELAYED, _DELAYED)
-            return TabState(mode="waiting", notice=notice, for_person=self._translated(words))
+            return TabState(mode="waiting", notice=notice, for_person=self._say(words))
         loads, notice = self._refused.get(tab, (-1, ""))
-        return TabState(notice=notice, for_person=self._translated(_NOT_SENT)) if loads == tab.loads else TabState()
-
-    def _translated(self, words: Wording) -> str:
-        return "" if (said := self._say(words)) == words.en else said
+        return TabState(notice=notice, for_person=self._say(_NOT_SENT)) if loads == tab.loads else TabState()

@@ -16,6 +16,7 @@ from handrail_policies.sites import host_of
 from handrail_policies.wording import Wording
 
 LOOK_SECONDS = 1.0
+ANSWER_SECONDS = 5.0  # a page sends the answer just after its check has gone
 
 _HEADLINE = Wording("{host} needs you")
 _IN_THE_BROWSER = Wording(
@@ -75,6 +76,7 @@ class Challenges:
         )
         self._open[tab] = challenge = _Open(question, in_page)
         self._asked_about[tab] = tab.loads
+        tab.checked = tab.loader
         self._causes.freeze(tab)
         self._cdp.post("Target.activateTarget", {"targetId": tab.id})
         self._jobs.start(self._follow(tab, challenge))
@@ -95,5 +97,10 @@ class Challenges:
             if self._open.get(tab) is challenge:
                 del self._open[tab]
                 self._causes.thaw(tab)
+                asyncio.get_running_loop().call_later(ANSWER_SECONDS, self._forget, tab)
             if question.ending is not Ending.RESUMED:
                 self._asked_about.pop(tab, None)
+
+    def _forget(self, tab: Tab) -> None:
+        if tab not in self._open:
+            tab.checked = ""

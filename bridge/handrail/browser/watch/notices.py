@@ -14,7 +14,6 @@ WAITING = (
     "Do not retry, reload or leave this page. Wait, then read the page again."
 )
 DELAYED = "Handrail will send this action shortly. Do not retry, reload or leave this page. Wait, then read it again."
-# The person reads these two as well, while working in the page.
 PAUSED = "Handrail has paused this task for the person. Agent: do not act or retry. Wait until this notice is gone."
 CHALLENGE = (
     "Handrail has paused this task, because the page needs the person. "

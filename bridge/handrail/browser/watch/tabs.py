@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from urllib.parse import urlsplit
+from weakref import WeakKeyDictionary
 
 from handrail.browser.devtools.cdp import Cdp, CdpError, Json
 from handrail.jobs import Jobs
@@ -56,6 +57,7 @@ class Tab:
     placed: asyncio.Event = field(default_factory=asyncio.Event)  # set once `owner` is known
     loads: int = 0  # how many documents it has shown
     loader: str = ""  # the browser's id for the one that it shows
+    checked: str = ""  # the `loader` that shows a check for the person, or did a moment ago
     closed: bool = False
     gestures: tuple[Gesture, ...] = ()  # the latest things that were done in it
 
@@ -83,6 +85,7 @@ class Tabs:
         self._has_service_workers = False
         self.newcomer: Callable[[], Owner] | None = None  # owns each tab, where only supervised ones are attached
         self._keeper: Tab | None = None
+        self.areas: WeakKeyDictionary[Task, Json] = WeakKeyDictionary()  # where a task's windows open
         cdp.on("Target.attachedToTarget", self._on_attached)
         cdp.on("Target.detachedFromTarget", self._on_detached)
         cdp.on("Page.frameAttached", self._on_frame)
@@ -133,6 +136,8 @@ class Tabs:
         """Open a tab with `Target.createTarget`, for an owner or (None) for the person."""
         if not params.get("browserContextId") and params is not _KEEPER:
             await self.keep_open()
+        if owner and params.get("newWindow"):
+            params = params | self.areas.get(owner.task, {})
         reply = self._cdp.send("Target.createTarget", params)
         reply.add_done_callback(lambda _: self._note_created(reply, owner))
         self._creating.add(reply)

@@ -82,7 +82,7 @@ class TasksPage(Page):
         self.setLayout(column(self._stack, margins=MARGINS))
         if not context.preference("welcomed") and not context.journal.tasks(limit=1):
             self._stack.setCurrentIndex(
-                self._stack.addWidget(welcome(context, self._connect, self._show_demo, self._end_welcome))
+                self._stack.addWidget(welcome(context, self._connect, context.demo_wanted.emit, self._end_welcome))
             )
         here = Qt.ShortcutContext.WidgetWithChildrenShortcut
         QShortcut(QKeySequence("Escape"), self.view, self.show_list, context=here)
@@ -180,14 +180,6 @@ class TasksPage(Page):
     def _end_welcome(self) -> None:
         self.context.remember("welcomed", "yes")
         self.show_list()
-
-    def _show_demo(self) -> None:
-        from handrail_desktop.demo import WATCHABLE_MS, Demo, practice_shop  # its web server would slow every start
-
-        self._end_welcome()
-        # The shop stays open afterwards, so that the agent's changes can be undone.
-        demo = Demo(self.context.service, self.context.until_quit.enter_context(practice_shop()))
-        self.context.ask(lambda: demo.run(slow=WATCHABLE_MS))
 
     def _connect(self) -> None:
         self._end_welcome()

@@ -13,7 +13,12 @@ const BANNER_STYLE = `
     font: 600 16px/1.4 system-ui, sans-serif; overflow-wrap: anywhere;
   }
   p { margin: 0; }
-  p:not(:empty) + slot { display: block; font-size: 13px; font-weight: 400; }`;
+  p:not(:empty) + slot { display: block; font-size: 13px; font-weight: 400; }
+  div[data-place] { position: fixed; inset-inline: 0; }
+  div[data-place] slot { height: 0 !important; overflow: hidden; }
+  div[data-place=none] { clip-path: inset(50%); }`;
+const BANNER_LOOK_MS = 500;
+const BANNER_GRID = 14;
 
 /** What is drawn. Neither the page nor an agent's text of it reaches in here. */
 const bannerBox = /** @type {{box?: HTMLElement, pictures: number}} */ ({ pictures: 0 });
@@ -33,15 +38,23 @@ class Banner {
   #element;
   #notice = "";
   #forPerson = "";
+  /** @type {ReturnType<typeof setInterval> | undefined} */
+  #giving;
 
   /**
    * @param {string} notice "" for none
-   * @param {string} forPerson the same in the person's language, if that is another
+   * @param {string} forPerson what the person reads, in their language
+   * @param {boolean} personsTurn only the person's words are drawn, and only where they cover nothing
    */
-  show(notice, forPerson = "") {
+  show(notice, forPerson = "", personsTurn = false) {
     this.#notice = notice;
     this.#forPerson = forPerson;
     this.keep();
+    clearInterval(this.#giving);
+    bannerBox.box?.removeAttribute("data-place");
+    if (!notice || !personsTurn) return;
+    giveWay();
+    this.#giving = setInterval(giveWay, BANNER_LOOK_MS);
   }
 
   /** Put the banner back if the page has removed or covered it. */
@@ -62,6 +75,40 @@ class Banner {
     place.append(this.#element);
     this.#element.showPopover?.();
   }
+}
+
+/** Moving the page instead would move what the person or the agent is about to click. */
+function giveWay() {
+  const box = bannerBox.box;
+  if (!box?.isConnected) return;
+  const stays = box.dataset.place === "free";
+  box.dataset.place ??= "none";
+  const [height, now] = [box.offsetHeight, box.offsetTop];
+  if (stays && isBlank(now, height)) return;
+  const places = [0];
+  for (let top = innerHeight - height; top > 0; top -= height / 2) places.push(top);
+  const free = places.find((top) => isBlank(top, height));
+  box.dataset.place = free === undefined ? "none" : "free";
+  box.style.top = `${free ?? 0}px`;
+}
+
+/** Whether a strip across the viewport shows only backgrounds. @param {number} top @param {number} height */
+function isBlank(top, height) {
+  for (let y = top + 2; y < top + height + BANNER_GRID / 2; y += BANNER_GRID) {
+    for (let x = 2; x < innerWidth; x += BANNER_GRID) {
+      const element = document.elementFromPoint(x, y);
+      if (element && !isBackground(element)) return false;
+    }
+  }
+  return true;
+}
+
+/** @param {Element} element */
+function isBackground(element) {
+  const holdsOthers = element.childElementCount > 0 || element.clientWidth >= document.documentElement.clientWidth;
+  const hasText = [...element.childNodes].some((node) => node instanceof Text && node.data.trim());
+  const isLayout = element.matches("html, body, div, main, section, article, aside, header, footer, nav, form, ul");
+  return isLayout && holdsOthers && !hasText && !shadowOf(element);
 }
 
 function makeBanner() {

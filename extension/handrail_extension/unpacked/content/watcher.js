@@ -83,7 +83,7 @@ class Watcher {
     if (isPaused && this.#isSupervised) this.#recorder.flush();
     const isResuming = this.#isPaused && !isPaused;
     this.#isPaused = isPaused;
-    if (window === top) this.#banner.show(state.notice, state.for_person);
+    if (window === top) this.#banner.show(state.notice, state.for_person, state.mode === "paused");
     if (isResuming) this.edits.look();
     if (!this.#isSupervised) {
       this.#isSupervised = true;
