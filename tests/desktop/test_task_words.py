@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from handrail.journal.records import Decider
-from handrail_desktop.window.replay.report import short_report, title
+from handrail.journal.report import short_report, title
 from handrail_policies.actions import Kind, Risk, State
 from handrail_policies.wording import Wording
 from tests.support.journals import action, task

@@ -1,6 +1,6 @@
 """Tasks, their replay, receipts and the Undo list, from the journal, where all is redacted already."""
 
-from handrail.journal import Journal, names
+from handrail.journal import Journal, names, report
 from handrail.journal.records import ActionRecord, StepRecord, TaskRecord, TaskState, UndoKind, UndoRecord, UndoState
 from handrail.phone.cards import Button, Card, Note, Tone, changed, request_text
 from handrail.protocol.commands import Settle, Undo
@@ -18,7 +18,6 @@ _OUTCOME_TONES: dict[State | None, Tone] = {
     State.FAILED: "danger",
 }
 _NEEDS_CHECK: Note = (Wording("Needs checking"), "caution")
-_DISPUTE: Note = (Wording("The agent reported success, but the evidence disagrees."), "caution")
 
 
 def risk_mark(risk: Risk) -> Note:
@@ -26,14 +25,14 @@ def risk_mark(risk: Risk) -> Note:
 
 
 def tasks(journal: Journal) -> list[Card]:
-    return [_task(task, link=f"#tasks/{task.id}") for task in journal.tasks(limit=SHOWN)]
+    return [_task(journal, task, link=f"#tasks/{task.id}") for task in journal.tasks(limit=SHOWN)]
 
 
 def replay(journal: Journal, task_id: str, start: int) -> list[Card]:
     if (task := journal.task(task_id)) is None:
         return []
     steps = journal.step_range(task_id, start, SHOWN + 1, background=False)
-    cards = [_task(task), *(_step(step) for step in steps[:SHOWN])]
+    cards = [_task(journal, task), *(_step(step) for step in steps[:SHOWN])]
     if len(steps) > SHOWN:
         cards.append(Card("later", Wording("Later steps"), link=f"#tasks/{task_id}/{start + SHOWN}"))
     return cards
@@ -91,16 +90,19 @@ def _sure() -> Wording:
     return Wording("Have you checked this on the site, or with your bank?")
 
 
-def _task(task: TaskRecord, link: str = "") -> Card:
+def _task(journal: Journal, task: TaskRecord, link: str = "") -> Card:
+    is_told = link and (task.goal or not (task.medium or task.high))  # a list reads only what its titles need
+    actions = [] if is_told else journal.actions(task.id)
     counts = ((Wording("{n} high"), task.high, Risk.HIGH), (Wording("{n} medium"), task.medium, Risk.MEDIUM))
     state: Note = (names.TASK_STATES[task.state], "accent" if task.state is TaskState.RUNNING else "quiet")
     return Card(
         task.id,
-        task.goal or ", ".join(task.sites[:3]) or Wording("Task of {agent}").format(agent=task.agent),
-        detail=task.agent,
+        report.title(task, actions),
+        above=task.agent,
+        detail="" if link else report.short_report(task, actions),
         at=task.started_at,
         marks=[state, *((words.format(n=n), _RISK_TONES[risk]) for words, n, risk in counts if n)],
-        notes=[_DISPUTE] if task.disputed else [],
+        notes=[(report.DISPUTE, "caution")] if task.disputed else [],
         facts=[(Wording("Agent says"), task.report)] if task.report and not link else [],
         link=link,
     )

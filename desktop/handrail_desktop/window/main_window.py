@@ -7,6 +7,7 @@ from PySide6.QtGui import QCloseEvent, QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
 from handrail import undo
+from handrail.journal.report import short_report
 from handrail_desktop.window.bars import ActivityBar, Notices
 from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.demo_show import DemoShow
@@ -19,7 +20,6 @@ from handrail_desktop.window.pages.tasks import TasksPage
 from handrail_desktop.window.pages.undo import UndoPage
 from handrail_desktop.window.pages.waiting import WaitingPage
 from handrail_desktop.window.questions.queue import QuestionQueue
-from handrail_desktop.window.replay.report import short_report
 from handrail_desktop.window.sidebar import NARROW, SetUpTabs, Sidebar
 from handrail_desktop.window.steering import Activity
 from handrail_desktop.window.tray import Tray

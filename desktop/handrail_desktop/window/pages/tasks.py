@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from handrail.journal import names
 from handrail.journal.records import TaskRecord
+from handrail.journal.report import title
 from handrail.supervisor.events import PausesChanged
 from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.feed import News
@@ -16,7 +17,6 @@ from handrail_desktop.window.kit.lists import RecordList, Row
 from handrail_desktop.window.kit.panels import column, empty_state, frame, row
 from handrail_desktop.window.pages.page import MARGINS, Page
 from handrail_desktop.window.pages.welcome import CONNECT, welcome
-from handrail_desktop.window.replay.report import title
 from handrail_desktop.window.replay.summary import VERDICTS
 from handrail_desktop.window.replay.task_view import TaskView
 from handrail_policies.wording import Wording, joined

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 
 from handrail.journal.records import StepRecord, TaskRecord, TaskState
+from handrail.journal.report import short_report
 from handrail_desktop.window.kit import marks
 from handrail_desktop.window.kit.controls import Button, Chip, Text
 from handrail_desktop.window.kit.language import clock
 from handrail_desktop.window.kit.lists import RecordList, Row
 from handrail_desktop.window.kit.marks import Mark
 from handrail_desktop.window.kit.panels import STRETCH, Part, card, facts, row
-from handrail_desktop.window.replay.report import short_report
 from handrail_policies.wording import Wording, joined
 
 _HAPPENED, _RECEIPTS = Wording("What happened"), Wording("Receipts")

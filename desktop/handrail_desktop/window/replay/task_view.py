@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from handrail.journal.export import export_task
 from handrail.journal.records import TaskRecord, TaskState
+from handrail.journal.report import DISPUTE, title
 from handrail.supervisor.events import OutcomeFound, PausesChanged, TaskChanged, TaskEnded, UndoListChanged
 from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.errand_draft import errand_offer
@@ -17,7 +18,6 @@ from handrail_desktop.window.kit.language import Words, say, when
 from handrail_desktop.window.kit.panels import STRETCH, Banner, Confirmation, Slot, column, row, scrolling
 from handrail_desktop.window.kit.theme import Tone
 from handrail_desktop.window.replay.player import Player
-from handrail_desktop.window.replay.report import DISPUTE, title
 from handrail_desktop.window.replay.summary import summary
 from handrail_desktop.window.steering import Steering
 from handrail_desktop.window.undo_task import undo_task_button

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 
 from handrail.journal.records import Decider, StepRecord, TaskRecord
-from handrail_desktop.window.kit.language import Words
 from handrail_policies.actions import Kind, Risk, State
 from handrail_policies.wording import Wording, counted, joined, paragraph
 
@@ -17,7 +16,7 @@ _VOID = (State.FAILED, State.UNDONE)
 _NAMED_AT_MOST = 3
 
 
-def title(task: TaskRecord, actions: Sequence[StepRecord]) -> Words:
+def title(task: TaskRecord, actions: Sequence[StepRecord]) -> Wording | str:
     """Its goal, or else the weightiest thing that it sent."""
     if task.goal:
         return task.goal
