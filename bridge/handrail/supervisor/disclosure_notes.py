@@ -33,6 +33,7 @@ class DisclosureNotes:
     def __init__(self) -> None:
         self.given: set[tuple[str, str]] = set()  # a detail's key, and who has been given it
         self.reading: set[asyncio.Task[None]] = set()
+        self.awaited = asyncio.Event()  # a request waits for them, so they rest no longer
         self.placed: dict[str, tuple[str, ...]] = {}  # by tab, the stand-ins put into it after a take-over
         self._lock = threading.Lock()
         self._unsearched: deque[_Page] = deque(maxlen=MAX_UNSEARCHED)
@@ -52,7 +53,9 @@ class DisclosureNotes:
     async def catch_up(self) -> None:
         """Wait for the pages that are being read."""
         if self.reading:
+            self.awaited.set()
             await asyncio.wait(self.reading, timeout=READ_SECONDS)
+            self.awaited.clear()
 
     def note_page(self, url: str, text: str, values: tuple[str, ...] = ()) -> None:
         """Searching is slow, and most tasks stay on one site, so it waits until something goes to another."""

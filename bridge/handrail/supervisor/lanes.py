@@ -12,6 +12,7 @@ from handrail.jobs import first_of
 REPLY_SECONDS = 1.0  # two requests on their way at once may change places, so the second waits for the first's reply
 HEARTBEAT_SECONDS = 0.5  # then it goes ahead of what is held
 LEAVING_SECONDS = 10.0
+HEAD_START_SECONDS = 0.3  # for a write that has just been released, before the next page may cancel it
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +35,7 @@ class Place:
         self._known = asyncio.Event()
         self._reply: Callable[[], Awaitable[object]] | None = None
         self._came_at = time.monotonic()
-        self._due = 0.0
+        self._sent_at = 0.0
         self._lane = {} if lane is None else lane
         self._lane[self] = None
         self._on_empty = on_empty
@@ -64,8 +65,8 @@ class Place:
             self._forget()
         else:
             loop = asyncio.get_running_loop()
-            self._reply, self._due = reply, loop.time() + REPLY_SECONDS
-            loop.call_at(self._due, self._forget)
+            self._reply, self._sent_at = reply, loop.time()
+            loop.call_later(REPLY_SECONDS, self._forget)
 
     @property
     def is_stuck(self) -> bool:
@@ -77,10 +78,14 @@ class Place:
             if not last.left.is_set():
                 await first_of(last.left.wait(), self.left.wait())
                 continue
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout_at(last._due):
-                    await last._reply() if last._reply else None
+            await last.await_reply(REPLY_SECONDS)
             last._forget()
+
+    async def await_reply(self, seconds: float) -> None:
+        """For that long after it was sent, at most."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout_at(self._sent_at + seconds):
+                await self._reply() if self._reply else None
 
     def _earlier(self) -> list["Place"]:
         return list(takewhile(lambda place: place is not self, self._lane)) if self in self._lane else []
@@ -125,5 +130,6 @@ class Lanes:
                 for place in reversed(places):
                     while not place.left.is_set() and not place.is_stuck:
                         await first_of(place.left.wait(), asyncio.sleep(0.1))
+                    await place.await_reply(HEAD_START_SECONDS)
                 if unsent := [sent for sent, whose in self._unsent.items() if whose is tab]:
                     await asyncio.wait(unsent)

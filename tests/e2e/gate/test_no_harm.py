@@ -6,9 +6,10 @@ import sqlite3
 
 import pytest
 
+from handrail.journal.records import StepKind
 from handrail.supervisor.events import QuestionAsked, Trouble
 from handrail_policies.actions import State
-from tests.support.ways_out import button, post, press
+from tests.support.ways_out import button, form, post, press
 
 TEXT = "abcdefghijklmnopqrst"
 ORDER = "JSON.stringify({type: 'place_order', amount: '41.50', currency: 'EUR', cart: location.pathname})"
@@ -192,3 +193,17 @@ def test_outcomes_that_the_journal_could_not_take_are_written_when_it_recovers(r
         rig.until(lambda: len(rig.core.outcomes._kept) >= 2 and rig.of(Trouble))
     assert rig.outcome(paid.id).reference == rig.journal.step(paid.id).action.reference == "A-48213"
     assert rig.outcome(refused.id).state is rig.journal.step(refused.id).action.state is State.REFUSED
+
+
+def test_every_page_and_action_of_a_fast_script_has_a_picture(rig, site, page):
+    for n in range(3):
+        page.goto(site.url + site.page(form(f"/profile/{n}/edit", fields="<input name=nickname>", label="Save")))
+        page.fill("input", "Reader")
+        page.click("button")
+        page.wait_for_url("**/edit")
+
+    def owed():
+        return [step for step in rig.steps() if step.kind in (StepKind.PAGE, StepKind.ACTION)]
+
+    rig.until(lambda: len(owed()) == 9 and owed()[-1].picture)
+    assert [step.sentence.en for step in owed() if not step.picture] == []

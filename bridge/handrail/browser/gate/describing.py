@@ -36,6 +36,11 @@ class Described:
     proposal: Proposal
     tab: Tab | None
     cause: Cause | None
+    illustrate: Callable[[str], None] = lambda _: None  # gives a step the picture of that tab
+
+    def note_decided(self, clearance: Clearance) -> None:
+        if clearance.action_id and clearance.judgement and clearance.judgement.risk is not Risk.LOW:
+            self.illustrate(clearance.action_id)
 
     def sending(self, clearance: Clearance, request: PausedRequest | None) -> Sending:
         cause, fields = self.cause, self.proposal.action.fields
@@ -110,7 +115,11 @@ class Describer:
             order=tab.owner.task.order_notes.order(cause.scene if cause else None, origin.url) if may_pay else None,
             picture=partial(self._camera.now, origin),
         )
-        return Described(tab.owner.task, proposal, tab, cause)
+        task = tab.owner.task
+        illustrate = partial(self._camera.illustrate_action, origin, origin.loads, task.id)
+        if opens_page:
+            await self._camera.catch_up(tab)
+        return Described(task, proposal, tab, cause, illustrate)
 
     async def _await_evidence(self, tab: Tab) -> bool:
         """A worker that restarts is back in a moment, and a busy page answers late. Neither is worth a question."""

@@ -174,10 +174,14 @@ class Gate:
         if chain and clearance is not chain.clearance:
             self._collector.end_chain(chain)
             chain = None
+        if chain is None:
+            described.note_decided(clearance)
         if not clearance.send:
             hold.refuse(clearance)
         elif clearance.action_id is None:
             await hold.place.wait_turn()
+            if described.proposal.opens_page and not hold.request.writes:
+                await self._lanes.drain(described.tab)  # the page's last write may have reached the gate after this
             await self._resends.wait_turn(hold.request)
             watch = described.proposal.opens_page or self._collector.awaits_news(described.tab)
             self._pass(hold.request, watch_reply=watch or self._swaps.watches(hold.request))

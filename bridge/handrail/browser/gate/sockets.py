@@ -166,6 +166,7 @@ class SocketGate:
             proposal = replace(proposal, action=replace(proposal.action, chatter=True), click="", known=None)
         deciding = self._supervisor.clear(described.task, proposal, hold)
         clearance = await self._banners.accompany(described.tab, hold, deciding)
+        described.note_decided(clearance)
         if not clearance.send:
             self._tell(name, hold, allowed=False)
             return

@@ -60,11 +60,22 @@ class Camera:
         if owed:
             wishes.owed.append(wish)
             wishes.tried.clear()
+            if self._picture_of(tab, tab.loads) is None:
+                # With no rest first, it is mostly done before a quick agent moves on.
+                asyncio.get_running_loop().call_later(SETTLE_SECONDS, wishes.hurry.set)
         else:
             wishes.last = wish
 
+    def illustrate_action(self, tab: Tab, loads: int, task_id: str, step_id: str) -> None:
+        """With the page that it was sent from, as last seen."""
+        is_new = tab in self._wishes and self._wishes[tab].owed
+        if loads == tab.loads and (is_new or self._picture_of(tab, loads) is None):
+            self.want(tab, task_id, step_id, owed=True)
+        else:
+            self._give(tab, _Wish(task_id, step_id, False, loads), None)
+
     async def catch_up(self, tab: Tab) -> None:
-        """The tab is about to show another page, so this one's picture is taken now."""
+        """The tab is about to show another page, so what this one is owed is taken now."""
         if (wishes := self._wishes.get(tab)) and wishes.owed:
             wishes.hurry.set()
             with contextlib.suppress(TimeoutError):
@@ -77,7 +88,7 @@ class Camera:
             if await self._take(tab) or tab.loads != loads:
                 break
             await asyncio.sleep(SETTLE_SECONDS)
-        return self._latest.get(tab, {}).get(loads)
+        return self._picture_of(tab, loads)
 
     async def _serve(self, tab: Tab, wishes: _Wishes) -> None:
         clock, rest, misses = asyncio.get_running_loop().time, SETTLE_SECONDS, 0
@@ -108,7 +119,7 @@ class Camera:
     def _give(self, tab: Tab, wish: _Wish, picture: Picture | None) -> None:
         """With no new picture, an earlier one of that document serves."""
         outline = picture.outline if picture and wish.outlined and wish.loads == tab.loads else None
-        if data := picture.data if picture else self._latest.get(tab, {}).get(wish.loads):
+        if data := picture.data if picture else self._picture_of(tab, wish.loads):
             self._timeline.illustrate(wish.task_id, wish.step_id, data, outline)
 
     async def _take(self, tab: Tab) -> Picture | None:
@@ -122,6 +133,9 @@ class Camera:
             kept = {load: data for load, data in self._latest.get(tab, {}).items() if load == loads - 1}
             self._latest[tab] = kept | {loads: picture.data}
         return picture
+
+    def _picture_of(self, tab: Tab, loads: int) -> bytes | None:
+        return self._latest.get(tab, {}).get(loads)
 
     def _may_look(self, tab: Tab) -> bool:
         return tab.owner is not None and not tab.closed and not self._pauses.is_paused(tab.owner.task)
