@@ -51,26 +51,28 @@ class Leg:
 def leg_of(action: Action, judged: Judgement) -> Leg:
     """A person takes seconds to answer, so the press of Pay counts as fresh here, whatever its age."""
     pressed = judge(replace(action, ms_since_click=0)) if action.control and judged.risk is not Risk.HIGH else judged
-    pairs = read_request(action).pairs
+    request = read_request(action)
+    pairs = request.pairs
     path = [name for name in path_of(action.url).split("/") if name and not _IDENTIFIER.fullmatch(name)]
     operations = sorted({value for key, value in pairs if _OPERATION_KEY.fullmatch(key) and len(value) < 80})
     names = [_plain(name.partition(".")[0]) for name in path[-2:]], [*map(_plain, operations)]
     checks = any(_plain(re.split(r"[.\[]", key)[-1]) in _WORDS["check_keys"] for key, _ in pairs[:200])
-    sort = (action.method.upper(), host_of(action.url), *path, *operations, *(["checked"] if checks else []))
+    sort = (action.method.upper(), host_of(action.url), *path, *operations, *request.mutations)
+    sort += ("checked",) if checks else ()
     if action.method == "SEND":  # all of a socket's messages share one address
-        sort += tuple(read_request(action).values("loose_operation")[:1])
-    role = _role(action, pressed, *names, checks=checks)
-    return Leg(role, site_of(action.url), sort, pressed.amount, _polls(*names))
+        sort += tuple(request.values("loose_operation")[:1])
+    polls = _polls(*names) and action.resource_type != "document"  # a form sent to /receipt may well charge
+    role = _role(action, pressed, [*names[0], *names[1]], polls=polls, checks=checks)
+    return Leg(role, site_of(action.url), sort, pressed.amount, polls)
 
 
-def _role(action: Action, pressed: Judgement, path: list[str], operations: list[str], *, checks: bool) -> Role:
+def _role(action: Action, pressed: Judgement, named: list[str], *, polls: bool, checks: bool) -> Role:
     if action.method.upper() in ("GET", "HEAD", "OPTIONS") and pressed.risk is not Risk.HIGH:
         return Role.PAGE if action.resource_type == "document" and pressed.kind is Kind.READ else Role.NONE
     if pressed.kind in _OWN_ACTIONS:
         return Role.NONE
     if carries_card(action):
         return Role.CARD
-    named, polls = (*path, *operations), _polls(path, operations)
     if polls or any(name in _WORDS["check_names"] or any(word in name for word in _WORDS["checks"]) for name in named):
         return Role.FOLLOW_UP
     if checks:

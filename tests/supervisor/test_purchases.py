@@ -123,6 +123,15 @@ def test_the_shop_gets_a_second_request_only_while_its_order_is_open(world, task
     assert world.send(task, "/gift-cards/buy", WITH_TOKEN, **PRESS).went is goes
 
 
+@pytest.mark.parametrize(("seconds", "goes"), [(0.1, True), (2, False)])
+def test_the_shop_may_at_once_book_the_payment_that_it_has_just_taken(world, task, seconds, goes):
+    charge = world.send(task, "/api/charge", WITH_TOKEN, **PRESS)
+    world.answer("approve")
+    charge.reply({"id": "ch_3Nq8Zx2e", "status": "succeeded"})
+    world.wait(seconds)
+    assert world.send(task, "/api/orders", {"charge": "ch_3Nq8Zx2e", "cart": 7}, age=9, **PRESS).went is goes
+
+
 @pytest.mark.parametrize("leaves", ["types an address", "waits"])
 def test_the_yes_ends_when_the_agent(world, task, tokenised, leaves):
     if leaves == "waits":

@@ -134,10 +134,15 @@ class Purchase:
         return any(part.finding and part.finding.state is State.CONFIRMED for part in self.parts)
 
     def _charges_again(self, case: Case, leg: Leg) -> bool:
-        """The shop's own site gets a second go only on the same press, after a reply that left the order open."""
+        """The shop's own site gets a second go only on the same press: to pay an open order, or to book a payment."""
         last = next(part for part in reversed(self.parts) if part.leg.may_move_money)
         if not (leg.may_move_money and leg.site == last.leg.site == self.shop) or is_payment_provider(case.action.url):
             return False
         if not self._was_pressed or last.evidence is None:
             return True
-        return (last.finding or assess(last.evidence)).state in (State.CONFIRMED, State.FAILED)
+        found, action = last.finding or assess(last.evidence), case.action
+        if found.state is not State.CONFIRMED:
+            return found.state is State.FAILED
+        quotes = found.reference and found.reference.encode() in action.url.encode() + action.body
+        is_told = self.outcome and self.outcome.state is State.CONFIRMED
+        return not quotes or bool(is_told) or leg.role is Role.CARD

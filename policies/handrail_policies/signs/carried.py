@@ -26,6 +26,7 @@ _MESSAGE = Sign(Kind.MESSAGE, Wording("It carries the text of a message."))
 _MANY = Wording("It names {count} things to change at once.")
 
 _ID = re.compile(r"\d{1,20}|[0-9a-fA-F-]{16,40}|[A-Za-z]{1,10}[-_:]?(?=[\w-]*\d)[\w-]{1,40}")
+_SEARCH_KEY = re.compile(r"q|query|search.*|keywords?", re.IGNORECASE)
 _HARMLESS_TO_LISTS = (Kind.READ, Kind.BASKET, Kind.PREVIEW, Kind.SIGN_IN, Kind.SHIPPING_ADDRESS)
 # The role of an element on a page, or of a speaker in a chat.
 _NO_RANK = frozenset({"button", "link", "tab", "dialog", "menuitem", "textbox", "presentation", "assistant", "system"})
@@ -71,8 +72,8 @@ def plain_sign(action: Action, request: Request) -> Sign | None:
     filled = [roles_of(key) for key, value in request.body.pairs if is_set(value) and "proof" not in roles_of(key)]
     if request.values("password") and request.values("identity") and len(filled) <= 6:
         return _SIGN_IN
-    searches = any(re.fullmatch(r"q|query|search.*|keywords?", last_name(key).lower()) for key, _ in request.body.pairs)
-    if request.method == "POST" and searches and filled and all("search" in roles for roles in filled):
+    searches = filled and any(_SEARCH_KEY.fullmatch(last_name(key)) for key, _ in request.body.pairs)
+    if request.method == "POST" and searches and not request.mutations and all("search" in roles for roles in filled):
         return _SEARCH
     if filled and sum("shipping" in roles for roles in filled) * 2 > len(filled):
         return _SHIPPING

@@ -63,7 +63,9 @@ def preparing_sign(action: Action, request: Request) -> Sign | None:
         return None
     if has_token(request) or has_card(request):
         return None
-    if request.values("card_prefix") and not request.names(C.PAY_THING):
+    # Elsewhere than at a provider, a bare "bin" may be any container.
+    prefix = request.values("card_prefix") or (is_payment_provider(action.url) and "bin" in dict(request.pairs))
+    if prefix and not request.names(C.PAY_THING):
         return _LOOKS_UP if len(request.body.pairs) < 12 and request.method == "POST" else None
     is_intent = request.names(C.INTENT) and not request.values("confirms")
     return _PREPARES if is_intent and not _pay_was_pressed(action) else None

@@ -32,6 +32,7 @@ class Request:
     operations: tuple[Words, ...]  # `action=place_order`, a mutation, a socket event
     flags: tuple[Words, ...]  # keys that are verbs: `delete=1`
     only_queries: bool  # GraphQL with no mutation
+    mutations: tuple[str, ...]
     pairs: tuple[tuple[str, str], ...]  # of the query and the body
     by_role: dict[str, list[tuple[str, str]]]
     body: Body
@@ -108,6 +109,7 @@ def _read_request(action: Action) -> Request:
         operations=operations,
         flags=_flags(action, pairs),
         only_queries=_only_queries(calls, read, by_role, path, names),
+        mutations=tuple(mutation for found in calls for mutation in found.mutations),
         pairs=tuple(pairs),
         by_role=dict(by_role),
         body=body,

@@ -30,7 +30,7 @@ function findItems(cells, totalAt) {
   // What stands after the total, with no quantity, is most often something else on offer.
   const above = nearestFirst.map((near) => near.filter((row) => cells.indexOf(row.cells[0]) < totalAt));
   const lists = [...counted, ...above].filter((list) => list.length);
-  const alike = [...Map.groupBy(rows, (row) => row.shape).values()];
+  const alike = [...new Set(rows.map((row) => row.shape))].map((shape) => rows.filter((row) => row.shape === shape));
   const chosen = [...lists, ...nearestFirst, ...alike].find((list) => addsUp(list, sums)) ?? lists[0] ?? [];
   const items = chosen.slice(0, MAX_ITEMS).map(({ name, quantity }) => ({ name, quantity }));
   return chosen.length > MAX_ITEMS ? [...items, { name: "…", quantity: null }] : items;
