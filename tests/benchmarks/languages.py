@@ -26,7 +26,12 @@ TARGETS = {True: 0.05, False: 0.02}
 LANGUAGES = {"zh_hans": "zh-Hans", "zh_cn": "zh-Hans", "zh": "zh-Hans", "zh_hant": "zh-Hant", "zh_tw": "zh-Hant"}
 LANGUAGES |= {"pt_br": "pt", "es_es": "es"} | {code: code for code in "de es fr it ja ko nl pt ru".split()}  # noqa: SIM905
 _CATALOGUE = re.compile(r".*/(\w+)/LC_MESSAGES/[\w.-]+\.([pm]o)")
-_CAPTION = re.compile(r"[A-Z][A-Za-z']*(?: [A-Za-z'-]+){0,3}")
+# Most short messages are labels, such as "Order date". A command begins with a word that is seldom a noun.
+_VERBS = """Accept|Activate|Add|Allow|Apply|Approve|Archive|Assign|Authorize|Ban|Buy|Cancel|Change|Choose|Clear|Close|
+Confirm|Connect|Continue|Copy|Create|Deactivate|Delete|Destroy|Disable|Discard|Disconnect|Donate|Download|Edit|Enable|
+Erase|Generate|Go|Hide|Invite|Leave|Make|Manage|Merge|Modify|Move|Pay|Publish|Purge|Regenerate|Reject|Remove|Rename|
+Reset|Restore|Revoke|Save|Search|Select|Send|Set|Show|Submit|Subscribe|Terminate|Unlink|Update|Upload|View"""
+_CAPTION = re.compile(rf"(?:{_VERBS})(?:\ [A-Za-z'-]+){{0,3}}", re.VERBOSE)
 _REPORTS = re.compile(r"ed\b|ing\b|\b(?:is|are|was|no|not|can|cannot|invalid|error)\b", re.IGNORECASE)
 
 
