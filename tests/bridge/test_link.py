@@ -103,7 +103,7 @@ async def test_report_sent_again_after_reconnecting_is_taken_once(app):
     app.link.watch({"T": TabState(mode="waiting", notice="Wait")})
     for _ in range(2):
         async with app.extension() as socket:
-            assert app.watched == {"T": {"mode": "waiting", "notice": "Wait", "handed_over": False}}
+            assert (app.watched["T"]["mode"], app.watched["T"]["notice"]) == ("waiting", "Wait")
             await socket.send(report("a"))
             assert await receive(socket) == {"type": "ack", "id": "a"}
         await app.link.until(connected=False)

@@ -8,7 +8,6 @@ import psutil
 import pytest
 from playwright.sync_api import Error as AgentError
 
-from handrail.supervisor import supervisor
 from handrail.supervisor.events import Ending, Trouble
 from handrail_policies.actions import Risk, State
 from tests.support.served import until_ended
@@ -113,11 +112,11 @@ def test_without_the_extension_a_request_is_judged_alone_and_more_strictly(rig, 
         rig.until(lambda: rig.service.status.extension)
 
 
-@pytest.mark.parametrize("rule", ["judge", "decide", "essence"])
+@pytest.mark.parametrize("rule", ["assessment.judge", "commit.decide", "assessment.essence"])
 def test_a_rule_raises(rig, site, page, to, rule, monkeypatch):
     page.goto(site.url + site.page(form(to)))
     with monkeypatch.context() as patch:
-        patch.setattr(supervisor, rule, lambda *_, **__: 1 / 0)
+        patch.setattr(f"handrail.supervisor.{rule}", lambda *_, **__: 1 / 0)
         press(page)
         page.get_by_text("a fault of its own").wait_for()
     assert site.received(to) == []

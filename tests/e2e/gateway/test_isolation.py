@@ -4,7 +4,7 @@ import urllib.request
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from handrail.agents.gateway import outlet
+from handrail.agents.gateway import event_filter
 from handrail.agents.gateway.server import MAX_MESSAGE_BYTES
 from handrail.journal.records import StepKind
 from tests.support.ways_out import button, post, press
@@ -157,7 +157,7 @@ def test_a_huge_message_ends_only_its_own_connection(rig, site, page):
 
 
 def test_an_agent_that_stops_reading_is_dropped_and_others_go_on(rig, site, page, monkeypatch):
-    monkeypatch.setattr(outlet, "MAX_UNREAD_BYTES", 2_000_000)
+    monkeypatch.setattr(event_filter, "MAX_UNREAD_BYTES", 2_000_000)
     with Wire(rig.url, max_queue=1, close_timeout=0) as wire:
         session = wire.open(site.url + site.page(""))
         for _ in range(40):

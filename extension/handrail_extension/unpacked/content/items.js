@@ -167,6 +167,8 @@ function itemOf(cells, hasHeader) {
     return quantity && /^\d{2,}$/.test(cells[0].text) && cells.length > 2 ? { name: cells[0].text, quantity } : null;
   const isCharge = (/** @type {Cell} */ cell) => !cell.link && ORDER_WORDS.charge.test(cell.text);
   const hasOwnPrice = cells.some((cell) => MONEY.test(cell.text) && digitsOf(cell.text) >= 0 && !isCharge(cell));
+  const isSentence = cells.length === 1 && MONEY.exec(nameIn(name))?.index; // with its price in the middle
+  if (isSentence && quantity === null) return null;
   if (quantity === null && (!hasOwnPrice || isCharge(name) || ORDER_WORDS.listTitle.test(name.text))) return null;
   return { name: nameIn(name).slice(0, 200), quantity };
 }

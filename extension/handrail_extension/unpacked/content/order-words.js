@@ -51,7 +51,7 @@ const ORDER_WORDS = {
   sameAddress: anyOf("same|use (?:as|for)|gleiche?|identisch|même|misma|相同|同じ"),
   otherAddress: anyOf("different|another|andere|abweichende?|différente|autre|diferente|otra|其他|不同|別の"),
   time: anyOf(
-    "\\d+ (?:[a-z]+ )?(?:days?|(?:werk)?tagen?|jours?|días?)$|^arriv(?:es?|ing)|^estimated|工作日|预计|営業日",
+    "\\d+ (?:[a-z]+ )?(?:days?|(?:werk)?tagen?|jours?|días?)(?:$|, [^,]*$)|^arriv(?:es?|ing)|^estimated|工作日|预计|営業日",
   ),
   contact: /^(?:phone|tel|telefon|téléphone|e-?mail|电话|手机)[^:：]{0,10}[:：]|[:：]$/i,
   otherCaption:
