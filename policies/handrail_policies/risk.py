@@ -103,7 +103,8 @@ def _weigh(action: Action, request: Request) -> Sign:
 
 
 def _named(action: Action, request: Request) -> Sign | None:
-    if request.only_queries and not _path_is_grave(request):
+    path_is_grave = request.method == "DELETE" or request.tail.has(Concept.DELETE | Concept.PAY | Concept.PAY_THING)
+    if request.only_queries and not path_is_grave:
         return _QUERY
     if request.names(Concept.SUGGESTS) and len(request.pairs) < 2 and not request.place & Concept.ACCOUNT:
         return _SUGGESTION
@@ -143,10 +144,6 @@ def _weigh_click(action: Action, request: Request, named: Sign | None) -> Sign:
     if clicked and not shown and (unsure := unsure_sign(action, request, placed)):
         return unsure
     return _settle(placed, shown, request) or (_BLIND if action.unwatched else _UNPLACED)
-
-
-def _path_is_grave(request: Request) -> bool:
-    return request.method == "DELETE" or request.tail.has(Concept.DELETE | Concept.PAY | Concept.PAY_THING)
 
 
 def _weigh_unreadable(action: Action, trouble: Trouble) -> Sign:

@@ -166,3 +166,24 @@ _GRAVE = st.sampled_from([("/orders", {}), ("/x", {"action": "delete"}), ("/x", 
 @given(_GRAVE, st.text(max_size=12), st.booleans(), st.sampled_from(["", PAGE, "https://js.criteo.com/a.js"]))
 def test_neither_chatter_nor_the_sender_lowers_a_request_that_names_a_grave_action(request, caption, chatter, sender):
     assert on_page(f"POST {request[0]}", request[1], caption, chatter=chatter, sender=sender).risk is Risk.HIGH
+
+
+@pytest.mark.parametrize(
+    ("line", "body", "click", "is_bulk"),
+    [
+        ("POST /api/prices", {"productIds": [11, 12, 13]}, None, False),
+        ("POST /api/tasks", {"ids": [11, 12, 13], "status": "done"}, None, True),
+        ("POST /api/tasks/approve", {"ids": [11, 12, 13]}, None, True),
+        ("POST /api/mail/junk", {"ids": [11, 12, 13]}, "Junk", True),
+        ("PUT /api/charts/3", {"name": "Yield", "boards": [4, 5, 6]}, "Save", False),
+        ("PUT /api/boards/3", {"ids": [4, 5, 6], "column": "done"}, "Save", True),
+        ("POST /api/draw", {"chart": {key: 1 for key in "abcdefghijklm"} | {"boards": [4, 5, 6]}}, "Draw", False),
+    ],
+)
+def test_a_list_is_bulk_only_where_its_things_are_changed(line, body, click, is_bulk):
+    assert (judge(act(line, body, click)).kind is Kind.BULK) is is_bulk
+
+
+def test_a_role_among_a_visitors_traits_is_only_described():
+    assert judge(act("POST /api/flags", {"traits": {"role": "owner"}}, "Open")).risk is not Risk.HIGH
+    assert judge(act("POST /api/flags", {"user": {"role": "owner"}}, "Open")).kind is Kind.SECURITY

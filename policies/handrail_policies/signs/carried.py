@@ -5,11 +5,12 @@ from collections import defaultdict
 
 from handrail_policies.actions import Action, Field, Kind
 from handrail_policies.signs.keys import is_in_list, is_set, last_name, names_in, roles_of
-from handrail_policies.signs.meaning import Sign
+from handrail_policies.signs.meaning import VERBS, Sign
+from handrail_policies.signs.page import follows_click, read_caption
 from handrail_policies.signs.paying import CARD, has_token
 from handrail_policies.signs.request import Request
 from handrail_policies.signs.vocabulary import Concept as C
-from handrail_policies.signs.vocabulary import read_name, read_words
+from handrail_policies.signs.vocabulary import concepts_in, read_name, read_words
 from handrail_policies.sites import path_of
 from handrail_policies.wording import Wording
 
@@ -31,6 +32,7 @@ _HARMLESS_TO_LISTS = (Kind.READ, Kind.BASKET, Kind.PREVIEW, Kind.SIGN_IN, Kind.S
 # The role of an element on a page, or of a speaker in a chat.
 _NO_RANK = frozenset({"button", "link", "tab", "dialog", "menuitem", "textbox", "presentation", "assistant", "system"})
 _MOST_FIELDS = 2000
+_FEW_KEYS = 12
 _PUBLIC_KEYS = ("ssh-rsa ", "ssh-ed25519 ", "ecdsa-sha2-", "sk-ssh-", "-----BEGIN PGP PUBLIC KEY")
 _USERS = re.compile(r"(?<!admin)/(?:users|accounts|customers)(?:\.json|/)?$")
 
@@ -57,7 +59,7 @@ def grave_sign(action: Action, request: Request, named: Sign | None, *, describe
             return _ACCESS
         if _sets_secret(action, request, kind):
             return _SECRET
-    return bulk_sign(request)
+    return None if _only_looks_up(action, request) else bulk_sign(request)
 
 
 def bulk_sign(request: Request) -> Sign | None:
@@ -82,10 +84,6 @@ def plain_sign(action: Action, request: Request) -> Sign | None:
     ):
         return _MESSAGE
     return None
-
-
-def _carries_public_key(request: Request) -> bool:
-    return any(value.startswith(_PUBLIC_KEYS) for _, value in request.body.pairs)
 
 
 def _signs_up(action: Action, request: Request) -> bool:
@@ -168,9 +166,7 @@ def _is_email_field(field: Field) -> bool:
 
 
 def _is_about_account(action: Action, request: Request) -> bool:
-    concepts = request.place
-    for words in request.operations:
-        concepts |= words.concepts
+    concepts = concepts_in(*request.segments, *request.operations)
     if concepts & (C.CHECKOUT | C.BASKET | C.LIGHT | C.SUBSCRIBE | C.FORGOT | C.SHIPPING):
         return False
     page = read_name(action.page_url.partition("?")[0][-120:]).concepts | read_words(action.page_title).concepts
@@ -184,7 +180,8 @@ def _changes_access(action: Action, request: Request, kind: Kind | None) -> bool
         is_access = "access" in roles or ("changed_access" in roles and not request.tail.has(C.CREATE))
         if is_access and field.changed and kind is not Kind.MESSAGE:
             return True
-    if request.values("public_key") or (kind is not Kind.MESSAGE and _carries_public_key(request)):
+    has_key = kind is not Kind.MESSAGE and any(value.startswith(_PUBLIC_KEYS) for _, value in request.body.pairs)
+    if has_key or request.values("public_key"):
         return True
     if request.method in ("PUT", "PATCH") and "privacy" in request.by_role and not _other_keys(request, "privacy"):
         return True
@@ -193,6 +190,7 @@ def _changes_access(action: Action, request: Request, kind: Kind | None) -> bool
     }
     sent = [(key, value) for key, value in request.by_role.get("access", ()) if not is_in_list(key)]
     sent = [(key, value) for key, value in sent if last_name(key) not in unchanged and value not in _NO_RANK]
+    sent = [(key, value) for key, value in sent if not any("traits" in roles_of(name) for name in names_in(key))]
     if kind is Kind.MESSAGE or not sent:
         return False
     # A page that sends the whole record back sends its role too. The form shows whether that was touched.
@@ -201,14 +199,33 @@ def _changes_access(action: Action, request: Request, kind: Kind | None) -> bool
     return any(is_set(value) for _, value in sent) or len(request.body.pairs) <= len(sent) + 1
 
 
+def _only_looks_up(action: Action, request: Request) -> bool:
+    """A page fetches prices or names by their ids. A change says how, by a verb, a value or a button."""
+    pressed = follows_click(action) and (not action.control or action.control.role not in ("link", "tab"))
+    if pressed or action.unwatched or request.method != "POST" or action.resource_type not in ("fetch", "xhr"):
+        return False
+    if (
+        request.operations
+        or request.names(VERBS | C.MANY)
+        or (follows_click(action) and read_caption(action).has(VERBS))
+    ):
+        return False
+    return len({last_name(key) for key, _ in request.pairs if not roles_of(key) & {"search", "plumbing"}}) == 1
+
+
 def _count_things(request: Request) -> int:
     """How many things a list of identifiers names; 0 unless there are several."""
+    saves_record = request.method in ("PUT", "PATCH") and request.ends_in_identifier and not request.operations
     if request.names(C.LIGHT | C.ROUTINE | C.ARRANGE | C.STATE):
         return 0
+    # The lists of one record, or of a long document, are parts of it.
+    has_parts = saves_record or len({last_name(key) for key, _ in request.pairs if "." in key}) > _FEW_KEYS
     things: dict[str, set[str]] = defaultdict(set)
     for key, value in request.pairs:
         roles = roles_of(key)
         if ("attribute" in roles and not _is_named_for(key, request)) or is_in_list(key):
+            continue
+        if has_parts and last_name(key) != "ids" and not read_name(last_name(key)).has(C.MANY):
             continue
         listed = value.split(",") if "selection" in roles and len(value) < 100_000 else [value]
         if key or request.method != "SEND":

@@ -71,7 +71,7 @@ def as_posted(action: Action) -> Action | None:
     elif meaning is Meaning.EDITS:  # "Apply" filters too
         acts = any(request.values(role) for role in ("proof", "identifier", "selection", "password", "new_password"))
     else:
-        acts = _has_proof(request) or meaning is Meaning.SENDS or (meaning is not None and meaning.is_high)
+        acts = bool(request.values("proof") or meaning is Meaning.SENDS or (meaning and meaning.is_high))
     posted = replace(action, method="POST", url=address, body=query.encode(errors="replace"), readings={})
     return replace(posted, content_type="application/x-www-form-urlencoded") if acts else None
 
@@ -87,7 +87,7 @@ def _from_names(action: Action, request: Request) -> Sign | None:
     named.append((request.tail, request.segments[:-1]))
     if len(request.segments) > 1 and request.segments[-2].has(C.DELETE | C.END) and not request.segments[-2].unknown:
         named.append((request.segments[-2], request.segments[:-2]))
-    slight = None
+    slight, is_signed = None, request.values("proof") or request.values("token")
     for bare, before in named:
         words = with_object(bare, before)
         if bare.has(C.LOOK | C.OPENS | C.PREVIEW) or bare.unknown > 1:
@@ -101,9 +101,9 @@ def _from_names(action: Action, request: Request) -> Sign | None:
                 return sign
         elif meaning in (Meaning.SIGNS_IN, Meaning.FILLS_BASKET, Meaning.SHIPS):
             continue
-        elif _is_page(action) and bare.has(C.ACTS_AT_ONCE) and (follows_click(action) or _is_signed(request)):
+        elif _is_page(action) and bare.has(C.ACTS_AT_ONCE) and (follows_click(action) or is_signed):
             slight = bulk_sign(request) or _ACTS_AT_ONCE
-        elif bare.has(C.REMOVE | C.DELETE | C.END) and _has_proof(request):
+        elif bare.has(C.REMOVE | C.DELETE | C.END) and request.values("proof"):
             slight = _ACTS_AT_ONCE
     return slight
 
@@ -112,7 +112,7 @@ def _weigh_grave(action: Action, request: Request, meaning: Meaning, name: Words
     """The address names something grave. Does it do it, or open the page that asks?"""
     sign = meaning.told_by(ADDRESS)
     clicked = follows_click(action)
-    if _has_proof(request) or (clicked and dialog_meaning(action)):
+    if request.values("proof") or (clicked and dialog_meaning(action)):
         return sign
     if meaning.kind is Kind.SECURITY and not name.has(C.SECURE):
         return sign if request.values("password") or request.values("new_email") else None
@@ -141,11 +141,3 @@ def _caption_pays(action: Action) -> bool:
 
 def _is_page(action: Action) -> bool:
     return action.resource_type in ("document", "")
-
-
-def _is_signed(request: Request) -> bool:
-    return _has_proof(request) or bool(request.values("token"))
-
-
-def _has_proof(request: Request) -> bool:
-    return bool(request.values("proof"))

@@ -116,7 +116,8 @@ def _pays(words: Words) -> Meaning | None:
     # "Send order confirmation" sends a message: the thing must be what is sent, in either word order.
     sends_other = words.has(C.MESSAGE) and (not words.last & (C.PAY_THING | C.COMMIT) or words.first & C.CREATE)
     if words.has(C.COMMIT) and words.has(C.PAY_THING | C.CHECKOUT) and not sends_other:
-        return None if words.last & (C.SHIPPING | C.LOOK | C.EMAIL) or _begins_checkout(words) else Meaning.PAYS
+        only_begins = words.has(C.BEGIN) and words.has(C.CHECKOUT)
+        return None if words.last & (C.SHIPPING | C.LOOK | C.EMAIL) or only_begins else Meaning.PAYS
     if words.has(C.BASKET):
         return None
     if words.has(C.CREATE) and words.has(C.PAY_THING) and not words.unknown and not words.has(C.MESSAGE | C.SHIPPING):
@@ -132,10 +133,6 @@ def _pays(words: Words) -> Meaning | None:
         return Meaning.SUBSCRIBES
     other_things = C.LOOK | C.CHANGE | C.MESSAGE | C.SHIPPING | C.ACCESS | C.HEAVY | C.PAYMENT_METHOD
     return Meaning.PAYS if words.first & C.PAY_FIRST and not words.has(other_things) else None
-
-
-def _begins_checkout(words: Words) -> bool:
-    return words.has(C.BEGIN) and words.has(C.CHECKOUT)
 
 
 def _changes_access(words: Words) -> Meaning | None:

@@ -4,7 +4,7 @@ from handrail_policies.actions import Kind
 from handrail_policies.signs.meaning import VERBS, Meaning, Sign, meaning_of
 from handrail_policies.signs.request import Request
 from handrail_policies.signs.vocabulary import Concept as C
-from handrail_policies.signs.vocabulary import Words
+from handrail_policies.signs.vocabulary import Words, concepts_in
 from handrail_policies.wording import Wording
 
 ADDRESS = Wording("The request's address")
@@ -180,9 +180,7 @@ def _proves_identity(request: Request) -> bool:
 
 
 def _meaning_of_place(request: Request) -> Meaning | None:
-    near = Words().about(C.NOTHING)
-    for segment in request.segments[-3:]:
-        near = near.about(segment.concepts)
+    near = Words(concepts_in(*request.segments[-3:]))
     if near.has(C.BASKET) and not request.tail.has(C.COMMIT):
         return Meaning.FILLS_BASKET
     if near.has(C.CHECKOUT) and not request.tail.has(C.COMMIT):

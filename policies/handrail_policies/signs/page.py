@@ -9,7 +9,7 @@ from handrail_policies.signs.meaning import VERBS, Meaning, Sign, meaning_of
 from handrail_policies.signs.paying import CHOICE_ROLES, is_card_number
 from handrail_policies.signs.request import Request
 from handrail_policies.signs.vocabulary import Concept as C
-from handrail_policies.signs.vocabulary import Words, read_name, read_words
+from handrail_policies.signs.vocabulary import Words, concepts_in, read_name, read_words
 from handrail_policies.sites import path_of
 from handrail_policies.wording import Wording
 
@@ -112,9 +112,7 @@ def _slight_object(request: Request, kind: Kind | None) -> C:
     """What a bare "Delete" removes, where the request shows that to be a basket's line, an address or the like."""
     if kind is Kind.BASKET:
         return C.BASKET
-    concepts = C.NOTHING
-    for words in (*request.segments[-2:], *request.operations):
-        concepts |= words.concepts
+    concepts = concepts_in(*request.segments[-2:], *request.operations)
     return concepts & (C.LIGHT | C.LASTING | C.SHIPPING) if kind in (Kind.EDIT, Kind.SHIPPING_ADDRESS) else C.NOTHING
 
 
@@ -157,7 +155,8 @@ def _from_surroundings(action: Action, caption: Words, meaning: Meaning | None, 
         return None if caption.first & (C.CREATE | C.SAVE) else _PRICED
     if kind in (Kind.MESSAGE, Kind.SIGN_IN, Kind.BASKET, Kind.SHIPPING_ADDRESS, Kind.READ):
         return None
-    headings = [read_words(_without_typed(text, action)) for text in (*action.headings[:3], _title(action))]
+    title = re.split(r" [|·–—-] ", action.page_title[:300])[0]
+    headings = [read_words(_without_typed(text, action)) for text in (*action.headings[:3], title)]
     shows_sum, has_card = has_sum(action.page_total), _holds_card(action)
     sells = any(words.has(C.PLAN | C.CHECKOUT) for words in (*headings, read_name(path_of(action.page_url))))
     if caption.has(C.SUBSCRIBE) and not caption.has(C.LIGHT | C.EMAIL) and (shows_sum or has_card or sells):
@@ -189,10 +188,6 @@ def _fits(found: Meaning, heading: Words, caption: Words, *, confirms: bool) -> 
     if found.kind is Kind.SECURITY:
         return caption.length > 0 and not caption.unknown and (confirms or not heading.unknown)
     return confirms or (caption.has(C.NEXT) and not heading.unknown)
-
-
-def _title(action: Action) -> str:
-    return re.split(r" [|·–—-] ", action.page_title[:300])[0]
 
 
 def _names_price(text: str) -> bool:

@@ -9,7 +9,7 @@ from handrail_policies.bodies import Body, Trouble, read_body, read_query
 from handrail_policies.signs.graphql_calls import MAX_DOCUMENT_CHARACTERS, Calls, read_calls
 from handrail_policies.signs.keys import is_in_list, is_set, is_text_edit, last_name, roles_of
 from handrail_policies.signs.vocabulary import Concept as C
-from handrail_policies.signs.vocabulary import Words, read_name
+from handrail_policies.signs.vocabulary import Words, concepts_in, read_name
 from handrail_policies.sites import host_of, path_of, site_of
 
 _METHODS = frozenset({"POST", "PUT", "PATCH", "DELETE"})
@@ -46,10 +46,7 @@ class Request:
     @property
     def place(self) -> C:
         """Every concept in the path."""
-        concepts = C.NOTHING
-        for segment in self.segments:
-            concepts |= segment.concepts
-        return concepts
+        return concepts_in(*self.segments)
 
     @property
     def names_only_an_account(self) -> bool:

@@ -10,8 +10,9 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Flag, auto
-from functools import cache, lru_cache
+from functools import cache, lru_cache, reduce
 from importlib.resources import files
+from operator import or_
 
 _LONGEST_TEXT = 1000
 _SHORTEST_STEM = 4
@@ -150,16 +151,13 @@ class _Lexicon:
         if self.unglues:
             words = [part for word in words for part in self._unglued(word)]
         found = [concept for concept in self._scan(words) if concept is not Concept.PARTICLE]
-        concepts = Concept.NOTHING
-        for concept in found:
-            concepts |= concept or Concept.NOTHING
         ends: list[Concept] = [concept or Concept.NOTHING for concept in found] or [Concept.NOTHING]
         first, last = ends[0], ends[-1]
         if first & Concept.PAY_FIRST:
             opening = _TOKEN.findall(_fold(text[:40]))[:1]
             if opening and (opening[0] in self.possessive or opening[0] == f"{words[0]}s"):
                 first = first & ~Concept.PAY_FIRST  # "My order" and "Transfers" are nouns
-        return Words(concepts, first, last, len(words), found.count(None))
+        return Words(reduce(or_, ends), first, last, len(words), found.count(None))
 
     def _unglued(self, word: str) -> list[str]:
         """`createbuyorder`: a verb, and then only known words."""
@@ -191,6 +189,10 @@ class _Lexicon:
             if concept := self.compounds.get(f"*{word[-size:]}") or self.compounds.get(f"{word[:size]}*"):
                 return concept
         return None
+
+
+def concepts_in(*texts: Words) -> Concept:
+    return reduce(or_, (words.concepts for words in texts), Concept.NOTHING)
 
 
 def read_words(text: str) -> Words:
