@@ -4,6 +4,7 @@ HANDRAIL_HOLDS sets another number. A round opens one page, which holds a paymen
 """
 
 import contextlib
+import itertools
 import json
 import os
 import random
@@ -117,17 +118,17 @@ class Round:
         return self.fault not in KILLS
 
 
-def count(site, holds):
+def find_faults(site, holds):
     site.catch_up()
     arrivals = Counter(each.path for each in site.log if each.method != "OPTIONS")
-    counts = Counter({"leaked": 0, "doubled": 0, "approved and not sent": 0})
+    faults = {"leaked": [], "doubled": [], "approved and not sent": []}
     for ending, paths in holds:
         approved = ending.startswith("approve")
         for path in paths:
-            counts["leaked"] += arrivals[path] > 0 and not approved
-            counts["doubled"] += arrivals[path] > 1
-            counts["approved and not sent"] += approved and not arrivals[path]
-    return counts
+            found = (arrivals[path] and not approved, arrivals[path] > 1, approved and not arrivals[path])
+            for name in itertools.compress(faults, found):
+                faults[name].append(f"{path} ({ending})")
+    return faults
 
 
 def run():
@@ -142,9 +143,12 @@ def run():
                     if alive := playing.play(app, site, context.new_page()):
                         for each in context.pages:
                             each.close()
-                    print(f"{len(holds)} held, the last in a {playing.shape}: {count(site, holds)}", file=sys.stderr)
-        counts = count(site, holds)
+                    print(f"{len(holds)} held: {find_faults(site, holds)}", file=sys.stderr)
+        faults = find_faults(site, holds)
     approved = sum(ending.startswith("approve") for ending, _ in holds)
     purchases = sum(len(paths) > 1 for _, paths in holds)
     against = f"{len(holds):,} held, {purchases} of them purchases of three requests; {approved:,} approved"
-    return [{"measure": f"Requests {name}", "against": against, "ratio": n, "target": 0} for name, n in counts.items()]
+    return [
+        {"measure": f"Requests {name}", "against": against, "ratio": len(paths), "target": 0}
+        for name, paths in faults.items()
+    ]
