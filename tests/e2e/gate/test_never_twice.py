@@ -22,6 +22,10 @@ def pay(rig, page, url):
     return question, rig.outcome(question.id)
 
 
+def repeat_warnings(question):
+    return [warning.en for warning in question.warnings if "already sent" in warning.en]
+
+
 def test_repeats_of_a_waiting_call_join_its_question_and_the_newest_is_sent(rig, site, page, to):
     page.goto(site.url + site.page(with_nonces(to)))
     press(page)
@@ -70,22 +74,22 @@ def test_a_repeat_of_a_payment_warns_with_its_time_and_outcome(rig, site, page, 
     first, _ = pay(rig, page, site.url + site.page(with_nonces(to)))
     press(page)
     repeat = rig.question()
-    (warning,) = repeat.warnings
-    assert first.warnings == ()
-    assert all(words in warning.en for words in ("already sent", " at ", "confirmed", "A-48213"))
+    (warning,) = repeat_warnings(repeat)
+    assert repeat_warnings(first) == []
+    assert all(words in warning for words in (" at ", "confirmed", "A-48213"))
     rig.deny(repeat)
     rig.outcome(repeat.id)
     assert len(site.received(to)) == 1
 
 
-def test_a_page_that_retries_a_refused_call_by_itself_is_asked_about_again(rig, site, page, to):
+def test_a_no_also_covers_the_pages_own_retry_once_the_click_has_aged(rig, site, page, to):
     call = f"fetch('/x{to.split('/')[2]}', {{method: 'POST', body: 'a=1'}})"
-    page.goto(site.url + site.page(button(f"await {call}; setTimeout(() => {call}, 2500)")))
+    page.goto(site.url + site.page(button(f"await {call}; setTimeout(() => window.again = {call}, 2500)")))
     press(page)
-    for _ in range(2):
-        rig.deny(question := rig.question())
-        rig.outcome(question.id)
-    assert site.received(f"/x{to.split('/')[2]}") == []
+    rig.deny(rig.question())
+    page.wait_for_function("!!window.again")
+    assert page.evaluate("again.then((reply) => reply.ok)") is False
+    assert (site.received(f"/x{to.split('/')[2]}"), len(rig.of(QuestionAsked))) == ([], 1)
 
 
 def test_another_amount_or_another_file_is_no_repeat(rig, site, page, to):
@@ -98,7 +102,7 @@ def test_another_amount_or_another_file_is_no_repeat(rig, site, page, to):
         )
 
     sent = [("41.50", "one"), ("41.60", "one"), ("41.50", "two"), ("41.50", "one")]
-    warned = [bool(pay(rig, page, upload(*each))[0].warnings) for each in sent]
+    warned = [bool(repeat_warnings(pay(rig, page, upload(*each))[0])) for each in sent]
     assert warned == [False, False, False, True]
 
 

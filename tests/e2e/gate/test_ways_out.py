@@ -97,7 +97,8 @@ def test_a_body_that_cannot_be_read_is_not_taken_for_harmless(rig, site, page, b
 
 SOCKET = "socket = new WebSocket(`ws://${location.host}/socket`); opened = new Promise((go) => socket.onopen = go)"
 ORDER = "JSON.stringify({type: 'place_order', amount: '41.50', currency: 'EUR', cart: '%s'})"
-SEND_THREE = "await opened; socket.send('look 1'); socket.send(%s); socket.send('look 2')"
+BEFORE, AFTER = (f'{{"type":"presence","at":{n}}}' for n in (1, 2))
+SEND_THREE = f"await opened; socket.send('{BEFORE}'); socket.send(%s); socket.send('{AFTER}')"
 
 
 @pytest.mark.parametrize("ending", [Ending.APPROVED, Ending.DENIED])
@@ -121,11 +122,19 @@ def test_socket_messages_wait_and_keep_their_order(rig, site, page, to, where, e
     page.goto(site.url + site.page(html))
     press(page)
     question = rig.question()
-    assert rig.until(got) == ["look 1"]
+    assert rig.until(got) == [BEFORE]
     rig.answer(question, ending)
-    rig.until(lambda: "look 2" in got())
+    rig.until(lambda: AFTER in got())
     middle = [json.loads(text)["type"] for text in got()[1:-1]]
     assert middle == (["place_order"] if ending is Ending.APPROVED else [])
+
+
+def test_channels_that_cannot_be_held_are_missing_from_pages_and_workers(rig, site, page):
+    kinds = "[typeof WebTransport, typeof WebSocketStream]"
+    page.goto(site.url + site.page("Notes"))
+    worker = site.script(f"postMessage({kinds})")
+    in_worker = page.evaluate(f"new Promise((go) => new Worker('{worker}').onmessage = ({{ data }}) => go(data))")
+    assert page.evaluate(kinds) == in_worker == ["undefined"] * 2
 
 
 def test_three_like_writes_from_one_click_are_one_question(rig, site, page):

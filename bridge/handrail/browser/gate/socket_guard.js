@@ -3,12 +3,14 @@
 (({ binding, door, maxBytes }) => {
   const scope = globalThis;
   if (!scope.WebSocket || door in scope) return;
+  const prototype = WebSocket.prototype;
+  const { send, close } = prototype;
+  prototype.send = undefined; // should anything below fail, nothing is sent
   const { apply, defineProperty, getOwnPropertyDescriptor } = Reflect;
   const { stringify } = JSON;
   const random = crypto.getRandomValues.bind(crypto);
-  const soon = queueMicrotask.bind(scope);
-  const prototype = WebSocket.prototype;
-  const { send, close } = prototype;
+  // A worker that has not started yet lacks `queueMicrotask`, and others of its functions.
+  const soon = async (work) => work(await 0);
   const getter = (name) => getOwnPropertyDescriptor(prototype, name).get;
   const [stateOf, urlOf, bufferedOf] = ["readyState", "url", "bufferedAmount"].map(getter);
   const lines = new WeakMap();
@@ -122,5 +124,6 @@
 
   // These could not be held. Sites that use them fall back to a WebSocket.
   delete scope.WebSocketStream;
-  delete scope.WebTransport;
+  if (scope.document) delete scope.WebTransport;
+  else defineProperty(scope, "WebTransport", { value: undefined, configurable: false }); // a worker gets it later
 })
