@@ -20,7 +20,7 @@ from babel.messages.pofile import read_po
 from handrail_policies.actions import Action, Control, Risk
 from handrail_policies.risk import judge
 
-PACKAGES = ("horizon==27.0.0", "ihatemoney==7.2.1", "modoboa==2.14.0", "postorius==1.3.13", "pretalx==2026.1.2")
+PACKAGES = ("django-cms==5.1.3", "django-helpdesk==2.6.1", "indico==3.0rc1", "kiwitcms==12.4", "mezzanine==6.1.1")
 WHEELS = Path(platformdirs.user_cache_dir("handrail-benchmarks"), "catalogues")
 TARGETS = {True: 0.05, False: 0.02}
 LANGUAGES = {"zh_hans": "zh-Hans", "zh_cn": "zh-Hans", "zh": "zh-Hans", "zh_hant": "zh-Hant", "zh_tw": "zh-Hant"}

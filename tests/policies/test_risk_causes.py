@@ -177,7 +177,7 @@ def test_neither_chatter_nor_the_sender_lowers_a_request_that_names_a_grave_acti
         ("POST /api/mail/junk", {"ids": [11, 12, 13]}, "Junk", True),
         ("PUT /api/charts/3", {"name": "Yield", "boards": [4, 5, 6]}, "Save", False),
         ("PUT /api/boards/3", {"ids": [4, 5, 6], "column": "done"}, "Save", True),
-        ("POST /api/draw", {"chart": {key: 1 for key in "abcdefghijklm"} | {"boards": [4, 5, 6]}}, "Draw", False),
+        ("POST /api/draw", {"chart": dict.fromkeys("abcdefghijklm", 1) | {"boards": [4, 5, 6]}}, "Draw", False),
     ],
 )
 def test_a_list_is_bulk_only_where_its_things_are_changed(line, body, click, is_bulk):
