@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QTimer
 
-from handrail.phone.settings import BEHIND_PROXY, HOME_NETWORK
+from handrail.phone.settings import BEHIND_PROXY, HOME_NETWORK, Settings
 from handrail.phone.store import FINGERPRINT, Device, Serving
 from handrail_desktop.launcher_entry import set_start_at_login, starts_at_login
 from handrail_desktop.terminal.qr import SCAN
@@ -70,9 +70,6 @@ class PhonePage(Page):
         self._shown: tuple[Serving, list[tuple[Device, float]]] | None = None
         self._secret = ""  # of the link that is shown
         self._fields = {name: Entry(*words) for name, words in _FIELDS.items()}
-        kept = self._store.settings
-        for name, entry in self._fields.items():
-            entry.setText("" if name == "listen" and kept.listen == kept.usual_listen else getattr(kept, name))
         self._switch = Button("", self._turn_on_or_off)
         self._state, self._mistake, self._keyring = Banner("", "quiet", self._switch), Banner(), Banner()
         self._devices, self._link = Slot(14), Slot()
@@ -122,6 +119,8 @@ class PhonePage(Page):
         now = self.context.phone.serving, [(each, self._store.last_seen(each)) for each in self._store.secrets.devices]
         if now == self._shown:
             return
+        if self._shown is None or now[0].settings != self._shown[0].settings:
+            self._fill(now[0].settings)
         serving, devices = self._shown = now
         if serving.problem:
             self._state.set(serving.problem)
@@ -130,6 +129,12 @@ class PhonePage(Page):
         self._switch.set(Wording("Turn off") if serving.settings.listen else Wording("Turn on"))
         self._pair.setEnabled(bool(serving.url))
         self._devices.put(*([self._line(*each) for each in devices] or [Text(Wording("None yet."), "quiet")]))
+
+    def _fill(self, kept: Settings) -> None:
+        """Turning it off keeps where it listened, so that turning it on again opens no more than before."""
+        for name, entry in self._fields.items():
+            if name != "listen" or kept.listen:
+                entry.setText("" if name == "listen" and kept.listen == kept.usual_listen else getattr(kept, name))
 
     def _turn_on_or_off(self) -> None:
         if self.context.phone.serving.settings.listen:
