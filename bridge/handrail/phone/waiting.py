@@ -4,6 +4,7 @@ import asyncio
 from collections import deque
 from dataclasses import dataclass, replace
 
+from handrail.browser.watch.challenges import WHERE_TO_PASS
 from handrail.journal.records import StepRecord
 from handrail.phone import history
 from handrail.phone.cards import Button, Card, Note, changed, request_text
@@ -37,6 +38,7 @@ _GIVEN_UP = Wording(
     "This was not sent, because the page gave it up or the time ran out. "
     "You can let this same purchase go once, if the agent tries again within ten minutes."
 )
+_PASS_HERE = Wording("Pass the check in the picture below, and the agent goes on by itself.")
 _STOP = Wording("Stop this task? What waits is refused, and the agent is kept out until you resume it.")
 
 
@@ -105,9 +107,10 @@ class Waiting:
         return [history.outcome(step) if step and step.action else card for card, step in steps]
 
     def _challenge(self, prompt: Prompt) -> Asked:
-        above = _PAUSED.format(agent=prompt.agent)
-        card = Card(prompt.id, prompt.headline, above, prompt.reason, text=prompt.to_copy)
-        return Asked("challenge", prompt.revision, None, self._service.remote(prompt.id) is not None, card)
+        has_tab = self._service.remote(prompt.id) is not None
+        reason = _PASS_HERE if has_tab and prompt.reason in WHERE_TO_PASS else prompt.reason
+        card = Card(prompt.id, prompt.headline, _PAUSED.format(agent=prompt.agent), reason, text=prompt.to_copy)
+        return Asked("challenge", prompt.revision, None, has_tab, card)
 
     def _agents(self) -> list[Card]:
         status, cards = self._service.status, []

@@ -9,6 +9,7 @@ from handrail.supervisor.events import Ending, QuestionEnded, QuestionKind
 from handrail_lab import demo_agent
 from handrail_lab.shop import Address
 from handrail_lab.shop.captcha import code_of
+from handrail_policies.wording import Wording
 from tests.support import ways_out
 from tests.support.phones import button, place_of, post, touch
 from tests.support.ways_out import form, press
@@ -174,6 +175,23 @@ def test_an_image_code_is_zoomed_tapped_and_typed_and_the_agent_goes_on(rig, sho
     handset.keyboard.press("Backspace")
     handset.keyboard.press("Enter")
     assert_agent_goes_on(rig, shop, page, question)
+
+
+def test_in_a_hand_over_the_person_types_and_closes_a_dialog_and_none_of_it_is_kept(rig, site, page, handset):
+    field = "<input style='position:fixed;inset:0;width:100%;height:100%' onchange='sure = confirm(`Sure?`)'>"
+    page.goto(site.url + site.page(field))
+    [task] = rig.core.tasks.running()
+    rig.call(lambda: rig.core.pauses.hand_over(task, Wording.verbatim("Sign in"), Wording.verbatim("Please")))
+    touch(handset, [place_of(handset, 300, 300)])
+    handset.get_by_role("textbox").press_sequentially("marmalade")
+    button(handset, "Next field").tap()
+    handset.get_by_text("The page says: “Sure?”").wait_for()
+    button(handset, "OK").tap()
+    button(handset, "OK").wait_for(state="detached")
+    button(handset, "Resume").tap()
+    rig.ending(rig.question())
+    assert page.evaluate("[document.querySelector('input').value, sure]") == ["marmalade", True]
+    assert "marmalade" not in repr(rig.steps())
 
 
 def test_an_approvals_tab_cannot_be_seen_or_worked(rig, handset, ask):

@@ -25,6 +25,7 @@ _IN_THE_BROWSER = Wording(
 _HEADLESS = Wording(
     "The page shows a check that only a person may pass. Do it on a paired phone, and the agent goes on by itself."
 )
+WHERE_TO_PASS = (_IN_THE_BROWSER, _HEADLESS)  # the phone has its own words for these
 _SOLVED = Wording("The check has been passed, and the agent goes on")
 
 
