@@ -78,6 +78,10 @@ class Describer:
     ) -> Described | None:
         """None if it is the person's own, and so neither gated nor recorded. A socket message has no `request`."""
         at = self._clock()
+        if isinstance(source, Worker) and (request is None or request.writes):
+            # The latest click says whose it is, and word of that may still be on its way.
+            served = (tab for tab in self._tabs.supervised() if origin_of(tab.url) == origin_of(source.url))
+            await asyncio.gather(*(self._link.settle(tab.id) for tab in served))
         tab = source if isinstance(source, Tab) else self._likely_tab(source, action.url)
         if tab is None:
             return self._describe_stray(action, source)
