@@ -55,7 +55,7 @@ class Disclosure:
         known = [*self._saved, *self._of_wallet(action.url), *notes.sources(party_of(action.url))]
         if not direct:
             known = [detail for detail in known if notes.has_written(detail.key)]
-            if not known and not any(sum(map(str.isdecimal, text)) > 12 or len(text) > 18 for text in notes.written):
+            if not known and not notes.may_have_written_card():
                 return []
         carried = Carried(f"{action.url}\n{action.body.decode(action.charset or 'utf-8', 'replace')}")
         cards = [card for card in carried.card_numbers() if direct or notes.has_written(card.key)]

@@ -93,6 +93,9 @@ class DisclosureNotes:
     def has_written(self, key: str, written: tuple[str, ...] | None = None) -> bool:
         return any(key in self._decode(text) for text in (self._written if written is None else written))
 
+    def may_have_written_card(self) -> bool:
+        return any(self._decode(text).has_long_number for text in self._written)
+
     def _has_unsearched(self, party: str) -> bool:
         return any(page.party != party for page in tuple(self._unsearched))
 

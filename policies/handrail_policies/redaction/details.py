@@ -102,6 +102,7 @@ class Carried:
     def __init__(self, text: str) -> None:
         self._texts = list(_decodings(text, MAX_ENCODINGS))
         self._plain = "\n".join(map(plain, self._texts))
+        self.has_long_number = re.search(r"\d{15}", self._plain) is not None  # as the shortest card's
 
     def __contains__(self, key: str) -> bool:
         return key in self._plain
