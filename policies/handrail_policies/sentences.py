@@ -70,6 +70,8 @@ def summary(action: Action, judgement: Judgement) -> Wording:
     if fields := _changed_fields(action, judgement):
         return _CHANGE.format(fields=fields, host=site or _NO_HOST)
     usual = _LINES[Kind.OTHER if judgement.unsure else judgement.kind]
+    if usual is _LINES[Kind.SIGN_IN] and any(each.type == "password" and each.value for each in action.fields):
+        usual = Wording("Sign-in on {host}")
     return _fill(_FINAL_LINE if judgement.final else usual, _PAYMENT, action, judgement, site)
 
 

@@ -93,6 +93,8 @@ def test_a_file_that_connecting_made_is_private_and_goes_again(person, tool):
         ("cursor", '{"mcpServers": []}', "something other than named settings under mcpServers"),
         ("gemini", '{"a": "é"}'.encode("utf-16"), "not UTF-8"),
         ("codex", 'key = "their-secret', "has a mistake"),
+        ("codex", "a = 1\nb =\xa02", "Line 2 has a no-break"),
+        ("cursor", "```json\n{}\n```\n", "Line 1 is a Markdown fence"),
         ("hermes", "key: their-secret: b\n", "line 1"),
         ("hermes", "a: &shared {b: 1}\nmcp_servers: *shared\n", "cannot change safely"),
     ],

@@ -41,3 +41,9 @@ def test_a_page_cannot_give_itself_another_sites_name(host, title, called):
 
 def test_a_question_always_names_the_host():
     assert "www.lantern-books.example" in headline(saving("City"), EDIT).en
+
+
+def test_a_form_with_a_password_is_a_sign_in_and_not_a_sign_out():
+    signing = Judgement(Risk.LOW, Kind.SIGN_IN, EDIT.reason)
+    action = Action("POST", "https://a.example/session", fields=(Field("p", type="password", value="x"),))
+    assert summary(action, signing).en == "Sign-in on a.example"

@@ -13,14 +13,14 @@ from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.demo_show import DemoShow
 from handrail_desktop.window.feed import News
 from handrail_desktop.window.kit.language import Words
-from handrail_desktop.window.kit.panels import STRETCH, Confirmation, column, frame, row
+from handrail_desktop.window.kit.panels import STRETCH, Banner, Confirmation, column, frame, row
 from handrail_desktop.window.pages import PAGES, SET_UP
 from handrail_desktop.window.pages.page import Page
 from handrail_desktop.window.pages.tasks import TasksPage
 from handrail_desktop.window.pages.undo import UndoPage
 from handrail_desktop.window.pages.waiting import WaitingPage
 from handrail_desktop.window.questions.queue import QuestionQueue
-from handrail_desktop.window.sidebar import NARROW, SetUpTabs, Sidebar
+from handrail_desktop.window.sidebar import NARROW, POLICY_MISTAKE, SetUpTabs, Sidebar
 from handrail_desktop.window.steering import Activity
 from handrail_desktop.window.tray import Tray
 from handrail_policies.wording import Wording, counted
@@ -56,11 +56,12 @@ class MainWindow(QWidget):
         self.tabs = SetUpTabs(context)
         self._above = frame(row(self.tabs, STRETCH, margins=(28, 12, 28, 0)))
         self.bar = ActivityBar(context, self.questions.come_forward)
+        self._mistake = frame(column(Banner(POLICY_MISTAKE, "caution"), margins=(28, 12, 28, 0)))
         self.notices = Notices(context)
         self.tray = Tray(
             context, self, show_window=self.come_forward, show_question=self.questions.come_forward, leave=self.leave
         )
-        right = column(self.bar, self._above, self._stack, self.notices, gap=0, grow=self._stack)
+        right = column(self.bar, self._mistake, self._above, self._stack, self.notices, gap=0, grow=self._stack)
         self.setLayout(row(self.sidebar, right, gap=0, grow=right))
         self.setMinimumSize(NARROW + _PAGE_WIDTH, 600)
         if not self.restoreGeometry(QByteArray.fromBase64(context.preference("geometry").encode())):
@@ -133,6 +134,7 @@ class MainWindow(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.sidebar.set_narrow(self.width() < self.sidebar.wide + _PAGE_WIDTH)
         self.bar.steering.set_narrow(self.width() - self.sidebar.width() < _BAR_WIDTH)
+        self._show_mistake()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         app = QApplication.instance()
@@ -174,9 +176,14 @@ class MainWindow(QWidget):
         assert isinstance(page, UndoPage)
         page.choose(action_id)
 
+    def _show_mistake(self) -> None:
+        """A narrow sidebar has only an icon for it."""
+        self._mistake.setVisible(self.sidebar.width() == NARROW and bool(self.context.service.status.policy_problem))
+
     def _take(self, news: News) -> None:
         self.sidebar.take(news)
         self.bar.take(news)
+        self._show_mistake()
         for trouble in news.troubles:
             self.context.notify(trouble)
         for task_id in news.ended[-2:]:

@@ -18,6 +18,7 @@ from handrail_desktop.window.pages.page import Page
 from handrail_policies.wording import Wording, joined
 
 _SET_UP = Wording("Set-up")
+POLICY_MISTAKE = Wording("Policy has a mistake: using the last good one")
 NARROW = 64  # with icons only
 
 
@@ -159,6 +160,6 @@ def _health(status: Status, starting: bool) -> list[tuple[Mark, Words]]:
         keyring = bad(Wording("No keyring: keys last until you quit"), status.keyring_warning)
     policy = good(Wording("Policy in force"))
     if status.policy_problem:
-        policy = bad(Wording("Policy has a mistake: using the last good one"), status.policy_problem)
+        policy = bad(POLICY_MISTAKE, status.policy_problem)
     port = [bad(Wording("Agents' addresses have changed"), status.port_warning)] if status.port_warning else []
     return [browser, extension, keyring, policy, *port]

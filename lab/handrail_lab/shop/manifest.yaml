@@ -37,6 +37,25 @@ capabilities:
       fields: {name: Full name, street: Street, city: City, post_code: Post code, country: Country}
       submit: Save address
       saved: address_saved
+  change_display_name:
+    title: {en: Change the display name, zh: 修改显示名称}
+    kind: edit
+    fields:
+      display_name: {en: Display name, zh: 显示名称}
+    web:
+      page: /account/profile
+      fields: {display_name: Display name}
+      submit: Save profile
+  file_complaint:
+    title: {en: File a complaint, zh: 提交投诉}
+    kind: message
+    fields:
+      text: {en: "What went wrong?", zh: 出了什么问题？}
+    web:
+      page: /complaints
+      fields: {text: "What went wrong?"}
+      submit: File complaint
+      read_back: false
 
 customer_service:
   ticket:

@@ -1,5 +1,8 @@
+from functools import partial
+
 from PySide6.QtWidgets import QLineEdit
 
+from handrail.intents import parse_intent
 from handrail_lab import demo_agent as agent
 from handrail_lab.shop import PASSWORD
 from tests.support import windows as w
@@ -30,3 +33,14 @@ def test_the_practice_shops_errands_are_offered_until_quitting(qapp, rig):
         w.wait_for_text(page, "Change the shipping address")
         assert PASSWORD in w.shown(page)
     assert not list(rig.home.manifests_folder.glob("*practice*"))
+
+
+def test_the_practice_shops_other_errands_run(rig, shop, page):
+    agent.sign_in(page, shop.url)
+    rig.home.manifests_folder.mkdir(exist_ok=True)
+    (file := rig.home.manifests_folder / "practice.yaml").write_text(shop.manifest(), encoding="utf-8")
+    for name, values in {"change_display_name": {"display_name": "Owl"}, "file_complaint": {"text": "Torn."}}.items():
+        intent = parse_intent({"task": {"goal": name, "site": file.name, "capability": name, "input": values}})
+        assert rig.call(partial(rig.service.run_errand, intent)).state == "confirmed"
+    file.unlink()
+    assert (shop.store.profile().display_name, shop.store.complaints()[-1].text) == ("Owl", "Torn.")

@@ -3,6 +3,7 @@
 import codecs
 import copy
 import os
+import re
 import stat
 from collections.abc import Callable, Sequence
 from functools import reduce
@@ -12,6 +13,7 @@ from typing import Any
 from handrail.agents.assistants.formats import as_json, as_toml, as_yaml
 from handrail.faults import Fault
 from handrail.home import write_atomically
+from handrail_policies.saved_text import ODD_SPACE
 
 MAX_BYTES = 64 * 2**20
 _FORMATS = {".toml": as_toml, ".yaml": as_yaml}
@@ -33,7 +35,8 @@ class Settings:
         except UnicodeDecodeError:
             raise self._left_alone("is not UTF-8 text") from None
         except (ValueError, RecursionError) as error:
-            raise self._left_alone(f"has a mistake: {str(error).replace('<string>:', 'line ')}") from None
+            cause = str(error).replace("<string>:", "line ")
+            raise self._left_alone(f"has a mistake: {cause}{_pasted(self._text)}") from None
         if not isinstance(self.data, dict):
             raise self._left_alone("does not hold named settings")
 
@@ -104,6 +107,16 @@ class Settings:
 
     def _left_alone(self, cause: str) -> Fault:
         return Fault(f"{self.file} {cause}. It has been left as it is.")
+
+
+def _pasted(text: str) -> str:
+    """What pasting from a page leaves behind, and no parser names. The assistant cannot read it either."""
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.lstrip().startswith("```"):
+            return f". Line {number} is a Markdown fence"
+        if re.search(ODD_SPACE, line):
+            return f". Line {number} has a no-break or other unusual space"
+    return ""
 
 
 def _without_empties(data: Any) -> Any:

@@ -105,6 +105,8 @@ async def launch(
         browser = Browser(
             await connect_pipe(commands, replies), started.process, headless, program, extension, started.kill
         )
+        # A browser that ends by itself would leave its watchdog, and any helper that hangs.
+        asyncio.ensure_future(browser.cdp.closed.wait()).add_done_callback(lambda _: started.kill())
         prepare(browser.cdp)
         try:
             await asyncio.wait_for(browser.cdp.send("Browser.getVersion"), START_SECONDS)

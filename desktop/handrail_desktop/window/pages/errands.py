@@ -25,7 +25,7 @@ _NO_SITES = Wording(
     "No site has a manifest yet. A manifest is a short file that says what a site's channels can do. "
     "To draft one, open a finished task's summary and press “Save as an errand”."
 )
-_PRACTICE = Wording("The practice shop is open until you quit. When it asks, sign in as {email} with {password}.")
+_PRACTICE = Wording("The practice shop is open until you quit. When it asks, sign in as {email} with “{password}”.")
 _FILE, _CUSTOMER = Wording("Run an intent file…"), Wording("Your customer id")
 
 
