@@ -19,6 +19,7 @@ PHONE_DIGITS = 9  # a site may add or drop a country code and a trunk prefix
 
 _SELF_SENDING = ("checkbox", "radio", "switch", "combobox", "option", "blur")
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,17})(?:[.,]\d{1,18})?")
+_MADE_UP = re.compile(r"[:«_]r_?\w{1,4}[:»_]|(?:\bid|radio|group|\bv)[-_]?\d", re.IGNORECASE)  # ":r5:", "el-id-49-1"
 _PHONE = re.compile(r"\+?[\d ()./-]{9,25}")
 
 
@@ -196,14 +197,21 @@ def find(edit: Edit, fields: Sequence[Seen]) -> Found | None:
     """None if it is not there, or cannot be told from another."""
     place = edit.place
     if _is_group(place):
-        members = tuple(field for field in fields if field.type == "radio" and field.name == place.name)
-        return Found(edit, members) if members else None
+        return _find_group(edit, [field for field in fields if field.type == "radio"])
     scores = [_likeness(place, field) for field in fields]
     best = max(scores, default=0)
     alike = [field for field, score in zip(fields, scores, strict=True) if score == best > 0]
     if len(alike) == place.alike:
         return Found(edit, (alike[place.nth],))
     return None
+
+
+def _find_group(edit: Edit, radios: Sequence[Seen]) -> Found | None:
+    """A name that a framework made up is another at each load. Then the group is the one with those choices."""
+    names = {field.name for field in radios if field.name == edit.place.name}
+    if not names and edit.old and _MADE_UP.search(edit.place.name):
+        names = set.intersection(*({f.name for f in radios if f.option == value} for value in (edit.old, edit.new)))
+    return Found(edit, tuple(field for field in radios if field.name in names)) if len(names) == 1 else None
 
 
 def _likeness(place: Place, field: Seen) -> int:

@@ -4,7 +4,7 @@ from itertools import count
 from urllib.parse import quote
 
 from handrail.supervisor.undoing import CannotUndo, Payload, UndoResult
-from handrail.undo.forms import Click, Kept
+from handrail.undo.forms import Click, Kept, Seen
 from handrail.undo.survey import Button, Survey, View
 from handrail.undo.visit import Visit
 from handrail_policies.outcomes import Offer, says
@@ -103,8 +103,11 @@ class _Search:
         for place in range(len(self._bins())):
             if place and not self._ways:
                 await self._read()
-            for link in () if self._ways else self._bins()[place : place + 1]:
-                await visit.press(self._seen, link)
+            for way in () if self._ways else self._bins()[place : place + 1]:
+                if isinstance(way, Button):
+                    await visit.press(self._seen, way)
+                else:
+                    await visit.tab.put(await self._seen.element("fields", way.index), "on")
                 await self._look()
         if len(self._ways) == 1:
             async with visit.sending():
@@ -132,11 +135,14 @@ class _Search:
     def _its(self, view: View) -> list[Button]:
         return [each for each in view.controls if each.subject == self._subject and (each.subject or not each.listed)]
 
-    def _bins(self) -> list[Button]:
-        """Another row's link "Trash" would put that row away."""
-        links = (each for each in self._seen.view.controls if each.role in ("link", "tab") and says("bin", each.label))
+    def _bins(self) -> list[Button | Seen]:
+        """Links to the trash, and filters such as "Show archived". Another row's "Trash" would put that row away."""
+        view = self._seen.view
+        links = (each for each in view.controls if each.role in ("link", "tab") and says("bin", each.label))
         safe = [each for each in links if not each.listed or any(map(str.isdecimal, each.label))]
-        return safe[:MAX_BINS] if self._subject else []
+        boxes = [each for each in view.fields if each.type == "checkbox" and not each.value]
+        others: list[Button | Seen] = [*(each for each in view.controls if each not in safe), *boxes]
+        return [*safe, *(each for each in others if says("shows_bin", each.label))][:MAX_BINS] if self._subject else []
 
 
 def _menu_items(view: View) -> list[Button]:

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from handrail.journal.records import UndoKind
 from tests.e2e.undo.test_undo import entries, undo
 
@@ -104,7 +106,14 @@ def test_a_title_that_is_edited_in_place_and_saves_when_left_is_restored(rig, si
     assert sent(site, "/notes/2") == [{"title": "Beans"}, {"title": "Peas"}]
 
 
-def test_what_was_archived_is_restored_from_the_sites_archive_and_nothing_else(rig, site, page):
+@pytest.mark.parametrize(
+    ("to", "way"),
+    [
+        ("/trees", "<nav><a href=#old>Archive</a></nav>"),
+        ("/shrubs", "<label><input type=checkbox onchange='location.hash = 1'>Show archived</label>"),
+    ],
+)
+def test_what_was_archived_is_restored_from_the_sites_archive_and_nothing_else(rig, site, page, to, way):
     script = """const draw = () => {
       const names = ["Ash", "Birch", "Cedar"].filter((name) => (kept[name] ?? name === "Cedar") === !!location.hash);
       list.innerHTML = names.map((name) =>
@@ -112,11 +121,11 @@ def test_what_was_archived_is_restored_from_the_sites_archive_and_nothing_else(r
     };
     list.onclick = ({target}) => save({[target.value]: !location.hash}).then(draw);
     (onhashchange = draw)();"""
-    page.goto(site.url + site.page(app("/trees", "<nav><a href=#old>Archive</a></nav><ul id=list></ul>", script)))
+    page.goto(site.url + site.page(app(to, f"{way}<ul id=list></ul>", script)))
     page.click("[value=Birch]")
     saved(page)
     undo_only(rig)
-    assert sent(site, "/trees") == [{"Birch": True}, {"Birch": False}]
+    assert sent(site, to) == [{"Birch": True}, {"Birch": False}]
 
 
 def test_the_undo_in_a_sites_notice_is_used(rig, site, page):
@@ -139,3 +148,33 @@ def test_formatted_text_is_left_to_review_rather_than_flattened(rig, site, page)
     page.click("#go")
     saved(page)
     assert [entry.kind for entry in entries(rig)] == [UndoKind.REVIEW]
+
+
+SWITCHES = """const group = "el-id-" + Math.random().toString().slice(2);
+const state = {news: true, day: "mon", ...kept};
+main.innerHTML = `<div class=switch><input type=checkbox aria-label=News hidden><span>◐</span></div>` +
+  ["mon", "tue"].map((day) => `<label><input type=radio name=${group} value=${day}>${day}</label>`).join("");
+const box = main.querySelector("input"), draw = () => { box.checked = state.news; };
+main.querySelector(`[value=${state.day}]`).checked = true;
+main.onchange = ({target}) => state.day = target.value;
+main.firstChild.onclick = (event) => { event.preventDefault(); state.news = !state.news; setTimeout(draw); AFTER };
+draw();"""
+
+
+def test_a_drawn_switch_and_radio_buttons_with_a_made_up_name_are_restored(rig, site, page):
+    markup = "<div id=main></div><button onclick='save(state)'>Save</button>"
+    page.goto(site.url + site.page(app("/prefs/1", markup, SWITCHES.replace("AFTER", ""))))
+    page.click(".switch span")
+    page.get_by_label("tue").click()
+    page.get_by_role("button").click()
+    saved(page)
+    undo_only(rig)
+    assert sent(site, "/prefs/1") == [{"news": False, "day": "tue"}, {"news": True, "day": "mon"}]
+
+
+def test_a_drawn_switch_that_saves_itself_is_put_back(rig, site, page):
+    page.goto(site.url + site.page(app("/prefs/2", "<div id=main></div>", SWITCHES.replace("AFTER", "save(state)"))))
+    page.click(".switch span")
+    saved(page)
+    undo_only(rig)
+    assert [each["news"] for each in sent(site, "/prefs/2")] == [False, True]

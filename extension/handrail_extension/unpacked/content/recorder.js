@@ -102,6 +102,12 @@ class Recorder {
     const label = /** @type {HTMLLabelElement | null} */ (closestTo(target, "label"));
     // The browser passes a label's click on to its control.
     if (label?.control && label.control !== control && !control.matches(CONTROLS)) return;
+    const drawn = control.matches(CONTROLS) ? null : switchBeside(control);
+    if (drawn) {
+      this.#edits.begin(drawn, valueOfField(drawn));
+      this.#use("clicked", drawn, !event.isTrusted, this.#choiceBy(drawn, false));
+      return;
+    }
     if (control.matches("input:is([type=checkbox], [type=radio])")) {
       this.#beginChoice(control, true);
     } else if (control.matches(ARIA_TOGGLES)) {
@@ -129,16 +135,15 @@ class Recorder {
    * @param {HTMLElement} control
    * @returns {SeenField | null}
    */
-  #choiceBy(control) {
+  #choiceBy(control, hasFlipped = control.localName === "input") {
     if (this.#picker && closestTo(control, PICKER_OPTIONS)) {
       return { ...describeField(this.#picker.field, this.#picker.before), value: nameOf(control) };
     }
     if (!isToggle(control)) return null;
     const field = describeField(control, null);
-    const isReal = control.localName === "input";
-    const ticked = isReal ? /** @type {HTMLInputElement} */ (control).value : "on";
+    const ticked = control.localName === "input" ? /** @type {HTMLInputElement} */ (control).value : "on";
     if (field.type === "radio") return { ...field, value: ticked };
-    const isTicked = isReal === !!field.value;
+    const isTicked = hasFlipped === !!field.value;
     return { ...field, value: isTicked ? ticked : "", initial: isTicked ? "" : ticked };
   }
 
@@ -175,6 +180,11 @@ class Recorder {
     if (!isToggle(control)) this.#edits.look(isByScript);
     for (const field of this.#edits.takeUnannounced()) this.#reportField(field);
     const scene = describeScene(control, this.#roots, this.#edits);
+    if (choice?.type === "checkbox") {
+      // A box that a script draws flips only after this, and may then be saved at once.
+      const same = scene.fields.filter((f) => f.type === "checkbox" && f.id === choice.id && f.label === choice.label);
+      if (same.length === 1) same[0].value = choice.value;
+    }
     const isForm = control.localName === "form";
     const described = isForm ? describeForm(control) : describeControl(control);
     if (!isForm) this.lastControl = control;
@@ -318,6 +328,19 @@ class Recorder {
     this.#roots.discover();
     this.#edits.fields = this.#roots.query(FIELDS);
   }
+}
+
+/**
+ * The hidden box of a switch that a script draws, and sets with no event.
+ * @param {HTMLElement} clicked
+ */
+function switchBeside(clicked) {
+  const groups = ancestry(clicked)
+    .slice(0, 2)
+    .map((around) => ({ around, fields: around.querySelectorAll(FIELDS) }));
+  const group = groups.find(({ fields }) => fields.length);
+  const box = group?.fields.length === 1 ? /** @type {HTMLElement} */ (group.fields[0]) : null;
+  return box?.matches("input[type=checkbox]") && /switch|toggle/i.test(`${group?.around.className}`) ? box : null;
 }
 
 /**
