@@ -136,7 +136,8 @@ class Supervisor:
             return None
         case.judged = as_judged
         await case.holds[0].prepare(alone=writes and (first.approved or first.judgement.risk is Risk.HIGH))
-        if self._committer.forbids(case, as_judged, anywhere=pays and not writes):
+        case.refusal = self._committer.forbids(case, as_judged, anywhere=pays and not writes)
+        if case.refusal:
             return None
         self._purchases.note_page(case)
         sentence = _REDIRECTED.format(host=host_of(case.action.url))

@@ -96,7 +96,7 @@ def test_one_agents_approval_is_not_anothers(rig, site, page, playwright, to):
         rig.outcome(first.id)
         (waiting,) = rig.service.questions
         assert (waiting.id, waiting.agent) == (second.id, "Second")
-        assert "already sent" in waiting.warnings[0].en
+        assert "already sent" in waiting.warnings[-1].en
         rig.deny(second)
         rig.outcome(second.id)
     assert (len(site.received(to)), len(rig.of(QuestionAsked))) == (1, 2)

@@ -1,5 +1,4 @@
 import asyncio
-import base64
 
 import pytest
 from websockets.exceptions import ConnectionClosed
@@ -8,7 +7,6 @@ from handrail.journal.records import TaskState, Waiting
 from handrail.protocol.commands import Steer
 from handrail.supervisor.events import Ending, QuestionKind
 from handrail_lab import demo_agent
-from tests.support.ocr import text_in
 from tests.support.wire import Wire
 
 COUNTER = "<button style='position:fixed;inset:0' onclick='window.clicks++'>Next</button><script>clicks = 0</script>"
@@ -35,15 +33,14 @@ def test_nothing_queued_in_a_pause_acts_on_resume_while_reads_go_on(rig, site):
         assert clicks(wire, session) == 1
 
 
-def test_a_paused_agent_can_read_why_by_snapshot_by_screenshot_and_in_its_error(rig, site):
+def test_a_paused_model_is_told_why_at_once_whatever_it_tries(rig, site):
     grant = rig.call(lambda: rig.service.grants.give("Model", waiting=Waiting.PAGE))
     with Wire(rig.service.cdp_url(grant)) as wire:
         session = wire.open(site.url + site.page("<h1>Shop</h1>"))
         rig.steer("pause")
-        rig.until(lambda: "do not act or retry" in str(wire.send("Accessibility.getFullAXTree", session)))
-        picture = base64.b64decode(wire.send("Page.captureScreenshot", session)["data"])
-        assert "do not act or retry" in wire.reply(wire.click(session)[0])["error"]["message"]
-    assert "paused this task" in text_in(picture)
+        looks = [wire.post(method, session) for method in ("Accessibility.getFullAXTree", "Page.captureScreenshot")]
+        for number in (*looks, wire.click(session)[0]):
+            assert "do not act or retry" in wire.reply(number)["error"]["message"]
 
 
 def test_connecting_again_does_not_end_a_pause(rig):
@@ -66,7 +63,7 @@ def test_an_agent_cannot_tick_a_captcha_however_quick_it_is_and_giving_up_tells_
         wire.post("Runtime.evaluate", session, expression="document.querySelector('#captcha-checkbox').click()")
         question = rig.question()
         assert question.kind is QuestionKind.CHALLENGE
-        assert "headless" in question.reason.en
+        assert "paired phone" in question.reason.en
         rig.answer(question, Ending.DENIED)
         with pytest.raises(ConnectionClosed, match="stopped this task"):
             wire.event("Never.comes")
