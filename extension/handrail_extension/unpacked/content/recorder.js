@@ -124,7 +124,7 @@ class Recorder {
   #openPicker(target) {
     if (closestTo(target, PICKER_OPTIONS)) return;
     // What shows the choice often lies over a drop-down's input.
-    const beside = parentOf(target)?.querySelectorAll(FIELDS) ?? [];
+    const beside = target.matches(FIELDS) ? [] : (parentOf(target)?.querySelectorAll(FIELDS) ?? []);
     const field = closestTo(target, PICKERS) ?? (beside.length === 1 ? /** @type {HTMLElement} */ (beside[0]) : null);
     this.#picker = field?.matches(PICKERS) ? { field, before: valueOfField(field) } : undefined;
     if (this.#picker) this.#edits.begin(this.#picker.field, this.#picker.before);
