@@ -246,8 +246,14 @@ def _as_write(case: Case) -> Write:
     action, kind = case.action, case.judged.kind
     if action.method != "SEND" and (kind in (Kind.READ, Kind.PAYMENT) or action.method in ("GET", "HEAD")):
         return Write(free=True)
-    heartbeat = case.judged.risk is not Risk.HIGH and not case.is_typing and is_heartbeat(action)
+    heartbeat = case.judged.risk is not Risk.HIGH and is_heartbeat(action) and not _was_typed(case)
     if action.method == "SEND":
         return Write(heartbeat=heartbeat)
     records = () if case.is_typing else tuple(identifiers(action))
     return Write(heartbeat=heartbeat, records=records, thing=subject(action) or case.fingerprint)
+
+
+def _was_typed(case: Case) -> bool:
+    """An editor may send its text bare, and that may read like a heartbeat."""
+    field = case.proposal.trail.gestures[-1].sets if case.proposal.trail and case.is_typing else None
+    return field is not None and case.action.body.decode(errors="replace").strip('"') in field.value

@@ -122,9 +122,11 @@ def test_an_action_that_is_refused_because_too_many_wait_is_recorded(rig, site, 
 
 
 def test_heartbeats_pass_a_held_socket_message_and_nothing_else_does(rig, site, page):
-    got = open_with_socket(site, page, button(f"socket.send({ORDER}); socket.send({LOOK}); socket.send('2')", "Next"))
+    send = f"socket.send({ORDER}); socket.send({LOOK}); socket.send('2')"
+    got = open_with_socket(site, page, "<input aria-label=Note>" + button(send, "Next"))
     press(page)
     question = rig.question()
+    page.fill("input", "Gift wrap")
     page.evaluate("""socket.send('{"type":"ping","n":7}')""")
     rig.until(lambda: len(got()) == 2)
     assert sorted(got()) == ["2", '{"type":"ping","n":7}']
