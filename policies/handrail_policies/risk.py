@@ -37,6 +37,7 @@ _ROUTINE = Sign(Kind.BACKGROUND, Wording("It is autosave, polling or the like.")
 _BACKGROUND = Sign(Kind.BACKGROUND, Wording("The page sent it by itself, and it shows no sign of risk."))
 _PROVIDER = Sign(Kind.PAYMENT, Wording("It writes to a payment provider."))
 _UPLOAD = Sign(Kind.EDIT, Wording("It uploads a file."))
+_KEY_PRESS = Sign(Kind.EDIT, Wording("It erases characters in a text that is being edited."))
 _UNPLACED = Sign(Kind.OTHER, Wording("It may change something, and Handrail cannot tell what."))
 _UNWATCHED = Sign(Kind.OTHER, Wording("It may change something, and Handrail cannot see the page that sent it."))
 _BLIND = Sign(
@@ -109,6 +110,8 @@ def _named(action: Action, request: Request) -> Sign | None:
     if request.names(Concept.SUGGESTS) and len(request.pairs) < 2 and not request.place & Concept.ACCOUNT:
         return _SUGGESTION
     named = preparing_sign(action, request) or named_sign(request)
+    if named and named.kind is Kind.DELETE and _erases_text(action, request):
+        return _KEY_PRESS
     # A list's form posts its bulk actions back to the list.
     acts_on_page = action.resource_type == "document" and follows_click(action) and read_caption(action).has(VERBS)
     if named and named.kind is Kind.READ and (acts_on_page or _SERIAL_NAME.search(path_of(action.url))):
@@ -116,6 +119,13 @@ def _named(action: Action, request: Request) -> Sign | None:
     # The token that a shop's page asks of a provider is no key to an account.
     at_shop = not is_payment_provider(action.tab_url or action.page_url or action.url)
     return None if named and named.kind is Kind.SECURITY and at_shop and is_payment_provider(action.url) else named
+
+
+def _erases_text(action: Action, request: Request) -> bool:
+    is_bare = all(words.length == 1 for words in request.operations) and not request.tail.has(Concept.DELETE)
+    has_place = any(value.isdecimal() for _, value in request.by_role.get("text_place", ()))
+    pressed = follows_click(action) and read_caption(action).has(Concept.DELETE)
+    return action.method == "SEND" and is_bare and has_place and not pressed
 
 
 def _is_caused(action: Action) -> bool:

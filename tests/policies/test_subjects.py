@@ -1,6 +1,7 @@
 import pytest
 
-from handrail_policies.actions import Action
+from handrail_policies.actions import Action, Risk
+from handrail_policies.risk import judge
 from handrail_policies.subjects import is_heartbeat, subject
 
 
@@ -51,3 +52,17 @@ def test_changes_to_two_things_have_two_subjects(first, second):
 
 def test_what_may_make_something_new_has_no_subject():
     assert subject(call("POST", "/notes", '{"text":"a"}')) is None
+
+
+@pytest.mark.parametrize(
+    ("message", "is_high"),
+    [
+        (b'{"op": "delete", "pos": 0, "len": 1}', False),
+        (b'{"type": "delete", "doc": 7, "offset": 12}', False),
+        (b'{"op": "delete", "id": 7}', True),
+        (b'{"op": "delete_account", "pos": 3}', True),
+    ],
+)
+def test_a_backspace_on_a_socket_is_no_deletion(message, is_high):
+    action = Action("SEND", "wss://docs.example/live", body=message, resource_type="websocket")
+    assert (judge(action).risk is Risk.HIGH) is is_high
