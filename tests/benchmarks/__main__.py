@@ -6,8 +6,18 @@ import sys
 
 from tests.conftest import ISOLATED
 
-QUICK = ("errand", "load", "journal_scale", "body_scale", "redaction_speed", "footprint", "phone", "limits")
-LONG = ("stress", "differential", "kills", "endurance", "languages")
+QUICK = (
+    "errand",
+    "bystander",
+    "load",
+    "journal_scale",
+    "body_scale",
+    "redaction_speed",
+    "footprint",
+    "phone",
+    "limits",
+)
+LONG = ("stress", "differential", "kills", "endurance", "languages", "purchases")
 
 
 def main(names):
