@@ -55,7 +55,7 @@ class Supervision:
         self.wallet, swaps = core.wallet, Swaps(cdp, core.wallet)
         self.typed = typed = TypedSecrets(cdp, link, tabs, core.pauses, core.wallet, swaps, jobs)
         self.reader = PageReader(link, tabs, jobs)
-        replies = Replies(swaps.let_go, tabs, collector, core.pacing, self.challenges)
+        replies = Replies(swaps.let_go, tabs, collector, core.pacing, self.challenges, camera)
         lanes = Lanes()
         self._sockets = SocketGate(
             cdp, link, core.supervisor, core.timeline, lanes, tabs, describer, banners, collector, jobs

@@ -122,7 +122,7 @@ class Describer:
         task = tab.owner.task
         illustrate = partial(self._camera.illustrate_action, origin, origin.loads, task.id)
         if opens_page:
-            await self._camera.catch_up(tab)
+            self._camera.hurry(tab)
         return Described(task, proposal, tab, cause, illustrate)
 
     async def _await_evidence(self, tab: Tab) -> bool:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
@@ -20,6 +21,7 @@ REST_FACTOR = 8  # times what the last picture took, so that a large page keeps 
 LONGEST_REST_SECONDS = 5.0
 CATCH_UP_SECONDS = 2.0
 TRIES = 2
+OWED_TRIES = 4  # the later ones after a rest, since the agent may be busy filling in the page
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +38,12 @@ class _Wishes:
     last: _Wish | None = None
     hurry: asyncio.Event = field(default_factory=asyncio.Event)
     tried: asyncio.Event = field(default_factory=asyncio.Event)  # since the last one that is owed
+    loads: int = -1  # the document that was last owed one
+    seen: int = 0  # how many of those the picture under way serves; a later one may be about something newer
+
+    def note_captured(self) -> None:
+        self.seen = len(self.owed)
+        self.tried.set()
 
 
 class Camera:
@@ -60,7 +68,8 @@ class Camera:
         if owed:
             wishes.owed.append(wish)
             wishes.tried.clear()
-            if self._picture_of(tab, tab.loads) is None:
+            if wishes.loads != tab.loads:
+                wishes.loads = tab.loads
                 # With no rest first, it is mostly done before a quick agent moves on.
                 asyncio.get_running_loop().call_later(SETTLE_SECONDS, wishes.hurry.set)
         else:
@@ -74,8 +83,13 @@ class Camera:
         else:
             self._give(tab, _Wish(task_id, step_id, False, loads), None)
 
+    def hurry(self, tab: Tab) -> None:
+        """The tab has asked for another page, so what this one is owed is taken while the site answers."""
+        if (wishes := self._wishes.get(tab)) and wishes.owed:
+            wishes.hurry.set()
+
     async def catch_up(self, tab: Tab) -> None:
-        """The tab is about to show another page, so what this one is owed is taken now."""
+        """Before the tab shows another page."""
         if (wishes := self._wishes.get(tab)) and wishes.owed:
             wishes.hurry.set()
             with contextlib.suppress(TimeoutError):
@@ -97,21 +111,22 @@ class Camera:
                 await first_of(wishes.hurry.wait(), asyncio.sleep(rest))
                 if tab.closed or not (wishes.owed or wishes.last):
                     return
-                began, owed, last, loads = clock(), len(wishes.owed), wishes.last, tab.loads
-                picture = await self._take(tab)
+                began, last, loads, wishes.seen = clock(), wishes.last, tab.loads, len(wishes.owed)
+                picture = await self._take(tab, wishes.note_captured)
                 misses = 0 if picture else misses + 1
                 rest = min(max(REST_SECONDS, REST_FACTOR * (clock() - began)), LONGEST_REST_SECONDS)
-                if picture or misses >= TRIES:
-                    # One that was wished for while this was being taken may show something newer.
-                    served, wishes.owed, misses = wishes.owed[:owed], wishes.owed[owed:], 0
+                if picture or misses >= (OWED_TRIES if wishes.owed else TRIES):
+                    served, wishes.owed, misses = wishes.owed[: wishes.seen], wishes.owed[wishes.seen :], 0
                     for wish in served:
-                        self._give(tab, wish, picture if wish.loads == loads == tab.loads else None)
+                        self._give(tab, wish, picture if wish.loads == loads else None)
                     if last and picture:
                         self._give(tab, last, picture)
                     wishes.last = None if wishes.last is last else wishes.last
-                if not wishes.owed:
+                if not wishes.owed or misses >= TRIES:
                     wishes.hurry.clear()
                     wishes.tried.set()
+                if wishes.owed:
+                    wishes.tried.clear()
         finally:
             wishes.tried.set()
             del self._wishes[tab]
@@ -122,16 +137,21 @@ class Camera:
         if data := picture.data if picture else self._picture_of(tab, wish.loads):
             self._timeline.illustrate(wish.task_id, wish.step_id, data, outline)
 
-    async def _take(self, tab: Tab) -> Picture | None:
+    async def _take(self, tab: Tab, on_captured: Callable[[], None] = lambda: None) -> Picture | None:
+        loads, is_same = tab.loads, False
+
+        def captured() -> None:
+            nonlocal is_same
+            if is_same := tab.loads == loads:
+                on_captured()
+
         if not self._may_look(tab):
             return None
-        loads = tab.loads
-        picture = await take_picture(self._cdp, tab.session, self._link, tab.id, self._redactor)
-        if picture is None or not self._may_look(tab):
+        picture = await take_picture(self._cdp, tab.session, self._link, tab.id, self._redactor, captured)
+        if picture is None or not is_same or not self._may_look(tab):
             return None
-        if tab.loads == loads:
-            kept = {load: data for load, data in self._latest.get(tab, {}).items() if load == loads - 1}
-            self._latest[tab] = kept | {loads: picture.data}
+        kept = {load: data for load, data in self._latest.get(tab, {}).items() if load >= loads - 1}
+        self._latest[tab] = kept | {loads: picture.data}
         return picture
 
     def _picture_of(self, tab: Tab, loads: int) -> bytes | None:

@@ -5,7 +5,7 @@ import base64
 import io
 import math
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from PIL import Image, ImageDraw
@@ -29,8 +29,10 @@ class Picture:
     outline: tuple[float, float, float, float] | None  # the control last used: x, y, w, h as shares of the view
 
 
-async def take_picture(cdp: Cdp, session: str, link: Link, tab: str, redactor: Redactor) -> Picture | None:
-    """None whenever the masks cannot be trusted."""
+async def take_picture(
+    cdp: Cdp, session: str, link: Link, tab: str, redactor: Redactor, on_captured: Callable[[], None] = lambda: None
+) -> Picture | None:
+    """None whenever the masks cannot be trusted. After `on_captured`, the page is no longer needed."""
     layout = await link.layout(tab) if link.is_recording(tab) else None
     if layout is None:
         return None
@@ -42,6 +44,7 @@ async def take_picture(cdp: Cdp, session: str, link: Link, tab: str, redactor: R
         return None
     if not await link.verify(tab, layout) or not link.is_recording(tab):
         return None
+    on_captured()
     return await asyncio.to_thread(_paint, shot["data"], layout, redactor)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 
 from handrail.browser.devtools.cdp import Json
+from handrail.browser.watch.camera import Camera
 from handrail.browser.watch.challenges import Challenges
 from handrail.browser.watch.evidence import EvidenceCollector
 from handrail.browser.watch.tabs import Tab, Tabs
@@ -19,12 +20,14 @@ class Replies:
         collector: EvidenceCollector,
         pacing: Pacing,
         challenges: Challenges,
+        camera: Camera,
     ) -> None:
         self._let_go = let_go
         self._tabs = tabs
         self._collector = collector
         self._pacing = pacing
         self._challenges = challenges
+        self._camera = camera
 
     async def take(self, params: Json, session: str) -> None:
         source = self._tabs.known_source(params.get("frameId", ""))
@@ -40,5 +43,6 @@ class Replies:
                     vendor = challenge_in_headers(status, {"location": url.partition("?")[0]} | headers)
                     if vendor or status // 100 != 3:
                         self._challenges.seen_in_headers(tab, url, vendor)
+                        await self._camera.catch_up(tab)
         finally:
             await self._let_go(params, session, tab)
