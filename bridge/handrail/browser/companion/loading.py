@@ -55,7 +55,8 @@ class Companion:
             if await self._connects_within(GRACE_SECONDS):
                 continue
             if not self._link.listening:
-                return
+                await self._link.until(connected=True)
+                continue
             # Loading it again empties its memory, with any steps not yet sent, so that comes last.
             if not await self._attempt(self._wake) and not await self._attempt(self._reload):
                 log.warning("The extension cannot be reached; trying again")

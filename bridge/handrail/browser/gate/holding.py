@@ -87,6 +87,7 @@ class RequestHold(Hold):
         return True
 
     async def _take_turn(self) -> None:
+        await self.turn.aclose()  # or it would wait for itself, and every later payment for it
         if self.alone:
             if not await self.turn.enter_async_context(self._resends.fresh_connection(self.request, self.notes.append)):
                 self.notes.append(_SHARED_CONNECTION)
