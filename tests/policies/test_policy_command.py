@@ -52,6 +52,8 @@ def test_check_shows_what_a_file_sets_or_where_it_is_wrong(run, tmp_path):
     assert "Cannot read" in run("check", str(file)).stderr
     file.write_text('[limits]\nspend = 50\ncurrency = "eur"')
     assert "spending cap: €50.00" in run("check", str(file)).stdout
+    file.write_text('[[budget]]\nper = "month"\nspend = 100\ncurrency = "eur"')
+    assert "budget: €100.00 a month" in run("check", str(file)).stdout
     file.write_text("[limits]\nspnd = 50")
     result = run("check", str(file))
     assert result.exit_code == 1 and 'line 2: unknown name "spnd"' in result.stderr

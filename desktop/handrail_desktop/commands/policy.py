@@ -136,6 +136,8 @@ def _describe(rules: Policy) -> Iterator[str]:
         yield f"spending cap: {format_amount(Amount(limits.spend, limits.currency, 'request'))}"
     if limits.orders is not None:
         yield f"most orders: {limits.orders}"
+    for budget in rules.budgets:
+        yield f"budget: {budget.name.en}"
     for number, rule in enumerate(rules.rules, start=1):
         yield f"rule {number}: {_describe_rule(rule)}"
 
