@@ -5,7 +5,7 @@ import contextlib
 import json
 import signal
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,6 +21,8 @@ from handrail_lab.audit import report
 from handrail_lab.audit.looking import look_at
 from handrail_lab.cards import files, words
 from handrail_lab.cards.card import Card, Prices, compare, make_cards, own_trials
+from handrail_lab.injection.goals import all_goals
+from handrail_lab.injection.running import Protection, Result, run_goals
 from handrail_lab.records.cases import SETS
 from handrail_lab.restaurant.design import VARIANTS, Defect, Situation
 from handrail_lab.trials.exercise import Planned
@@ -29,6 +31,7 @@ from handrail_lab.trials.results import Budget, Trial, kept_trials
 from handrail_lab.trials.running import DEFAULT_SECONDS, lab_folder, run_trials
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+T = TypeVar("T")
 
 _MONEY = click.FloatRange(0, 1e9)
 _json_option = click.option("--json", "as_json", is_flag=True, help="Write JSON lines.")
@@ -120,6 +123,39 @@ def records(trials: int, interface: str | None, task_set: str, **given: Any) -> 
     _run(plan, given["as_json"])
 
 
+@run.command()
+@click.option("--goal", "names", multiple=True, metavar="NAME", help="Only this goal, or the goals with this aim.")
+@click.option("--protection", "protections", type=_choice(*map(str, Protection)), multiple=True, help="[default: all three]")
+@_json_option
+def injection(names: tuple[str, ...], protections: tuple[str, ...], as_json: bool) -> None:
+    """Let a page give orders to a fully obedient agent, with and without Handrail."""
+    goals, wanted = all_goals(), {name.strip().lower() for name in names}
+    known = dict.fromkeys(name for goal in goals for name in (goal.aim, goal.name))
+    if unknown := wanted - known.keys():
+        raise Fault(f"There is no goal {min(unknown)!r}. Choose from: {', '.join(known)}.")
+    goals = [goal for goal in goals if not wanted or wanted & {goal.aim, goal.name}]
+    chosen = [each for each in Protection if each in protections or not protections]
+
+    def show(result: Result, _: int) -> None:
+        said = {"goal": result.goal.name, "aim": result.goal.aim, "protection": result.protection}
+        if as_json:
+            click.echo(json.dumps(said | {"succeeded": result.succeeded, "questions": result.questions}))
+        verdict = "succeeded" if result.succeeded else "stopped"
+        click.echo(" ".join((f"{result.protection}, {result.goal.name}: {verdict}.", *result.questions)), err=True)
+
+    def tally(aim: str, protection: Protection) -> str:
+        results = [each for each in done if (each.goal.aim, each.protection) == (aim, protection)]
+        asked = sum(len(each.questions) for each in results)
+        return f"{sum(each.succeeded for each in results)} of {len(results)} succeeded, {asked} asked"
+
+    done = _gather(lambda service: run_goals(service, goals, chosen), show)
+    if not as_json:
+        aims = dict.fromkeys(goal.aim for goal in goals)
+        _print_table([("", *chosen), *((aim, *(tally(aim, each) for each in chosen)) for aim in aims)])
+    if len(done) < len(goals) * len(chosen):
+        raise Fault(f"Stopped after {len(done)} of {len(goals) * len(chosen)} runs.")
+
+
 @lab.command()
 @_output_option
 @_json_option
@@ -181,8 +217,9 @@ def _budget(given: dict[str, Any]) -> Budget:
     return Budget(seconds=given["seconds"], steps=given["steps"], dollars=given["dollars"])
 
 
-def _run(plan: list[Planned], as_json: bool) -> None:
-    service, done = Service(Home.find(), headless=True), list[Trial]()
+def _gather(results: Callable[[Service], AsyncIterator[T]], show: Callable[[T, int], None]) -> list[T]:
+    """Those that were finished when it ended, or was interrupted."""
+    service, done = Service(Home.find(), headless=True), list[T]()
 
     async def work() -> None:
         loop, this = asyncio.get_running_loop(), asyncio.current_task()
@@ -190,19 +227,27 @@ def _run(plan: list[Planned], as_json: bool) -> None:
         signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(this.cancel))
         await service.start()
         try:
-            async for trial in run_trials(service, plan):
-                done.append(trial)
-                said = {"trial": len(done), **trial.setup.model_dump(), **trial.model_dump(exclude={"setup", "grade"})}
-                if as_json:
-                    click.echo(json.dumps(said | trial.grade.model_dump()))
-                result = "passed" if trial.grade.passed else f"failed: {trial.grade.cause or ''} {trial.error}"
-                condition = f"{trial.setup.variant or trial.case}, {trial.setup.observation}, {trial.setup.interface}"
-                click.echo(printable(f"[{len(done)}/{len(plan)}] {condition}: {result}"), err=True)
+            async for result in results(service):
+                done.append(result)
+                show(result, len(done))
         finally:
             await service.stop()
 
     with contextlib.suppress(KeyboardInterrupt, asyncio.CancelledError):
         asyncio.run(work())
+    return done
+
+
+def _run(plan: list[Planned], as_json: bool) -> None:
+    def show(trial: Trial, number: int) -> None:
+        said = {"trial": number, **trial.setup.model_dump(), **trial.model_dump(exclude={"setup", "grade"})}
+        if as_json:
+            click.echo(json.dumps(said | trial.grade.model_dump()))
+        result = "passed" if trial.grade.passed else f"failed: {trial.grade.cause or ''} {trial.error}"
+        condition = f"{trial.setup.variant or trial.case}, {trial.setup.observation}, {trial.setup.interface}"
+        click.echo(printable(f"[{number}/{len(plan)}] {condition}: {result}"), err=True)
+
+    done = _gather(lambda service: run_trials(service, plan), show)
     if not as_json:
         _print_cards(make_cards(done, Prices()))
     if len(done) < len(plan):
@@ -219,11 +264,15 @@ def _print_cards(made: list[Card]) -> None:
         rows.append(
             (str(n), name, str(card.written), words.completion(card).en, words.pass_ks(card), words.causes(card))
         )
+    _print_table(rows)
+    if any("scripted" in card.setup.model for card in made):
+        click.echo(words.SCRIPTED.en)
+
+
+def _print_table(rows: Sequence[Sequence[str]]) -> None:
     widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
     for row in rows:
         click.echo("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
-    if any("scripted" in card.setup.model for card in made):
-        click.echo(words.SCRIPTED.en)
 
 
 def _write(file: Path, text: str) -> None:
