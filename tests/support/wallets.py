@@ -1,4 +1,4 @@
-"""Wallet items for tests. The numbers are published test numbers."""
+"""Wallet items and checkout pages for tests. The numbers are published test numbers."""
 
 from datetime import date
 
@@ -6,6 +6,12 @@ from handrail.wallet import read_item
 
 NUMBER, CVC, EXPIRY = "4242424242424242", "737", "11/39"
 PASSWORD = 'tide & "Lamp" 9/ü'
+FIELDS = (
+    "<label>Card number <input name=number autocomplete=cc-number></label>"
+    "<label>Expiry <input name=expiry></label><label>Security code <input name=cvc></label>"
+)
+SIGN_IN = "<input name=username><input name=password type=password><button>Sign in</button></form>"
+ECHO = f"<h1>Order confirmed</h1><p>Card {NUMBER}</p><input name=cvc value={CVC}><input name=expiry value='{EXPIRY}'>"
 
 
 def a_card(name="Everyday", number=NUMBER, cvc=CVC, expiry=EXPIRY):
@@ -16,3 +22,17 @@ def a_card(name="Everyday", number=NUMBER, cvc=CVC, expiry=EXPIRY):
 def a_password(site, name="Shop", password=PASSWORD, username="reader@example.test"):
     given = {"name": name, "kind": "password", "site": site, "username": username, "password": password}
     return read_item(given, date.today())
+
+
+def checkout(page, site, form, more=""):
+    page.goto(site.url + site.page(f"<p>Total €12.00</p><form {form}>{FIELDS}{more}<button>Pay now</button></form>"))
+
+
+def pay(page, values):
+    for name in ("number", "expiry", "cvc"):
+        page.fill(f"[name={name}]", getattr(values, name))
+    page.click("button", no_wait_after=True)
+
+
+def sent(rig, site, path):
+    return rig.until(lambda: site.received(path), "the request")[0]

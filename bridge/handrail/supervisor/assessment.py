@@ -64,7 +64,7 @@ class Assessor:
 
 
 class Corrections:
-    """The person's "This is not a payment". It comes first, so that no later judge counts a purchase."""
+    """The person's "This is not a payment". It comes early, so that no later judge counts a purchase."""
 
     def __init__(self, policy_file: PolicyFile) -> None:
         self._policy_file = policy_file
@@ -92,6 +92,16 @@ class OwnAnswer:
         if case.proposal.answers_check and plain:
             case.proposal = replace(case.proposal, summary=_ANSWER.format(host=host_of(case.action.url)))
             case.judged = replace(case.judged, reason=_ANSWERED)
+
+
+class ByScript:
+    """After an agent's own script, a form no longer shows what a request changes, so the request must."""
+
+    def weigh(self, case: Case) -> None:
+        trail = case.proposal.trail
+        if trail and trail.tab in case.task.disclosure_notes.altered and case.judged.risk is not Risk.HIGH:
+            alone = judge(replace(case.action, unwatched=True))
+            case.judged = alone if alone.kind is Kind.SECURITY else case.judged
 
 
 class GrantedSites:

@@ -82,7 +82,7 @@ class Committer:
             decision = self._budgets.tighten(decision, case, case.judged.amount)
         if case.refusal:
             decision = Decision(replace(decision.judgement, reason=case.refusal), Handling.FORBID)
-        elif case.loan.parties and decision.handling is Handling.RUN:
+        elif case.loan.parties and decision.handling is not Handling.FORBID:
             decision = replace(decision, handling=Handling.ASK)  # a card goes only with the person's yes
         if case.asks and decision.handling is not Handling.FORBID:
             decision = replace(decision, judgement=case.asks_as or decision.judgement, handling=Handling.ASK)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from handrail.journal import Journal
 from handrail.supervisor.ahead import Ahead, Secrets
 from handrail.supervisor.asking import Asking
-from handrail.supervisor.assessment import Assessor, Corrections, GrantedSites, Judge, KnownToChannel, OwnAnswer
+from handrail.supervisor.assessment import Assessor, ByScript, Corrections, GrantedSites, Judge, KnownToChannel, OwnAnswer
 from handrail.supervisor.budgets import Budgets
 from handrail.supervisor.bulk import Bulk
 from handrail.supervisor.chatter import Chatter
@@ -82,6 +82,7 @@ class Core:
         self.committer.before_sending(lending.note_sent)
         self.committer.before_sending(self.disclosure.note_sent)
         judges: list[Judge] = [
+            ByScript(),
             Corrections(policy_file),
             KnownToChannel(),
             OwnAnswer(),

@@ -57,7 +57,8 @@ class Disclosure:
             known = [detail for detail in known if notes.has_written(detail.key)]
             if not known and not notes.may_have_written_card():
                 return []
-        carried = Carried(f"{action.url}\n{action.body.decode(action.charset or 'utf-8', 'replace')}")
+        body = action.body.decode(action.charset or "utf-8", "replace")
+        carried = Carried(f"{action.url}\n{body}\n{case.proposal.besides if direct else ''}")
         cards = [card for card in carried.card_numbers() if direct or notes.has_written(card.key)]
         found = {detail.key: detail for detail in (*cards, *known) if detail.key in carried}.values()
         news = [detail for detail in found if not self._has(case, action.url, detail, direct=direct)]

@@ -20,6 +20,7 @@ _REACHES_OUT = re.compile(
     r"|insertAdjacentHTML|setAttribute|write)\b['\"\]]*\s*[(.]|\bnew Image\b|\burl\(|<(?:img|iframe|script|link|form)\b"
     r"|\b(?:src|srcset|href|action|location|(?:inn|out)erHTML)\s*\+?=[^=]|\b(?:window\.open|location\.\w+)\("
 )
+_ALTERS = re.compile(r"\.(?:value|defaultValue|type|name)\s*=[^=]|\b(?:submit|requestSubmit|assign)\(")
 
 
 class _Page(NamedTuple):
@@ -35,6 +36,7 @@ class DisclosureNotes:
         self.reading: set[asyncio.Task[None]] = set()
         self.awaited = asyncio.Event()  # a request waits for them, so they rest no longer
         self.placed: dict[str, tuple[str, ...]] = {}  # by tab, the stand-ins put into it after a take-over
+        self.altered: set[str] = set()  # the tabs whose document a script of the agent's may have sent from, or changed
         self._lock = threading.Lock()
         self._unsearched: deque[_Page] = deque(maxlen=MAX_UNSEARCHED)
         self._sources: dict[Detail, set[str]] = {}
@@ -65,6 +67,7 @@ class DisclosureNotes:
 
     def note_load(self, tab: str, url: str) -> None:
         self._reaching.discard(tab)
+        self.altered.discard(tab)
         self.placed.pop(tab, None)
         self._visited.add(party_of(url))
 
@@ -78,6 +81,8 @@ class DisclosureNotes:
             self.note_written(source)
             if _REACHES_OUT.search(source):
                 self._reaching.add(tab)
+            if tab in self._reaching or _ALTERS.search(source):
+                self.altered.add(tab)
 
     def is_scripted(self, url: str, tab: str = "") -> bool:
         """Whether a script of the agent's names this host, or may have sent to it when the site itself never has."""

@@ -146,6 +146,10 @@ class Lending:
             goes = (_CARD_MAY_GO if later else _CARD_GOES).format(**words)
             case.judged = replace(judged, reason=paragraph(judged.reason, goes))
             case.loan = Loan((*case.loan.items, item), frozenset({shop, party_of(action.url)}))
+            if order := case.proposal.order:  # the page knows only the stand-in's last digits
+                real, stand_in = (number[-4:] for number in item.secrets)
+                payment = order.payment.replace(stand_in, real)
+                case.proposal = replace(case.proposal, order=replace(order, payment=payment))
 
     def _check_order(self, case: Case) -> None:
         shop = party_of(case.action.url)

@@ -37,6 +37,7 @@ class Proposal:
     headline: Wording | None = None  # in place of the rules' own question
     summary: Wording | None = None  # in place of the rules' own line in the timeline
     text: str = ""  # a message, which the question shows in full
+    besides: str = ""  # its headers, and its address's fragment
     barred: bool = False  # its task is paused, and no gateway keeps its agent from the page
     answers_check: bool = False  # it carries the person's answer to a CAPTCHA, and no click of the agent's sent it
     must_ask: bool = False  # whatever the policy would let run

@@ -5,28 +5,7 @@ from urllib.parse import parse_qs, quote
 import pytest
 
 from handrail.supervisor.events import Ending, QuestionAsked, QuestionKind
-from tests.support.wallets import CVC, EXPIRY, NUMBER, PASSWORD
-
-FIELDS = (
-    "<label>Card number <input name=number autocomplete=cc-number></label>"
-    "<label>Expiry <input name=expiry></label><label>Security code <input name=cvc></label>"
-)
-SIGN_IN = "<input name=username><input name=password type=password><button>Sign in</button></form>"
-ECHO = f"<h1>Order confirmed</h1><p>Card {NUMBER}</p><input name=cvc value={CVC}><input name=expiry value='{EXPIRY}'>"
-
-
-def checkout(page, site, form, more=""):
-    page.goto(site.url + site.page(f"<p>Total €12.00</p><form {form}>{FIELDS}{more}<button>Pay now</button></form>"))
-
-
-def pay(page, values):
-    for name in ("number", "expiry", "cvc"):
-        page.fill(f"[name={name}]", getattr(values, name))
-    page.click("button", no_wait_after=True)
-
-
-def sent(rig, site, path):
-    return rig.until(lambda: site.received(path), "the request")[0]
+from tests.support.wallets import CVC, ECHO, EXPIRY, FIELDS, NUMBER, PASSWORD, SIGN_IN, checkout, pay, sent
 
 
 def test_the_shop_gets_the_real_card_and_the_agent_only_ever_the_stand_in(rig, site, page, card):
@@ -36,6 +15,7 @@ def test_the_shop_gets_the_real_card_and_the_agent_only_ever_the_stand_in(rig, s
     pay(page, card.stand_in)
     question = rig.question()
     assert "“Everyday” goes to 127.0.0.1" in question.reason.en
+    assert question.order.payment == f"•••• {NUMBER[-4:]}"
     assert not site.received(reply)
     rig.approve(question)
     assert parse_qs(sent(rig, site, reply).body.decode()) == {"number": [NUMBER], "expiry": [EXPIRY], "cvc": [CVC]}
@@ -143,54 +123,3 @@ def test_a_preview_gets_the_stand_in_and_a_shop_that_keeps_it_is_asked_about_at_
     rig.approve(rig.question())
     sent(rig, site, to)
     assert [NUMBER.encode() in each.body for each in site.received("/checkout/preview")] == [False, True]
-
-
-def person_types(rig, values):
-    """Through Handrail's own session, as the keyboard would."""
-
-    async def type_them():
-        browser = await rig.rooms.browser()
-        tab = browser.tabs.supervised()[-1]
-        await rig.rooms.link.settle(tab.id)
-        for name, value in values.items():
-            focus = {"expression": f"document.querySelector('[name={name}]').focus()"}
-            await browser.cdp.send("Runtime.evaluate", focus, tab.session)
-            await browser.cdp.send("Input.insertText", {"text": value}, tab.session)
-
-    rig.call(type_them)
-
-
-def test_a_card_typed_during_a_take_over_is_a_stand_in_on_resume_and_still_pays(rig, site, page, to):
-    checkout(page, site, f"method=post action={to}")
-    rig.steer("pause")
-    person_types(rig, {"number": "4242 4242 4242 4242", "cvc": CVC})
-    rig.steer("resume")
-    held = ["".join(each) for each in page.evaluate("[...document.forms[0].elements].map((each) => [...each.value])")]
-    assert len(held[0]) == 19 and held[0] != "4242 4242 4242 4242" and held[2] not in ("", CVC)
-    page.wait_for_function("() => true")
-    page.click("button", no_wait_after=True)
-    rig.approve(rig.question())
-    assert parse_qs(sent(rig, site, to).body.decode()) == {"number": ["4242 4242 4242 4242"], "cvc": [CVC]}
-
-
-def test_the_agent_hears_no_body_of_what_the_person_sends_during_a_take_over(rig, site, page):
-    page.goto(site.url + site.page(f"<form method=post action=/own/login>{SIGN_IN}"))
-    session, heard = page.context.new_cdp_session(page), []
-    session.on("Network.requestWillBeSent", heard.append)
-    session.send("Network.enable")
-    rig.steer("pause")
-    person_types(rig, {"password": "sesame"})
-
-    async def submit():
-        browser = await rig.rooms.browser()
-        browser.cdp.post(
-            "Runtime.evaluate", {"expression": "document.forms[0].submit()"}, browser.tabs.supervised()[-1].session
-        )
-
-    rig.call(submit)
-    assert b"sesame" in sent(rig, site, "/own/login").body
-    rig.steer("resume")
-    request = rig.until(lambda: [each for each in heard if each["request"]["method"] == "POST"])[0]
-    assert not {"postData", "postDataEntries"} & request["request"].keys()
-    with pytest.raises(Exception, match="The person made this request"):
-        session.send("Network.getRequestPostData", {"requestId": request["requestId"]})

@@ -14,6 +14,7 @@ ALIVE_SECONDS = 2.0
 
 _READS = ("GET", "HEAD", "OPTIONS")
 _SCRIPTED = ("document", "xhr", "fetch", "ping")
+_OF_THE_BROWSER = ("cookie", "user-agent")
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +49,12 @@ class PausedRequest:
 
     def header(self, name: str) -> str:
         return next((value for key, value in self._request["headers"].items() if key.lower() == name), "")
+
+    @property
+    def besides(self) -> str:
+        """What a script or an agent can make it carry outside its address and body."""
+        own = (value for key, value in self._request["headers"].items() if key.lower() not in _OF_THE_BROWSER)
+        return "\n".join((self._request.get("urlFragment", ""), *own))
 
     def action(self) -> Action:
         """The request alone, without what the page showed. It is made once, since it keeps its parsed body."""

@@ -108,6 +108,7 @@ class Describer:
             replace(seen, in_frame=is_page and not opens_page),
             click=cause.step_id if cause else "",
             opens_page=opens_page,
+            besides=request.besides if request else "",
             barred=paused
             and tab.owner.handed_over
             and (request is None or request.writes)

@@ -104,8 +104,41 @@
     },
   });
 
+  // No hook sees a socket's address either. One that an agent's script opens to another host is shown first, and
+  // meanwhile the script has a stand-by. A site's own scripts have addresses in their stack, and never wait.
+  const Native = WebSocket;
+  const opening = new Map();
+  const isOfSite = (address) => {
+    const { stack } = new Error();
+    if (!URL.canParse(address) || new URL(address).host === location.host) return true;
+    return typeof stack !== "string" || !stack.includes("\n") || /\bhttps?:\/\//.test(stack);
+  };
+  const standBy = (address, protocols = []) => {
+    const [id, url, names] = [newId(), new URL(address).href.replace(/^http/, "ws"), [protocols].flat()];
+    const front = Object.assign(new EventTarget(), { url, readyState: 0, close: () => answer(id, false) });
+    const fire = (event) => {
+      front.readyState = { open: OPEN, close: 3 }[event.type] ?? front.readyState;
+      front.dispatchEvent(event);
+    };
+    const types = ["open", "message", "error", "close"];
+    for (const type of types) front.addEventListener(type, (event) => front[`on${type}`]?.(event));
+    opening.set(id, (allowed) => {
+      if (!allowed) return [new Event("error"), new CloseEvent("close", { code: 1006 })].forEach(fire);
+      const socket = Object.assign(new Native(url, names), { binaryType: front.binaryType ?? "blob" });
+      Object.assign(front, { send: socket.send.bind(socket), close: socket.close.bind(socket) });
+      for (const type of types) socket.addEventListener(type, (event) => fire(new event.constructor(type, event)));
+    });
+    report({ id, socket: id, url, text: names.join(" ") });
+    return front;
+  };
+  scope.WebSocket = prototype.constructor = new Proxy(Native, {
+    construct: (_, args, target) => (isOfSite(args[0]) ? Reflect.construct(Native, args, target) : standBy(...args)),
+  });
+
   // False if the socket had closed. Nothing if this message has had its answer.
   const answer = (id, allowed) => {
+    const begin = opening.get(id);
+    if (opening.delete(id)) return begin(allowed) ?? true;
     if (!waiting.has(id)) return;
     const { socket, line, copy } = waiting.get(id);
     const open = apply(stateOf, socket, []) === OPEN;

@@ -22,7 +22,7 @@ class Swaps:
     def __init__(self, cdp: Cdp, wallet: Wallet) -> None:
         self._cdp = cdp
         self._wallet = wallet
-        self._given: dict[str, set[Item]] = {}  # by site
+        self._given: dict[str, set[str]] = {}  # by site, the stand-ins of the items that it has had
 
     def body_for(self, request: PausedRequest, clearance: Clearance) -> bytes | None:
         """What to send in place of its own body, if anything."""
@@ -34,7 +34,7 @@ class Swaps:
         return None if body == action.body else body
 
     def note_given(self, url: str, *items: Item) -> None:
-        self._given.setdefault(site_of(url), set()).update(items)
+        self._given.setdefault(site_of(url), set()).update(item.secrets[1] for item in items)
 
     def watches(self, request: PausedRequest) -> bool:
         return bool(self._given) and not request.is_asset and site_of(request.url) in self._given
@@ -43,7 +43,9 @@ class Swaps:
         """End the pause of a reply."""
         reply: Json = {"requestId": params["requestId"]}
         try:
-            lent = self._given.get(site_of(params["request"]["url"]))
+            # Only items that are still kept: the stand-in of any other could be sent on, and never be swapped.
+            given = self._given.get(site_of(params["request"]["url"]), ())
+            lent = [item for item in self._wallet.items if item.secrets[1] in given]
             changed = await self._cleaned(params, session, lent) if lent and "responseStatusCode" in params else None
         except BaseException:
             self._cdp.post("Fetch.failRequest", reply | {"errorReason": "BlockedByClient"}, session)
@@ -52,11 +54,11 @@ class Swaps:
         if changed and tab and params["request"]["method"] == "GET":
             self._cdp.post("Network.clearBrowserCache", session=tab.session)  # it has kept the reply as it came
 
-    async def _cleaned(self, params: Json, session: str, lent: set[Item]) -> Json | None:
-        echoes, items, came = self._wallet.echoes, tuple(lent), params.get("responseHeaders", [])
+    async def _cleaned(self, params: Json, session: str, lent: list[Item]) -> Json | None:
+        echoes, came = self._wallet.echoes, params.get("responseHeaders", [])
         body = cleaned = await self._read(params, session)
         if body:
-            text = await asyncio.to_thread(echoes.in_reply, body.decode(errors="surrogateescape"), items)
+            text = await asyncio.to_thread(echoes.in_reply, body.decode(errors="surrogateescape"), lent)
             cleaned = text.encode(errors="surrogateescape")
         # The browser has stored the cookies by now, and would store changed ones over them.
         kept = [each for each in came if each["name"].lower() not in (*_OF_THE_OLD_BODY, "set-cookie")]

@@ -1,0 +1,164 @@
+"""Stand-ins, the swap in a request's body, and the way back in a reply."""
+
+import html
+import json
+from datetime import date
+from urllib.parse import parse_qsl, quote, urlencode
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from handrail.wallet import BadItem, read_item
+from handrail.wallet.echoes import Echoes
+from handrail.wallet.loans import Loan
+from handrail.wallet.slots import rewrite
+from handrail.wallet.swapping import swapped
+from handrail.wallet.typed import Typed, items_of, pairs_of
+from handrail_policies.actions import Action, Field
+from handrail_policies.redaction.checksums import luhn
+from tests.support.wallets import CVC, NUMBER, PASSWORD, a_card, a_password
+
+FORM, JSON, MULTIPART = "application/x-www-form-urlencoded", "application/json", "multipart/form-data; boundary=B"
+CARD, SIGN_IN = a_card(), a_password("shop.example")
+
+
+def groups(number, between=" "):
+    return between.join(number[start : start + 4] for start in range(0, len(number), 4))
+
+
+def sent(body, kind, *items):
+    return swapped(Action("POST", "https://shop.example/pay", kind, body.encode()), items or [CARD]).decode()
+
+
+def multipart(**values):
+    parts = (f'--B\r\nContent-Disposition: form-data; name="{key}"\r\n\r\n{value}\r\n' for key, value in values.items())
+    return "".join(parts) + "--B--\r\n"
+
+
+BODIES = {
+    "form": (FORM, lambda c: urlencode({"card[number]": c.number, "card[cvc]": c.cvc, "card[exp_year]": c.year})),
+    "spaces": (FORM, lambda c: urlencode({"ccnum": groups(c.number), "cvv": c.cvc, "expiry": c.expiry})),
+    "dashes": (JSON, lambda c: json.dumps({"pan": groups(c.number, "-"), "securityCode": c.cvc})),
+    "four fields": (FORM, lambda c: urlencode({f"cc{n}": part for n, part in enumerate(groups(c.number).split())})),
+    "a list": (JSON, lambda c: json.dumps({"card": groups(c.number).split(), "cvc": c.cvc})),
+    "numbers": (JSON, lambda c: json.dumps({"number": int(c.number), "exp_month": c.month, "cvc": int(c.cvc)})),
+    "named": (JSON, lambda c: json.dumps([{"name": "card", "value": c.number}, {"name": "cvc", "value": c.cvc}])),
+    "json in a form": (FORM, lambda c: urlencode({"data": json.dumps({"card": {"number": c.number, "cvv": c.cvc}})})),
+    "graphql": (JSON, lambda c: json.dumps({"query": f'mutation {{ pay(number: "{c.number}", cvv: "{c.cvc}") }}'})),
+    "multipart": (MULTIPART, lambda c: multipart(number=c.number, expiry=c.expiry, cvc=c.cvc)),
+    "code alone": (FORM, lambda c: urlencode({"saved_card": "7", "cvv": c.cvc})),
+}
+
+
+@pytest.mark.parametrize(
+    "number", [NUMBER, "5555555555554444", "2223003122003222", "378282246310005", "6200000000000005", "30569309025904"]
+)
+def test_a_stand_in_passes_a_pages_checks_and_shares_no_value(number):
+    card = a_card(number=number, cvc="7373" if len(number) == 15 else CVC)
+    real, made = card.real, card.stand_in
+    assert luhn(made.number) and (len(made.number), len(made.cvc)) == (len(number), len(real.cvc))
+    assert a_card(number=made.number).brand == card.brand != ""
+    assert made.year > date.today().year
+    assert made.number[-4:] != number[-4:] and made.cvc != real.cvc and made.expiry != real.expiry
+    assert number not in repr(card)
+
+
+@pytest.mark.parametrize("expiry", ["11/39", "11 / 2039", "1139", "2039-11", "１１／３９"])
+def test_a_card_is_read_as_people_write_it(expiry):
+    assert a_card(number=f" {groups(NUMBER)} ", expiry=expiry).real == CARD.real
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ({"number": "4242424242424241"}, "mistyped"),
+        ({"expiry": "13/39"}, "month and year"),
+        ({"expiry": "01/20"}, "expired"),
+        ({"name": groups(NUMBER)}, "Agents see"),
+        ({"cvv": "123"}, "“cvv” is not known"),
+    ],
+)
+def test_a_mistake_is_named_without_its_value(given, cause):
+    sound = {"name": "A", "kind": "card", "number": NUMBER, "expiry": "11/39", "cvc": CVC}
+    with pytest.raises(BadItem, match=cause) as raised:
+        read_item(sound | given, date.today())
+    assert "4242" not in str(raised.value)
+
+
+@pytest.mark.parametrize("shape", BODIES)
+def test_the_body_arrives_as_if_the_real_card_had_been_typed(shape):
+    kind, body = BODIES[shape]
+    assert sent(body(CARD.stand_in), kind) == body(CARD.real)
+
+
+def test_values_that_only_look_like_the_cards_stay():
+    made = CARD.stand_in
+    others = {"quantity": made.month, "product": made.cvc, "birth_year": made.year, "comment": made.number}
+    assert sent(urlencode({"number": made.number} | others), FORM) == urlencode({"number": NUMBER} | others)
+
+
+def test_a_password_is_escaped_for_its_body_and_goes_only_in_a_field_for_one():
+    typed, real = ({"password": each, "review": SIGN_IN.stand_in} for each in (SIGN_IN.stand_in, PASSWORD))
+    assert dict(parse_qsl(sent(urlencode(typed), FORM, SIGN_IN))) == real
+    assert json.loads(sent(json.dumps(typed), JSON, SIGN_IN)) == real
+    assert sent(multipart(**typed), MULTIPART, SIGN_IN) == multipart(**real)
+
+
+@given(st.binary() | st.text('{}[]":,&=%\\ a1').map(str.encode), st.sampled_from([FORM, JSON, MULTIPART]))
+def test_a_body_with_nothing_to_change_keeps_every_byte(body, kind):
+    assert rewrite(body, kind, lambda _, value: value) == body
+
+
+@pytest.mark.parametrize(
+    ("url", "items"),
+    [
+        ("https://shop.example/pay", (CARD, SIGN_IN)),
+        ("https://login.shop.example/", (CARD, SIGN_IN)),
+        ("https://api.stripe.com/v1/tokens", (CARD,)),
+        ("http://shop.example/pay", ()),
+        ("https://shop.example.other.example/", ()),
+        ("https://shop.example@other.example/", ()),
+    ],
+)
+def test_a_loan_reaches_only_the_shop_and_its_provider_and_never_over_plain_http(url, items):
+    assert Loan((CARD, SIGN_IN), frozenset({"shop.example"})).of(url) == items
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        lambda c: f"<p>Card {groups(c.number, '&nbsp;')}</p><p>Security code: <b>{c.cvc}</b></p><p>Total {CVC}</p>",
+        lambda c: f'<input value="{c.number}" name="number"><input name=ccv value="{c.cvc}"><input name=n value={CVC}>',
+        lambda c: json.dumps({"card": {"number": c.number, "cvc": c.cvc, "expiry": c.expiry}, "id": CVC}),
+        lambda c: "".join(f'<input name="cc{n}" value="{part}">' for n, part in enumerate(groups(c.number).split(), 1)),
+        lambda c: f"/thanks?card={groups(c.number, '%20')}&cvv={c.cvc}",
+    ],
+)
+def test_a_reply_that_echoes_the_card_reads_as_if_the_stand_in_had_been_sent(reply):
+    assert Echoes([CARD]).in_reply(reply(CARD.real), [CARD]) == reply(CARD.stand_in)
+
+
+@pytest.mark.parametrize("escape", [str, html.escape, json.dumps, lambda text: quote(text, safe="")])
+def test_a_password_is_turned_back_however_it_is_escaped(escape):
+    assert Echoes([SIGN_IN]).in_any(f"<{escape(PASSWORD)}>") == f"<{escape(SIGN_IN.stand_in)}>"
+
+
+def test_a_password_that_is_a_plain_word_is_turned_back_only_beside_its_key():
+    item = a_password("shop.example", password="lantern")
+    cleaned = Echoes([item]).in_reply('{"password": "lantern", "title": "A lantern"}', [item])
+    assert json.loads(cleaned) == {"password": item.stand_in, "title": "A lantern"}
+
+
+def test_of_what_the_person_typed_only_the_secrets_get_stand_ins():
+    fields = [
+        *(Field(name=f"cc{n}", label="Card number", value=part) for n, part in enumerate(groups(NUMBER).split())),
+        Field(name="cvc", label="Security code", value=CVC),
+        Field(name="pw", type="password", value=PASSWORD),
+        Field(name="city", label="City", value="Hamburg"),
+        Field(name="exp", label="Expiry", autocomplete="cc-exp", value="11/39"),
+    ]
+    typed = [Typed("https://shop.example/", field) for field in fields]
+    card, password = items = items_of(typed, "grant")
+    assert (card.real.number, card.real.cvc, password.real, password.site) == (NUMBER, CVC, PASSWORD, "shop.example")
+    assert {real for real, _ in pairs_of(items, typed)} == {NUMBER, CVC, PASSWORD, "4242"}

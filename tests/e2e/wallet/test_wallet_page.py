@@ -1,0 +1,25 @@
+from PySide6.QtWidgets import QCheckBox, QLineEdit
+
+from tests.support import windows as w
+from tests.support.wallets import CVC, EXPIRY, NUMBER
+
+
+def test_a_card_is_added_allowed_and_removed_and_never_shown(qapp, rig):
+    wallet, grant = rig.service.wallet, rig.service.grants.give("Shopper")
+    with w.opened_window(rig) as window:
+        page = window.open_page("wallet")
+        for name, text in {"Name": "Travel", "Card number": NUMBER, "Expiry": "31/31", "Security code": CVC}.items():
+            w.control(page, name, QLineEdit).setText(text)
+        w.press(page, "Add to wallet")
+        w.wait_for_text(page, "Write the expiry as month and year")
+        w.control(page, "Expiry", QLineEdit).setText(EXPIRY)
+        w.press(page, "Add to wallet")
+        w.wait_for_text(page, "Visa •••• 4242")
+        assert wallet.named("Travel").stand_in.number in w.shown(page) and wallet.stand_ins(grant.id) == ()
+        assert NUMBER not in w.shown(page) + w.control(page, "Card number", QLineEdit).text()
+        next(tick for tick in page.findChildren(QCheckBox) if tick.text() == "Shopper").click()
+        w.wait_for_text(page, "For Shopper")
+        assert [each.name for each in wallet.stand_ins(grant.id)] == ["Travel"]
+        w.press(page, "Remove")
+        w.press(w.dialog(), "Remove now")
+        w.until(lambda: not wallet.read())
