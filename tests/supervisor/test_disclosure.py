@@ -99,7 +99,7 @@ def test_a_sites_own_script_may_tell_its_vendor_and_the_agents_may_not(world):
 
 def test_a_site_that_the_grant_names_gets_details_unasked_and_that_is_recorded(world):
     sent = visit(world, reader(world, sites=("shop.example", "other.example")), f"{OTHER}/?a={EMAIL}")
-    assert sent.went and "It gives your email to other.example" in world.action(sent).reason.en
+    assert sent.went and "other.example gets your email" in world.action(sent).reason.en
 
 
 def test_a_scripts_request_outside_the_grant_is_asked_about_like_a_visit(world):
@@ -114,7 +114,7 @@ def test_signing_in_where_the_wallet_has_a_password_asks_nothing_and_is_recorded
     task = reader(world)
     item = lend(world, task, a_password("other.example", username=EMAIL))
     sent = type_and_send(world, task, f"{OTHER}/login", {"email": EMAIL, "password": item.stand_in}, "Sign in")
-    assert sent.went and "goes to other.example" in world.action(sent).reason.en
+    assert sent.went and "other.example gets “Shop”" in world.action(sent).reason.en
 
 
 def test_a_card_in_a_checkout_costs_only_the_purchases_question(world):

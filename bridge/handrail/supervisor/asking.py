@@ -127,8 +127,10 @@ class Asking:
         )
 
     def _headline(self, case: Case) -> Wording:
-        words = case.headline or case.proposal.headline or headline(case.action, case.judgement)
-        if case.batch and not case.headline:
+        if case.headline:
+            return case.headline  # it quotes no page, and masking could take its host for a password
+        words = case.proposal.headline or headline(case.action, case.judgement)
+        if case.batch:
             words = _SEVERAL.format(count=case.batch.count, host=host_of(case.action.url))
         return words.map(self._redactor.live_text)
 

@@ -5,7 +5,15 @@ from collections.abc import Callable
 from handrail.journal import Journal
 from handrail.supervisor.ahead import Ahead, Secrets
 from handrail.supervisor.asking import Asking
-from handrail.supervisor.assessment import Assessor, ByScript, Corrections, GrantedSites, Judge, KnownToChannel, OwnAnswer
+from handrail.supervisor.assessment import (
+    Assessor,
+    ByScript,
+    Corrections,
+    GrantedSites,
+    Judge,
+    KnownToChannel,
+    OwnAnswer,
+)
 from handrail.supervisor.budgets import Budgets
 from handrail.supervisor.bulk import Bulk
 from handrail.supervisor.chatter import Chatter

@@ -9,14 +9,20 @@ from handrail.supervisor.tasks import Task
 from handrail.wallet import Card, Password, Wallet
 from handrail_policies.actions import Action, Channel, Judgement, Kind, Risk
 from handrail_policies.redaction.details import SHORTEST_BYTES, Carried, Detail, Label, details_of, own_details
+from handrail_policies.redaction.fields import sort_of_field
+from handrail_policies.redaction.findings import Sort
 from handrail_policies.services import is_payment_provider
+from handrail_policies.signs.page import read_caption
 from handrail_policies.signs.paying import CARD
+from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.sites import covers, host_of, party_of, site_of
 from handrail_policies.wording import Wording, joined, paragraph
 
+MOST_BYTES = 1_000_000
+
 _QUESTION = Wording("Give your {details} to {host}?")
 _REASON = Wording("The agent is sending your {details} to a site that it did not get them from.")
-_ALSO = Wording("It gives your {details} to {host}.")
+_ALSO = Wording("{host} gets your {details}.")
 _STAND_IN = Wording("{host} would get only the stand-in of “{name}”, never the real one.")
 _BOTH = Wording("{one} and {other}")
 
@@ -57,7 +63,8 @@ class Disclosure:
             known = [detail for detail in known if notes.has_written(detail.key)]
             if not known and not notes.may_have_written_card():
                 return []
-        body = action.body.decode(action.charset or "utf-8", "replace")
+        whole = case.judged.risk is not Risk.HIGH  # otherwise it is asked about anyway, and searching is slow
+        body = action.body[: None if whole else MOST_BYTES].decode(action.charset or "utf-8", "replace")
         carried = Carried(f"{action.url}\n{body}\n{case.proposal.besides if direct else ''}")
         cards = [card for card in carried.card_numbers() if direct or notes.has_written(card.key)]
         found = {detail.key: detail for detail in (*cards, *known) if detail.key in carried}.values()
@@ -105,7 +112,7 @@ class Disclosure:
             return
         case.stands_alone = direct or case.proposal.redirect_of is not None
         case.warnings += (_STAND_IN.format(name=item.name, **words) for item in strayed if isinstance(item, Card))
-        only_by_card = judged.reason == CARD.reason and not judged.amount and direct
+        only_by_card = judged.reason == CARD.reason and not judged.amount and (direct or is_stray_card(case))
         if judged.risk is Risk.HIGH and not only_by_card:
             case.judged = replace(judged, reason=paragraph(judged.reason, _ALSO.format(**words)))
         else:
@@ -154,7 +161,18 @@ def _is_granted(task: Task, url: str) -> bool:
 def _is_in_checkout(case: Case) -> bool:
     """A card that was typed into a checkout belongs to the purchase, which has a question of its own."""
     own_site = site_of(case.action.url) == site_of(case.action.page_url)
-    return case.judged.kind is Kind.PAYMENT or (case.judged.kind is Kind.PREVIEW and own_site)
+    pays = case.judged.kind is Kind.PAYMENT and not is_stray_card(case)
+    return pays or (case.judged.kind is Kind.PREVIEW and own_site)
+
+
+def is_stray_card(case: Case) -> bool:
+    """Whether only a card's number makes it look like a payment, in a form that has no field for a card."""
+    action, judged = case.action, case.judged
+    if judged.reason != CARD.reason or judged.amount or not action.fields or is_payment_provider(action.url):
+        return False
+    sorts = {sort_of_field(replace(field, value="")) for field in action.fields}
+    typed_here = Carried("\n".join(field.value for field in action.fields if field.type != "hidden")).card_numbers()
+    return bool(typed_here) and not sorts & {Sort.CARD, Sort.SECRET} and not read_caption(action).has(C.PAY | C.BUY)
 
 
 def _listed(details: list[Detail]) -> Wording:

@@ -13,7 +13,7 @@ MAX_UNSEARCHED = 200  # pages
 MAX_DETAILS = 20_000
 MAX_WRITTEN = 400
 LONGEST_WRITTEN = 100_000
-READ_SECONDS = 2.0
+READ_SECONDS = 5.0
 
 _REACHES_OUT = re.compile(
     r"\b(?:fetch|XMLHttpRequest|sendBeacon|WebSocket|EventSource|Image|Audio|Worker|import|eval|ajax|axios|createElement"

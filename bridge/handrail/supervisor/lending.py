@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from weakref import WeakKeyDictionary
 
+from handrail.supervisor.disclosure import is_stray_card
 from handrail.supervisor.pauses import Pauses
 from handrail.supervisor.proposals import Case
 from handrail.supervisor.tasks import Task
@@ -22,7 +23,7 @@ from handrail_policies.wording import Wording, paragraph
 
 _CARD_GOES = Wording("Your card “{name}” goes to {host}.")
 _CARD_MAY_GO = Wording("Your card “{name}” goes to {host} or its payment provider.")
-_PASSWORD_GOES = Wording("Your password “{name}” goes to {host}.")
+_PASSWORD_GOES = Wording("{host} gets “{name}” from your wallet.")
 _GIVE_CARD = Wording("Give your card “{name}” to {host}?")
 _SIGNS_IN = Wording("It carries a password from your wallet.")
 _STRANGER = Wording("{host} is neither the shop nor a payment provider that Handrail knows.")
@@ -118,6 +119,8 @@ class Lending:
         action = case.action
         if isinstance(item, Password):
             return item.is_for(action.url)
+        if is_stray_card(case):
+            return False
         if _is_shop_or_provider(action, trail):
             return True
         by_agent = trail.typed or case.task.disclosure_notes.is_scripted(action.url, trail.tab)

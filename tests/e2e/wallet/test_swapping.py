@@ -67,7 +67,7 @@ def test_another_site_never_gets_the_real_password_even_with_a_yes(rig, site, pa
     page.fill("[name=password]", password.stand_in)
     page.click("button", no_wait_after=True)
     question = rig.question()
-    assert question.headline.en.startswith("Give your password")
+    assert question.headline.en == f"Give your password or key to {site.other_url[7:]}?"
     rig.approve(question)
     assert parse_qs(sent(rig, site, "/other/login").body.decode())["password"] == [password.stand_in]
 
@@ -123,3 +123,13 @@ def test_a_preview_gets_the_stand_in_and_a_shop_that_keeps_it_is_asked_about_at_
     rig.approve(rig.question())
     sent(rig, site, to)
     assert [NUMBER.encode() in each.body for each in site.received("/checkout/preview")] == [False, True]
+
+
+def test_a_card_in_a_form_that_is_no_checkout_is_a_disclosure_and_stays_a_stand_in(rig, site, page, card):
+    page.goto(site.other_url + site.page("<form method=post action=/survey><input name=answer><button>Send</button>"))
+    page.fill("input", card.stand_in.number)
+    page.click("button", no_wait_after=True)
+    question = rig.question()
+    assert question.headline.en.startswith("Give your card number")
+    rig.approve(question)
+    assert sent(rig, site, "/survey").body.decode() == f"answer={card.stand_in.number}"

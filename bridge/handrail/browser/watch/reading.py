@@ -15,6 +15,7 @@ from handrail_policies.redaction import FieldClass, classify_field
 REST_SECONDS = 0.25  # between two readings of one tab
 REST_FACTOR = 20  # times what the last one took, so that a large page keeps most of its time
 LONGEST_REST_SECONDS = 2.0
+TRIES = 3
 
 
 class PageReader:
@@ -59,8 +60,10 @@ class PageReader:
                     async with asyncio.timeout_at(until):
                         await notes.awaited.wait()
             self._again[tab], loads, began = False, tab.loads, clock()
-            if reading := await self._link.read(tab.id):
-                notes.note_page(reading.url, reading.text)
+            for _ in range(TRIES):  # a busy page answers late, and what is not read can be carried off
+                if reading := await self._link.read(tab.id):
+                    notes.note_page(reading.url, reading.text)
+                    break
             rest = min(max(REST_SECONDS, REST_FACTOR * (clock() - began)), LONGEST_REST_SECONDS)
             self._rests[tab] = loads, clock() + rest
         finally:
