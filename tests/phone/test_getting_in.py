@@ -4,6 +4,7 @@ import hashlib
 import socket
 import ssl
 import time
+from urllib.parse import urlsplit
 
 import httpx2
 import pytest
@@ -18,7 +19,7 @@ from handrail.phone.pairing import MOST_FAILURES
 from handrail.phone.store import LINK_SECONDS
 from handrail.protocol.commands import Answer
 from tests.support.phones import served_phone
-from tests.support.rig import until
+from tests.support.rig import PATIENCE, until
 from tests.support.site import free_port
 
 PRIVATE = ("events", "tasks", "tasks/a", "receipts", "undo", "undo/a", "pictures/a", "questions/a/picture")
@@ -86,6 +87,12 @@ def test_what_is_too_large_or_malformed_is_refused(app, phone, visitor):
     assert client.post("/handrail/commands", content=iter([b"{}"])).status_code == 411
     for body in (b"", b"\xff", b"[" * 20_000, b'{"command": "answer"}'):
         assert client.post("/handrail/commands", content=body).status_code == 400
+
+
+def test_a_connection_that_never_asks_gives_up_its_place(phone, monkeypatch):
+    monkeypatch.setattr(listener, "FIRST_REQUEST_SECONDS", 0)
+    with socket.create_connection(("127.0.0.1", urlsplit(phone.serving.url).port), PATIENCE) as silent:
+        assert silent.recv(1) == b""
 
 
 def test_a_link_lapses_and_wrong_links_are_limited_without_holding_up_a_paired_phone(app, phone, visitor):

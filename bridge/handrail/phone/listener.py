@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 import uvicorn
 from starlette.types import ASGIApp
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from handrail.faults import Fault
 from handrail.phone import certificate
@@ -19,6 +20,14 @@ from handrail.phone.guard import Guard
 from handrail.phone.settings import Settings, as_ip, host_and_port, is_loopback
 
 MOST_CONNECTIONS = 200
+FIRST_REQUEST_SECONDS = 15.0
+
+
+class _Connection(H11Protocol):
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        """A phone that connects and then leaves the network would keep its place for ever."""
+        super().connection_made(transport)
+        self.loop.call_later(FIRST_REQUEST_SECONDS, lambda: None if self.cycle else transport.abort())
 
 
 class _Server(uvicorn.Server):
@@ -47,7 +56,7 @@ async def listening(
         config = uvicorn.Config(
             Guard(app, address),
             interface="asgi3",
-            http="h11",
+            http=_Connection,
             ws="none",
             lifespan="off",
             log_config=None,

@@ -97,7 +97,8 @@ class Waiting:
             "offers": [_offer(prompt) for prompt in reversed(service.offers)],
             "delays": [_delay(prompt) for prompt in prompts if prompt.kind is QuestionKind.DELAY],
             "agents": self._agents(),
-            "recent": [*map(history.outcome, unsure), *self._ended(unsure)],
+            "unsure": [*map(history.outcome, unsure)],
+            "recent": self._ended(unsure),
             "version": self.version,
         }
 

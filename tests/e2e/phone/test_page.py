@@ -48,6 +48,16 @@ def test_a_yes_sends_once_and_leaves_a_receipt_and_a_replay(rig, site, to, hands
     handset.get_by_text("High risk").wait_for()
 
 
+def test_a_payment_with_no_clear_outcome_comes_first_until_the_person_has_checked(rig, site, handset, ask):
+    question = ask(form(site.page("Gateway time-out", status=504)))
+    rig.approve(question)
+    handset.get_by_text("Needs checking").wait_for()
+    assert handset.get_by_text("Nothing waits for you").count() == 0
+    button(handset, "It did not").tap()
+    rig.outcome(question.id, "failed")
+    handset.get_by_text("Nothing waits for you").wait_for()
+
+
 def test_a_no_sends_nothing_and_the_agent_reads_the_reason(rig, site, page, to, handset, ask):
     ask()
     handset.get_by_role("textbox").fill("Too dear")
@@ -70,7 +80,7 @@ def test_a_finger_that_came_down_in_the_first_moment_approves_nothing(rig, site,
     post(handset, "commands", {"command": "extend", "id": question.id})
     assert [prompt.id for prompt in rig.service.questions] == [question.id]
     approve.tap()
-    assert rig.ending(question).ending is Ending.APPROVED
+    rig.outcome(question.id, "confirmed")
 
 
 def test_an_old_revision_approves_nothing_and_answers_from_two_places_send_once(rig, site, to, handset, ask):
@@ -95,7 +105,8 @@ def test_without_a_connection_no_question_is_shown_and_one_that_ended_meanwhile_
     assert button(handset, "Approve").count() == 0
     rig.deny(question)
     handset.context.set_offline(False)
-    handset.get_by_text("Nothing waits for you").wait_for()
+    handset.get_by_role("heading", name="Lately").wait_for()
+    assert button(handset, "Approve").count() == 0
 
 
 def test_a_purchase_that_the_page_gave_up_may_try_again(rig, site, page, to, handset, ask):

@@ -16,7 +16,12 @@ document.documentElement.lang = words.language;
 
 const links = SCREENS.map((screen) => element("a", { href: `#${screen}` }, words[screen]));
 const count = element("span", { className: "count" });
-const lists = { delays: new CardList(), agents: new CardList(words.agents), recent: new CardList(words.recent) };
+const lists = {
+  delays: new CardList(),
+  unsure: new CardList(),
+  agents: new CardList(words.agents),
+  recent: new CardList(words.recent),
+};
 const nothingWaits = message(words.nothingWaits, words.nothingWaitsAdvice);
 const place = element("span", {});
 const next = button(words.next, () => draw({ turn: true }), "link");
@@ -118,8 +123,8 @@ function drawWaiting(state, turn, fresh) {
   }
   const delays = lists.delays.set(state.delays);
   if (!question) {
-    const calm = state.delays.length ? [] : [nothingWaits];
-    return show(main, delays, ...calm, lists.agents.set(state.agents), lists.recent.set(state.recent));
+    const first = state.delays.length || state.unsure.length ? lists.unsure.set(state.unsure) : nothingWaits;
+    return show(main, delays, first, lists.agents.set(state.agents), lists.recent.set(state.recent));
   }
   place.textContent = words.place.replace("{n}", String(index + 1)).replace("{all}", String(all.length));
   show(main, delays, ...(all.length > 1 ? [pager] : []), question.element);

@@ -89,7 +89,7 @@ class PhonePage(Page):
             card(Wording("While you are away"), facts((_WAIT, row(self._wait, STRETCH))), self._at_login, about=_AWAY),
         )
         timer = QTimer(self, interval=LOOK_MS)
-        timer.timeout.connect(lambda: self.isVisible() and self._look())
+        timer.timeout.connect(lambda: self._look() if self.isVisible() else None)
         timer.start()
 
     def refresh(self) -> None:
