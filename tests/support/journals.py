@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import sys
 from contextlib import closing
 
 import pytest
@@ -18,7 +19,7 @@ _numbers = itertools.count()
 
 @pytest.fixture
 def home(tmp_path):
-    return Home(tmp_path / "home 100% 家?")
+    return Home(tmp_path / ("home 100% 家" if sys.platform == "win32" else "home 100% 家?"))
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """One MCP server with the browser's tools and Handrail's own. It finds Handrail anew for each call."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
@@ -39,7 +40,7 @@ class Access(Protocol):
 class _AssistantTools(Tools):
     """Remembers the errand in hand, so that the browser's tools work for it."""
 
-    def __init__(self, access: Access) -> None:
+    def __init__(self, access: Callable[[], Access]) -> None:
         super().__init__(AsyncClient())
         self.current: AsyncTask | None = None
         self.url = ""
@@ -52,11 +53,11 @@ class _AssistantTools(Tools):
         """Call this before the browser_ tools: name the errand in a short goal, and give the person's own words."""
         started = await super().start_task(goal, words, plan, limits)
         self.current, self._terms = self._task(started.id), (goal, words, plan, limits)
-        return {"id": started.id, "next": self._access.caution() or "Use the browser_ tools, then call finish."}
+        return {"id": started.id, "next": self._access().caution() or "Use the browser_ tools, then call finish."}
 
     async def reach(self) -> None:
         try:
-            url = await asyncio.to_thread(self._access.address)
+            url = await asyncio.to_thread(self._access().address)
         except Fault as fault:
             raise Problem.of("fault", str(fault)) from None
         if url != self.url:
@@ -84,7 +85,7 @@ class _AssistantTools(Tools):
 class AssistantServer(MCPServer):
     """Handrail is started by the first call, not with the assistant."""
 
-    def __init__(self, access: Access, folder: Path) -> None:
+    def __init__(self, access: Callable[[], Access], folder: Path) -> None:
         super().__init__("handrail", instructions=_INSTRUCTIONS, version=version("handrail"), log_level="WARNING")
         self._tools = _AssistantTools(access)
         self._folder = folder

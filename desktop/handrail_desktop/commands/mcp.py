@@ -1,7 +1,9 @@
 """`handrail mcp`."""
 
 import asyncio
-from contextlib import closing
+import gc
+from contextlib import ExitStack, closing
+from functools import cache
 
 import click
 
@@ -20,9 +22,19 @@ def mcp(url: str | None, assistant: str | None) -> None:
 
         build_server(url).run("stdio")
         return
-    from handrail.agents.assistants.access import Access
+    # Claude Code's first prompt waits only seconds for the tools, so all that can come later does.
+    gc.disable()
     from handrail.home import Home
-    from handrail.sdk.assistant_server import AssistantServer
+    from handrail.sdk.assistant_server import Access, AssistantServer
 
-    with closing(Access(Home.find(), assistant)) as access:
+    gc.freeze()
+    gc.enable()
+    with ExitStack() as opened:
+
+        @cache
+        def access() -> Access:
+            from handrail.agents.assistants import access
+
+            return opened.enter_context(closing(access.Access(Home.find(), assistant)))
+
         asyncio.run(AssistantServer(access, Home.find().folder).serve())
