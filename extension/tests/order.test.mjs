@@ -67,6 +67,17 @@ test("charges and discounts are not items, unless they are counted", () => {
   ]);
 });
 
+test("a row may be one line of text", () => {
+  const lines = ["Sencha Qty 2 €30.00", "Bulb - €2.00", "Hub USB-C €9.00", "Mug (x3) €6.00", "2 x Pot @ €1.00 = €2.00"];
+  assert.deepEqual(itemsOf(...lines.map((line) => [line]), ["Total €49.00"]), [
+    ["Sencha", 2],
+    ["Bulb", null],
+    ["Hub USB-C", null],
+    ["Mug", 3],
+    ["Pot", 2],
+  ]);
+});
+
 test("the address is the delivery's, and none if two disagree", () => {
   const [billing, shipping] = [
     ["Billing address", "1 A St", "11111 X"],

@@ -97,6 +97,7 @@ const ADDRESS_PARTS = /** @type {const} */ ([
 const COUNTS = [
   new RegExp(`(?:${QUANTITY_WORDS})\\.? ?[:：]? ?(\\d{1,4})(?![\\d.,]\\d)`, "iu"),
   /(?:×|(?<![\d\p{Script=Latin}]|\d )x) ?(\d{1,4})$/u,
+  /\([x×] ?(\d{1,4})\)/u,
   /(?<!\d ?)× ?(\d{1,4})(?![\d.,]?\d| ?[a-z×])/u,
   /^(\d{1,4}) ?(?:×|x(?![a-z]))(?! ?\d)/u,
   /^(\d{1,4}) ?(?:pcs?|st(?:k|ück)\.?|[件个個本点])$/iu,

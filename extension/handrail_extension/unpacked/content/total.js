@@ -26,7 +26,9 @@ const PARTIAL_TOTALS = new RegExp(
 const CURRENCY_MARK =
   "(?:[A-Z]{0,2}\\p{Sc}|\\b(?!TTC|VAT|IVA|TVA|GST|SKU|QTY)[A-Z]{3}\\b|円|元|원|zł|Kč|руб|\\b(?:kr|Rs|Rp|RM|Ft|lei)\\b\\.?)";
 const FIGURE = "\\d(?:\\d|[.,'’](?=\\d)|[ \\u00a0\\u202f](?=\\d{3}\\b)|[千万萬亿億만]){0,20}";
-const MONEY = new RegExp(`${CURRENCY_MARK}\\s?${FIGURE}|${FIGURE}\\s?${CURRENCY_MARK}|${FIGURE}[.,]\\d\\d\\b`, "u");
+// In "Qty 2 €30", the mark belongs to the figure that it touches.
+const MARK_AFTER = `(?:${CURRENCY_MARK}|\\s${CURRENCY_MARK}(?!\\d))`;
+const MONEY = new RegExp(`${CURRENCY_MARK}\\s?${FIGURE}|${FIGURE}${MARK_AFTER}|${FIGURE}[.,]\\d\\d\\b`, "u");
 const EVERY_MONEY = new RegExp(MONEY, "gu");
 const LONE_MARK = new RegExp(`^${CURRENCY_MARK}$`, "u");
 const BILL_REACH = 24; // cells from one total to the next
@@ -60,7 +62,10 @@ function withoutMoney(text) {
  * @param {string} text
  */
 function digitsOf(text) {
-  return Number((text.match(EVERY_MONEY)?.at(-1) ?? "").replace(/\D/g, "")) * (/[-−]\s?\D{0,3}\d/.test(text) ? -1 : 1);
+  const sum = [...text.matchAll(EVERY_MONEY)].at(-1);
+  // A dash between a name and its price, with a space on both sides, is no minus.
+  const isMinus = /(?:[-−]|^[-−] |− )$/.test(text.slice(0, sum?.index));
+  return Number(sum?.[0].replace(/\D/g, "") ?? 0) * (isMinus ? -1 : 1);
 }
 
 /**
