@@ -27,9 +27,9 @@ def shape_of(action: Action) -> bytes | None:
     values = {value for _, value in request.pairs}
     if any(field.changed and field.value and field.value in values for field in action.fields):
         return None
-    # An address may hold any word. Elsewhere, "delete" may be the order itself.
+    # An address or a column's name may hold any word. At either end of a value, "delete" may be the order itself.
     words = (read_name(value) for value in values if len(value) < 40 and "/" not in value)
-    if any(each.has(C.DELETE | C.REMOVE | C.END | C.PAY | C.BUY | C.SECURE) for each in words):
+    if any((each.first | each.last) & (C.DELETE | C.REMOVE | C.END | C.PAY | C.BUY | C.SECURE) for each in words):
         return None
     keys = sorted({re.sub(r"\S*\d\S*", "*", " ".join(names_in(key)[:2])) for key, _ in request.body.pairs} - {""})
     if _is_grave(action) and (request.trouble or not keys or any(key.endswith("]") for key, _ in request.pairs[:3])):

@@ -55,6 +55,11 @@ def test_chatter_excuses_nothing_that_could_be_the_deletion_itself(body, last):
     assert after([None], body, last) is Risk.HIGH
 
 
+def test_a_grave_word_inside_a_saved_name_does_not_keep_chatter_from_being_learnt():
+    layout = {"hidden": "tasks:cancelled_count_total"}
+    assert after([None], layout, layout) is Risk.LOW
+
+
 def test_binary_chatter_stops_asking_after_a_harmless_click():
     assert after([], BINARY, BINARY, "Reports") is Risk.HIGH
     assert after([None], BINARY, BINARY, "Reports") is Risk.MEDIUM

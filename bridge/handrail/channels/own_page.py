@@ -165,6 +165,9 @@ class OwnPage:
             await self.page.get_by_role("option", name=value, exact=True).first.click(timeout=BUSY_SECONDS * 1000)
         elif kind == "text" and await field.is_visible():
             await field.fill(value)
+            if await field.evaluate("(field, value) => (field.value ?? value) !== value", value):
+                await self.press(field)  # a title that is edited in place may take nothing until it is clicked
+                await field.fill(value)
             await self.page.keyboard.press("Shift")  # some listen only to keys, and some only to leaving
             if leave:
                 await field.evaluate("field => field.blur()")

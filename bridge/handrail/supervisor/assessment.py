@@ -51,7 +51,7 @@ class Assessor:
 
     async def assess(self, task: Task, proposal: Proposal, *, by_person: bool) -> Case:
         def work() -> Case:
-            action = proposal.action if by_person else self._chatter.mark(proposal.action)
+            action = proposal.action if by_person else self._chatter.mark(proposal.action, proposal.click)
             # With nothing of its body to go by, it is like no other.
             unseen = not action.body_whole and not action.body
             fingerprint = self._fingerprint(secrets.token_bytes() if unseen else essence(action))

@@ -2,14 +2,18 @@
 
 import contextlib
 import threading
+from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 
 from handrail.journal import Journal, JournalFault
-from handrail_policies.actions import Action
+from handrail.supervisor.proposals import Case
+from handrail_policies.actions import Action, Kind
 from handrail_policies.chatter import ENOUGH, occasion_of, shape_of
+from handrail_policies.sameness import path_shape
 
 MOST_SHAPES = 2000  # of those that are known, and as many again of those that may be; the oldest go first
+MOST_DELETIONS = 50
 _SETTING = "chatter"
 
 
@@ -19,13 +23,22 @@ class Chatter:
         self._fingerprint = fingerprint
         self._known = dict.fromkeys((journal.setting(_SETTING) or "").split())
         self._occasions: dict[str, dict[str, int]] = {}
+        self._deletions: deque[tuple[str, list[str]]] = deque(maxlen=MOST_DELETIONS)  # each click, and where it deleted
         self._unsaved = False
         self._lock = threading.Lock()  # a large request is assessed on another thread
 
-    def mark(self, action: Action) -> Action:
+    def note_sent(self, case: Case) -> None:
+        if case.judgement.kind is Kind.DELETE and case.proposal.click and not case.action.page_total:
+            self._deletions.append((case.proposal.click, path_shape(case.action.url)))
+
+    def mark(self, action: Action, click: str = "") -> Action:
         """Learn from the action, and give it back marked if the like was known to be chatter before."""
         if (shape := shape_of(action)) is None:
             return action
+        # Once a click's deletion has been sent, the page tidies up. What it sends elsewhere must speak for itself.
+        deleted_at = [path for step, path in tuple(self._deletions) if step == click]
+        if deleted_at and path_shape(action.url) not in deleted_at:
+            return replace(action, ms_since_click=None)
         digest = self._fingerprint(shape)[:16]
         if digest in self._known:
             # With no click there is nothing to inherit, and a script's message is still a message.

@@ -88,6 +88,7 @@ class Core:
         wallet.on_change = lambda items: redactor.set_secrets(item.secrets[0] for item in items)
         tasks.on_end(lambda task: wallet.forget_task(task.id))
         self.committer.before_sending(lending.note_sent)
+        self.committer.before_sending(self.chatter.note_sent)
         self.committer.before_sending(self.disclosure.note_sent)
         judges: list[Judge] = [
             ByScript(),

@@ -92,3 +92,14 @@ def test_a_redirect_to_a_check_hands_over_and_a_sites_own_refusal_does_not(rig, 
     assert question.kind is QuestionKind.CHALLENGE
     rig.until(lambda: site.received("/a/_____tmd_____/punish"))
     assert [each.id for each in rig.service.questions] == [question.id]
+
+
+def test_a_page_that_tidies_up_after_an_approved_deletion_is_not_asked_again(rig, site, page):
+    steps = "await post('/k9/one', {id: 1}); await post('/k9/view', {tab: 2}); await post('/k9/one', {id: 2})"
+    html = f"""<script>const post = {POST}</script><button onclick="(async () => {{ {steps} }})()">Delete</button>"""
+    page.goto(site.url + site.page(html))
+    page.click("button")
+    rig.approve(rig.question())
+    rig.until(lambda: site.received("/k9/view"))
+    rig.deny(rig.question())
+    assert len(site.received("/k9/one")) == 1

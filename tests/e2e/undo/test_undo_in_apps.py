@@ -65,6 +65,20 @@ def test_a_form_that_hears_only_keys_and_saves_by_an_icon_elsewhere_is_restored(
     assert sent(site, "/notes/1") == [{"title": "Peas and beans"}, {"title": "Peas"}]
 
 
+def test_a_field_that_takes_nothing_until_it_is_clicked_is_restored(rig, site, page):
+    script = """let title = field.value = kept.title ?? "Peas", open = false;
+    field.onclick = () => open = true;
+    field.oninput = () => field.value = title = open ? field.value : title;
+    go.onclick = () => save({title});"""
+    page.goto(site.url + site.page(app("/notes/5", "<input id=field title=Title><button id=go>Save</button>", script)))
+    page.click("#field")
+    page.fill("#field", "Beans")
+    page.click("#go")
+    saved(page)
+    undo_only(rig)
+    assert sent(site, "/notes/5") == [{"title": "Beans"}, {"title": "Peas"}]
+
+
 def test_what_the_page_itself_fills_in_with_events_is_the_earlier_value(rig, site, page):
     script = """onload = () => setTimeout(() => {
       document.body.innerHTML = "<form><input name=title><input name=about><button>Save</button></form>";
