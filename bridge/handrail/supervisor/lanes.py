@@ -12,6 +12,7 @@ from handrail.jobs import first_of
 REPLY_SECONDS = 1.0  # two requests on their way at once may change places, so the second waits for the first's reply
 HEARTBEAT_SECONDS = 0.5  # then it goes ahead of what is held
 LEAVING_SECONDS = 10.0
+TOGETHER_SECONDS = 1.0  # a page that leaves this soon after a write takes that write for sent
 HEAD_START_SECONDS = 0.3  # for a write that has just been released, before the next page may cancel it
 
 
@@ -30,6 +31,7 @@ class Place:
         """With no lane it waits for nothing."""
         self.write = Write()
         self.asked_alone = False  # it has a question of its own
+        self.asked_in_bulk = False
         self.stalled = False  # it waits for the person, a delay or pacing
         self.left = asyncio.Event()
         self._known = asyncio.Event()
@@ -122,9 +124,20 @@ class Lanes:
         self._unsent[sent] = tab
         sent.add_done_callback(self._unsent.pop)
 
-    async def drain(self, tab: Hashable) -> None:
-        """Leaving a page cancels what it has not sent, so the next page waits for all that needs no person."""
+    async def drain(self, tab: Hashable, page_left_at: float | None = None) -> None:
+        """Leaving a page cancels what it has not sent, so the next page waits for all that needs no person.
+
+        A page that leaves by itself also waits for the answer to a bulk change that it has just made.
+        """
         places = [place for (whose, _), lane in self._lanes.items() if whose is tab for place in lane]
+        await self._await_unstuck(tab, places)
+        if page_left_at is not None:
+            last = [place for place in places if place._came_at > page_left_at - TOGETHER_SECONDS]
+            if asked := [place.left.wait() for place in last if place.asked_in_bulk and not place.left.is_set()]:
+                await asyncio.gather(*asked)
+                await self._await_unstuck(tab, places)
+
+    async def _await_unstuck(self, tab: Hashable, places: list[Place]) -> None:
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(LEAVING_SECONDS):
                 for place in reversed(places):

@@ -197,6 +197,7 @@ class Case:
         for hold in self.holds:
             hold.asked = asked
             hold.place.stalled, hold.place.asked_alone = True, asked and self.batch is None
+            hold.place.asked_in_bulk = asked and self.batch is not None
             hold.waits.set()
 
     async def until_abandoned(self) -> None:

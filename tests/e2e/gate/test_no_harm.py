@@ -99,6 +99,18 @@ def test_what_a_page_sends_just_before_it_navigates_arrives(rig, site, page, to,
     rig.until(lambda: got() == ["seen", "bye"] and site.received(f"/notes{to[7:-4]}"))
 
 
+def test_a_page_that_leaves_right_after_a_bulk_change_waits_for_the_answer(rig, site, page):
+    edits = "for (const n of [1, 2, 3]) fetch(`/tags/${n}`, {method: 'PATCH', body: 'colour=red'});"
+    page.goto(site.url + site.page(button(f"{edits} location = '{(done := site.page('Done'))}'", "Apply")))
+    press(page)
+    question = rig.question()
+    rig.until(lambda: rig.service.questions[0].picture)
+    assert site.received(done) == []
+    rig.approve(question)
+    page.wait_for_url(f"**{done}")
+    rig.until(lambda: all(site.received(f"/tags/{n}") for n in (1, 2, 3)))
+
+
 def test_six_hundred_socket_edits_from_one_click_are_one_question_and_all_arrive(rig, site, page):
     edits = "for (let row = 0; row < 600; row++) socket.send(JSON.stringify({type: 'update', row, value: 'x'}))"
     got = open_with_socket(site, page, button(edits, "Apply"))

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import time
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
@@ -129,6 +130,7 @@ class Gate:
         return place
 
     async def _decide(self, request: PausedRequest, source: Tab | Worker | None, places: contextlib.ExitStack) -> None:
+        came_at = time.monotonic()
         chain = self._collector.of_request(request.redirected_from) if request.redirected_from else None
         if request.url.startswith("file:") and not (isinstance(source, Tab) and source.owner is None):
             request.drop()
@@ -143,11 +145,11 @@ class Gate:
             return
         if chain:
             described = replace(described, proposal=replace(described.proposal, redirect_of=chain.clearance))
+        tab, typed = described.tab, bool(described.proposal.trail and described.proposal.trail.typed)
         if place is None:
-            await self._lanes.drain(source)
+            await self._lanes.drain(source, came_at if described.proposal.opens_page and not typed else None)
             place = self._take_place(request, source, places)
-        tab = described.tab
-        if tab and described.proposal.trail and described.proposal.trail.typed:
+        if tab and typed:
             self._collector.moved_on(tab)
         hold = RequestHold(self._cdp, self._resends, request, tab, described.task.grant.waiting is Waiting.PAGE, place)
         self._holds.add(hold)
