@@ -187,3 +187,9 @@ def test_a_list_is_bulk_only_where_its_things_are_changed(line, body, click, is_
 def test_a_role_among_a_visitors_traits_is_only_described():
     assert judge(act("POST /api/flags", {"traits": {"role": "owner"}}, "Open")).risk is not Risk.HIGH
     assert judge(act("POST /api/flags", {"user": {"role": "owner"}}, "Open")).kind is Kind.SECURITY
+
+
+@pytest.mark.parametrize(("role", "risk"), [("link", Risk.LOW), ("button", Risk.MEDIUM)])
+def test_a_link_inside_a_form_does_not_send_that_form(role, risk):
+    around = {"control": Control(role, "Edit"), "fields": (Field("sort", type="hidden", value="tag"),)}
+    assert judge(act("GET /term?sort=tag&id=2", click="Edit", **around)).risk is risk

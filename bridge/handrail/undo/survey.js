@@ -31,7 +31,8 @@ return {
       ...(typeOfField(field) === "password" && { value: "" }),
       index,
       option: isToggle(field) ? (field.localName === "input" ? field.value : "on") : "",
-      visible: isRendered(field),
+      // One that is locked until "Edit" is pressed has not been reached yet.
+      visible: isRendered(field) && !field.disabled && (!field.readOnly || isChoice(field)),
     })),
     forms: [...new Set(fields.map(formOf))].map((form) => indexes(fields.filter((field) => formOf(field) === form))),
     controls: [...controls].map(([control, label], index) => {

@@ -13,7 +13,7 @@ from handrail_policies.signs.keys import roles_of
 from handrail_policies.signs.meaning import Meaning, Sign, meaning_of
 from handrail_policies.signs.named import ADDRESS, named_sign, with_object
 from handrail_policies.signs.page import CONTROL, dialog_meaning, follows_click, read_caption
-from handrail_policies.signs.paying import CARD, has_card
+from handrail_policies.signs.paying import CARD, has_card, pay_was_pressed
 from handrail_policies.signs.request import Request, read_request
 from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.signs.vocabulary import Words, leading_words
@@ -63,7 +63,9 @@ def as_posted(action: Action) -> Action | None:
     if not query or not _is_page(action) or not (action.submitted or (action.fields and follows_click(action))):
         return None
     request = read_request(action)
-    if not action.submitted and {key for key, _ in request.pairs}.isdisjoint(field.name for field in action.fields):
+    # A list's form holds links too, which do not send it.
+    fields = () if action.control and action.control.role == "link" else action.fields
+    if not action.submitted and {key for key, _ in request.pairs}.isdisjoint(field.name for field in fields):
         return None
     meaning = meaning_of(read_caption(action)) if follows_click(action) else None
     if meaning is Meaning.READS or all(roles_of(key) & {"search", "proof"} for key, value in request.pairs if value):
@@ -93,7 +95,7 @@ def _from_names(action: Action, request: Request) -> Sign | None:
         if bare.has(C.LOOK | C.OPENS | C.PREVIEW) or bare.unknown > 1:
             continue
         meaning = meaning_of(words)
-        pays = request.values("payee") or (follows_click(action) and _caption_pays(action))
+        pays = request.values("payee") or (follows_click(action) and pay_was_pressed(action))
         if bare.has(C.PAY_THING) and not bare.has(C.CHECKOUT) and request.values("amount") and pays:
             return Meaning.PAYS.told_by(ADDRESS)
         if meaning and meaning.is_high:
@@ -123,7 +125,7 @@ def _weigh_grave(action: Action, request: Request, meaning: Meaning, name: Words
         # Pages and data are named /buy, /donate and /orders/new too.
         commands = name.has(C.PAY | C.BUY) and not name.unknown and not name.has(C.PAY_THING)
         if not commands or _is_page(action):
-            return sign if commands and clicked and names_target and _caption_pays(action) else None
+            return sign if commands and clicked and names_target and pay_was_pressed(action) else None
     elif names_target or request.values("token"):
         return sign
     if _is_page(action):
@@ -133,10 +135,6 @@ def _weigh_grave(action: Action, request: Request, meaning: Meaning, name: Words
     # After a click, scripts often fetch the confirmation dialog from such an address.
     fetches_dialog = clicked and action.resource_type in ("xhr", "fetch") and "/api/" not in action.url
     return _MAY_ACT if fetches_dialog else sign
-
-
-def _caption_pays(action: Action) -> bool:
-    return meaning_of(read_caption(action)) is Meaning.PAYS
 
 
 def _is_page(action: Action) -> bool:

@@ -16,16 +16,7 @@ _OBJECTS = (
     _SLIGHT | C.ACCOUNT | C.HEAVY | C.CREDENTIAL | C.ACCESS | C.EMAIL | C.PAY_THING | C.SUBSCRIPTION | C.PLAN
     | C.CHECKOUT | C.PAYMENT_METHOD | C.MESSAGE | C.SHIPPING | C.SIGN_IN | C.MANY | C.LASTING | C.WISH_LIST | C.PHONE
 )  # fmt: skip
-_ORDER = (
-    Kind.MESSAGE,
-    Kind.EDIT,
-    Kind.OTHER,
-    Kind.BASKET,
-    Kind.SIGN_IN,
-    Kind.SHIPPING_ADDRESS,
-    Kind.PREVIEW,
-    Kind.READ,
-)
+_GRAVEST_FIRST = (Kind.MESSAGE, Kind.EDIT, Kind.OTHER, Kind.BASKET, Kind.SIGN_IN, Kind.SHIPPING_ADDRESS, Kind.PREVIEW)
 
 
 def named_sign(request: Request) -> Sign | None:
@@ -41,7 +32,7 @@ def named_sign(request: Request) -> Sign | None:
     if request.method == "DELETE":
         return by_path.told_by(ADDRESS) if by_path else _DELETE_METHOD
     if found := [meaning for meaning in by_operation if meaning]:
-        meaning = min(found, key=lambda meaning: _ORDER.index(meaning.kind))
+        meaning = min(found, key=lambda meaning: (*_GRAVEST_FIRST, Kind.READ).index(meaning.kind))
         if meaning is Meaning.SENDS and by_path is Meaning.PREVIEWS:
             return by_path.told_by(ADDRESS)  # a comment is rendered before it is posted
         # One read in a batch says nothing of the calls beside it.

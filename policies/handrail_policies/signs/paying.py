@@ -68,7 +68,7 @@ def preparing_sign(action: Action, request: Request) -> Sign | None:
     if prefix and not request.names(C.PAY_THING):
         return _LOOKS_UP if len(request.body.pairs) < 12 and request.method == "POST" else None
     is_intent = request.names(C.INTENT) and not request.values("confirms")
-    return _PREPARES if is_intent and not _pay_was_pressed(action) else None
+    return _PREPARES if is_intent and not pay_was_pressed(action) else None
 
 
 def last_step_sign(action: Action, request: Request) -> Sign | None:
@@ -82,9 +82,9 @@ def last_step_sign(action: Action, request: Request) -> Sign | None:
     if names and has_money and (at_provider or request.place & (C.CHECKOUT | C.PAY_THING | C.PAY)):
         return _LAST_STEP
     hands_over = request.values("handed_token") and not request.is_third_party
-    return _LAST_STEP if (is_bare or (names and has_money) or hands_over) and _pay_was_pressed(action) else None
+    return _LAST_STEP if (is_bare or (names and has_money) or hands_over) and pay_was_pressed(action) else None
 
 
-def _pay_was_pressed(action: Action) -> bool:
+def pay_was_pressed(action: Action) -> bool:
     label = action.control.label if action.control and action.control.role not in CHOICE_ROLES else ""
     return meaning_of(read_words(label)) in (Meaning.PAYS, Meaning.SUBSCRIBES)

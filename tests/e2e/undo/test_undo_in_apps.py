@@ -65,12 +65,15 @@ def test_a_form_that_hears_only_keys_and_saves_by_an_icon_elsewhere_is_restored(
     assert sent(site, "/notes/1") == [{"title": "Peas and beans"}, {"title": "Peas"}]
 
 
-def test_a_field_that_takes_nothing_until_it_is_clicked_is_restored(rig, site, page):
+def test_a_field_that_takes_nothing_until_it_is_unlocked_and_clicked_is_restored(rig, site, page):
     script = """let title = field.value = kept.title ?? "Peas", open = false;
     field.onclick = () => open = true;
     field.oninput = () => field.value = title = open ? field.value : title;
     go.onclick = () => save({title});"""
-    page.goto(site.url + site.page(app("/notes/5", "<input id=field title=Title><button id=go>Save</button>", script)))
+    markup = """<input id=field title=Title disabled><button onclick="field.disabled = false">Edit</button>
+    <button id=go>Save</button>"""
+    page.goto(site.url + site.page(app("/notes/5", markup, script)))
+    page.get_by_text("Edit").click()
     page.click("#field")
     page.fill("#field", "Beans")
     page.click("#go")
