@@ -1,4 +1,5 @@
 import json
+import sys
 from dataclasses import replace
 
 import pytest
@@ -54,7 +55,7 @@ def test_a_browser_shows_the_page_styled_with_outlines_and_markup_as_text(record
         light = page.evaluate("getComputedStyle(document.body).backgroundColor")
         page.emulate_media(color_scheme="dark")
         assert page.evaluate("getComputedStyle(document.body).backgroundColor") != light
-    assert file.read_text().count("data:image/") == 2
+    assert file.read_text(encoding="utf-8").count("data:image/") == 2
 
 
 def test_the_page_can_be_in_chinese(recorded, tmp_path):
@@ -78,9 +79,9 @@ def test_an_export_is_private_and_has_no_sealed_values_or_fingerprints(recorded,
     file = tmp_path / name
     file.write_text("an earlier file that anyone can read")
     export_task(recorded, "t", file)
-    assert file.stat().st_mode & 0o777 == 0o600
-    assert "sealed" not in file.read_text()
-    assert "fingerprint" not in file.read_text()
+    assert sys.platform == "win32" or file.stat().st_mode & 0o777 == 0o600
+    assert "sealed" not in file.read_text(encoding="utf-8")
+    assert "fingerprint" not in file.read_text(encoding="utf-8")
 
 
 def test_a_bad_export_is_explained_and_writes_nothing(recorded, tmp_path):
@@ -89,7 +90,7 @@ def test_a_bad_export_is_explained_and_writes_nothing(recorded, tmp_path):
         ("t", "task.pdf", r"\.html or \.json"),
         ("none", "task.json", "no task"),
         ("t", "missing/task.json", "No such file"),
-        ("t", "folder.json", "directory"),
+        ("t", "folder.json", "directory|denied"),
     ):
         with pytest.raises(Fault, match=message):
             export_task(recorded, task_id, tmp_path / "out" / name)

@@ -1,6 +1,5 @@
 import os
 import shutil
-import signal
 import sqlite3
 import subprocess
 import sys
@@ -54,6 +53,7 @@ def test_a_journal_written_by_any_version_opens_whole(home, revision):
         old.add_step(step())
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such modes")
 def test_files_are_readable_by_their_owner_alone(journal, home):
     journal.add_task(task())
     journal.add_picture("t", picture())
@@ -164,7 +164,7 @@ def test_a_killed_writer_leaves_every_action_that_it_had_recorded(journal, home,
             with closing(Journal.open(home, create=False)) as reader:
                 assert reader.task("t").high >= 20
         finally:
-            app.send_signal(signal.SIGKILL)
+            app.kill()
         recorded += app.stdout.read().split()
     with closing(Journal.open(home)) as reopened:
         reopened.recover(2000.0)

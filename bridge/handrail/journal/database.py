@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -53,8 +54,9 @@ class Database:
             if not file.exists():
                 file.touch(mode=0o600)
             for part in (file, Path(f"{file}-wal"), Path(f"{file}-shm")):
-                with suppress(FileNotFoundError):
-                    part.chmod(0o600)
+                if sys.platform != "win32":  # which has no such modes, and may refuse while the file is open
+                    with suppress(FileNotFoundError):
+                        part.chmod(0o600)
             self._engine = sa.create_engine(
                 "sqlite://", creator=self._connect, poolclass=sa.QueuePool, max_overflow=-1, hide_parameters=True
             )

@@ -5,7 +5,11 @@ import subprocess
 import sys
 
 import pytest
+from click.testing import CliRunner
 
+from handrail.browser.devtools.cdp import CdpError
+from handrail.browser.devtools.connections import Connections
+from handrail_desktop.commands.doctor import doctor
 from handrail_lab import demo_agent
 from handrail_lab.shop import Profile
 from tests.support.rig import PATIENCE, until
@@ -93,3 +97,12 @@ def test_help_lists_every_command_of_the_contract_and_version_prints_one(tmp_pat
         "doctor",
     } <= set(listed)
     assert handrail(tmp_path, "--version").stdout.startswith("handrail 0.")
+
+
+def test_doctor_fails_a_browser_that_cannot_close_its_connections(monkeypatch):
+    async def blocked(*_, **__):
+        raise CdpError("Target.createTarget: blocked by policy")
+
+    monkeypatch.setattr(Connections, "close", blocked)
+    browser = json.loads(CliRunner().invoke(doctor, ["--json"]).stdout.splitlines()[0])
+    assert browser["status"] == "problem" and "net-internals" in browser["detail"]

@@ -6,7 +6,7 @@ import io
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from importlib import resources
 from itertools import groupby
 
@@ -215,7 +215,7 @@ def _picture(anchor: str, data: bytes | None) -> _Picture | None:
 
 
 def _local(moment: float) -> datetime:
-    return datetime.fromtimestamp(moment).astimezone()
+    return datetime.fromtimestamp(moment, UTC).astimezone()
 
 
 def tag(name: str, *children: str | None, **attributes: object) -> Markup:
