@@ -60,7 +60,7 @@ def test_a_browser_shows_the_page_styled_with_outlines_and_markup_as_text(record
 
 def test_the_page_can_be_in_chinese(recorded, tmp_path):
     export_task(recorded, "t", tmp_path / "task.html", "zh")
-    page = (tmp_path / "task.html").read_text()
+    page = (tmp_path / "task.html").read_text(encoding="utf-8")
     assert "高风险" in page
     assert "付款" in page
     assert "High risk" not in page
@@ -68,7 +68,7 @@ def test_the_page_can_be_in_chinese(recorded, tmp_path):
 
 def test_json_has_an_actions_facts_at_the_top_level(recorded, tmp_path):
     export_task(recorded, "t", tmp_path / "TASK.JSON")
-    written = json.loads((tmp_path / "TASK.JSON").read_text())
+    written = json.loads((tmp_path / "TASK.JSON").read_text(encoding="utf-8"))
     assert written["task"]["started_at"] == "1970-01-01T00:16:40.000+00:00"
     expected = {"id": "a", "sentence": "Pay", "risk": "high", "state": "confirmed", "url": MARKUP, "reference": MARKUP}
     assert written["steps"][-1].items() >= expected.items()

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 
 import click
 
@@ -73,7 +73,10 @@ def connect(
 def _agrees_to_switch_off(assistant: Assistant) -> bool:
     names = ", ".join(other.name.en for other in other_browsers(assistant) if other.off)
     question = printable(f"{assistant.title} can go around Handrail with {names}. Switch that off?")
-    return bool(names) and sys.stdin.isatty() and click.confirm(question, default=True)
+    with suppress(click.Abort):  # it is connected by now, and that must still be shown. Windows calls NUL a terminal
+        return bool(names) and sys.stdin.isatty() and click.confirm(question, default=True)
+    click.echo()
+    return False
 
 
 def _show(edits: list[Edit]) -> None:
