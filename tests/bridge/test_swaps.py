@@ -131,6 +131,7 @@ def test_a_loan_reaches_only_the_shop_and_its_provider_and_never_over_plain_http
         lambda c: f"<p>Card {groups(c.number, '&nbsp;')}</p><p>Security code: <b>{c.cvc}</b></p><p>Total {CVC}</p>",
         lambda c: f'<input value="{c.number}" name="number"><input name=ccv value="{c.cvc}"><input name=n value={CVC}>',
         lambda c: json.dumps({"card": {"number": c.number, "cvc": c.cvc, "expiry": c.expiry}, "id": CVC}),
+        lambda c: json.dumps({"exp_month": c.month, "exp_year": c.year, "cvc": int(c.cvc)}),
         lambda c: "".join(f'<input name="cc{n}" value="{part}">' for n, part in enumerate(groups(c.number).split(), 1)),
         lambda c: f"/thanks?card={groups(c.number, '%20')}&cvv={c.cvc}",
     ],

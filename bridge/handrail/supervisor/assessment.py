@@ -11,6 +11,7 @@ from handrail.supervisor.policy_file import PolicyFile
 from handrail.supervisor.proposals import Case, Proposal
 from handrail.supervisor.tasks import Task
 from handrail_policies.actions import Action, Channel, Kind, Risk
+from handrail_policies.redaction.details import plain
 from handrail_policies.risk import judge
 from handrail_policies.sameness import essence
 from handrail_policies.sites import host_of
@@ -98,9 +99,13 @@ class ByScript:
     """After an agent's own script, a form no longer shows what a request changes, so the request must."""
 
     def weigh(self, case: Case) -> None:
-        trail = case.proposal.trail
-        if trail and trail.tab in case.task.disclosure_notes.altered and case.judged.risk is not Risk.HIGH:
-            alone = judge(replace(case.action, unwatched=True))
+        trail, notes = case.proposal.trail, case.task.disclosure_notes
+        if trail and trail.tab in notes.altered and case.judged.risk is not Risk.HIGH:
+            # A script can also pass a new address off as the earlier one.
+            fields = (
+                each for each in case.action.fields if "@" not in each.value or not notes.has_written(plain(each.value))
+            )
+            alone = judge(replace(case.action, unwatched=True, fields=tuple(fields)))
             case.judged = alone if alone.kind is Kind.SECURITY else case.judged
 
 

@@ -65,7 +65,9 @@ class Lending:
             return
         action, first = case.action, case.proposal.redirect_of
         carried = Carried(f"{action.url}\n{action.body.decode(errors='replace')}")
-        if first and first.loan.items and action.method != "GET":
+        if first and first.loan.items:
+            if action.method == "GET":
+                return  # a stand-in in this address is the site's echo, turned back
             held = tuple(item for item in first.loan.items if any(plain(each) in carried for each in _values(item)))
             if barred := [item for item in held if item not in first.loan.of(action.url)]:
                 case.refusal = _SENT_ON.format(name=barred[0].name, host=_host(action))
@@ -150,8 +152,7 @@ class Lending:
             case.judged = replace(judged, reason=paragraph(judged.reason, goes))
             case.loan = Loan((*case.loan.items, item), frozenset({shop, party_of(action.url)}))
             if order := case.proposal.order:  # the page knows only the stand-in's last digits
-                real, stand_in = (number[-4:] for number in item.secrets)
-                payment = order.payment.replace(stand_in, real)
+                payment = item.described if item.name in item.described else f"{item.name} ({item.described})"
                 case.proposal = replace(case.proposal, order=replace(order, payment=payment))
 
     def _check_order(self, case: Case) -> None:

@@ -96,7 +96,9 @@ def _turned_back(card: Card, words: Iterable[str], value: str) -> str:
 
 
 def _beside_caption(card: Card, found: re.Match[str]) -> str:
-    return found[1] + found[2] + _turned_back(card, [found[1].strip()], found[3])
+    value = _turned_back(card, [found[1].strip()], found[3])
+    is_json_number = value != found[3] and re.fullmatch(r'\\*"\s*:\s*', found[2])
+    return found[1] + found[2] + (value.lstrip("0") if is_json_number else value)
 
 
 def _in_field(card: Card, tag: re.Match[str]) -> str:

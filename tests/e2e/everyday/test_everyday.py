@@ -11,6 +11,7 @@ from handrail.journal.records import GrantKind, StepKind
 from handrail.supervisor.events import QuestionAsked, QuestionKind, Trouble
 from handrail_desktop.cli import handrail
 from handrail_policies.actions import State
+from tests.support import wallets
 from tests.support import windows as w
 from tests.support.everyday import EverydayBrowser
 from tests.support.rig import until
@@ -220,3 +221,18 @@ def test_revoking_the_pairing_cuts_the_browser_off_and_blocks_its_tabs(rig, site
     assert rig.outcome(question.id).state is State.REFUSED
     assert_blocked(site, page, to)
     browser.popup(browser.context.pages[0], "Not paired")
+
+
+def test_a_stand_in_is_swapped_here_too(rig, site, browser):
+    wallet, card, reply = rig.service.wallet, wallets.a_card(), site.page(wallets.ECHO)
+    page = browser.supervised_page(
+        site.url + site.page(f"<form method=post action={reply}>{wallets.FIELDS}<button>Pay now</button></form>")
+    )
+    wallet.add(card)
+    for grant in rig.journal.grants():
+        wallet.allow(card.name, grant.id)
+    wallets.pay(page, card.stand_in)
+    rig.approve(rig.question())
+    assert wallets.NUMBER.encode() in wallets.sent(rig, site, reply).body
+    assert page.inner_text("p").endswith(card.stand_in.number)
+    wallet.remove(card.name)

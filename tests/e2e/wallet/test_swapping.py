@@ -15,7 +15,7 @@ def test_the_shop_gets_the_real_card_and_the_agent_only_ever_the_stand_in(rig, s
     pay(page, card.stand_in)
     question = rig.question()
     assert "“Everyday” goes to 127.0.0.1" in question.reason.en
-    assert question.order.payment == f"•••• {NUMBER[-4:]}"
+    assert question.order.payment == "Everyday (Visa •••• 4242)"
     assert not site.received(reply)
     rig.approve(question)
     assert parse_qs(sent(rig, site, reply).body.decode()) == {"number": [NUMBER], "expiry": [EXPIRY], "cvc": [CVC]}
@@ -133,3 +133,11 @@ def test_a_card_in_a_form_that_is_no_checkout_is_a_disclosure_and_stays_a_stand_
     assert question.headline.en.startswith("Give your card number")
     rig.approve(question)
     assert sent(rig, site, "/survey").body.decode() == f"answer={card.stand_in.number}"
+
+
+def test_a_redirect_that_echoes_the_card_in_its_address_arrives_with_the_stand_in(rig, site, page, card):
+    echo = "".join(f"%3{digit}" for digit in NUMBER)
+    checkout(page, site, f"method=post action='/checkout/pay?redirect=303&to=/thanks%3Fn%3D{echo}'")
+    pay(page, card.stand_in)
+    rig.approve(rig.question())
+    assert sent(rig, site, "/thanks").query == f"n={card.stand_in.number}"

@@ -34,6 +34,7 @@ def test_it_signs_in_and_pays_the_provider_and_no_byte_that_it_received_holds_a_
                 agent.type(label, card[key])
             agent.click("Pay")
             question = app.question()
+            assert question["order"]["payment"] == "Everyday (Visa •••• 4242)"
             agent.look_everywhere()
             assert not shop.store.writes("/v1/tokens")
             app.answer(question, "approve")
