@@ -76,6 +76,7 @@ def test_a_card_is_read_as_people_write_it(expiry):
         ({"expiry": "13/39"}, "month and year"),
         ({"expiry": "01/20"}, "expired"),
         ({"name": groups(NUMBER)}, "Agents see"),
+        ({"name": "A\x1b[31m"}, "control character"),
         ({"cvv": "123"}, "“cvv” is not known"),
     ],
 )

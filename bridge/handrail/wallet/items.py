@@ -120,7 +120,9 @@ def read_item(given: Mapping[str, object], today: date) -> Item:
     if unknown := sorted(texts.keys() - {"name", "kind", *_KEYS[kind]}):
         said = Wording("“{key}” is not known here. The keys are name, kind, {keys}.")
         raise BadItem(said.format(key=unknown[0][:12], keys=", ".join(_KEYS[kind])))
-    if not name.isprintable() or not 0 < len(name) <= LONGEST_NAME:
+    if not name.isprintable():
+        raise BadItem(Wording("The name holds an invisible or control character."))
+    if not 0 < len(name) <= LONGEST_NAME:
         raise BadItem(Wording("Give it a name of at most {n} characters.").format(n=LONGEST_NAME))
     item = _read_card(name, texts, today) if kind == "card" else _read_password(name, texts)
     secret = item.secrets[0]
