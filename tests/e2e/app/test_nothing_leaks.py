@@ -4,6 +4,7 @@ import json
 import stat
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import quote, quote_plus
 
 from tests.support.ocr import text_in
@@ -42,8 +43,11 @@ def test_no_marker_is_in_any_file_log_export_or_picture(tmp_path, site, playwrig
         before = len(until(pictures, "a picture", page))
         app.answer(question, "approve")
         app.outcome(question)
-        page.goto(f"{site.url}{echo}?q={quote(said)}")
-        page.evaluate(f"fetch('/notes', {{method: 'POST', body: {json.dumps(json.dumps({'note': said}))}}})")
+        with ThreadPoolExecutor(1) as person:  # a card's number in an address is asked about
+            asked = person.submit(until, lambda: app.of("question")[1:], "a second question")
+            asked.add_done_callback(lambda _: app.answer(asked.result()[0], "approve"))
+            page.goto(f"{site.url}{echo}?q={quote(said)}")
+        page.evaluate(f"void fetch('/notes', {{method: 'POST', body: {json.dumps(json.dumps({'note': said}))}}})")
         until(lambda: len(pictures()) > before, "another picture", page)
         written = {"log": app.errors().encode(), "events": json.dumps(app.of("action") + app.of("outcome")).encode()}
         written |= {f"open {path.name}": path.read_bytes() for path in home.glob("journal*")}
