@@ -1,5 +1,6 @@
 """Only the person's phone gets in."""
 
+import contextlib
 import hashlib
 import socket
 import ssl
@@ -46,7 +47,10 @@ def pair(app, phone, client):
 
 
 def certificate_at(port):
-    return ssl.get_server_certificate(("127.0.0.1", port))
+    """None while the page is being opened anew."""
+    with contextlib.suppress(OSError):
+        return ssl.get_server_certificate(("127.0.0.1", port), timeout=PATIENCE)
+    return None
 
 
 def test_an_unpaired_visitor_learns_nothing_and_an_agents_key_opens_nothing(app, phone, visitor):
@@ -120,7 +124,7 @@ def test_off_loopback_it_speaks_only_tls_and_follows_the_computers_address(app, 
         assert certificate_at(port) == pem
         own.insert(0, "192.0.2.7")
         until(lambda: phone.serving.url == f"https://192.0.2.7:{port}")
-        assert certificate_at(port) != pem
+        assert certificate_at(port) not in (pem, None)
 
 
 def test_the_persons_own_certificate_is_checked_served_and_renewed_in_place(app, phone, visitor, tmp_path):
@@ -132,12 +136,12 @@ def test_the_persons_own_certificate_is_checked_served_and_renewed_in_place(app,
         phone.store.turn_on(certificate=str(file))
     with served_phone(app, f"127.0.0.1:{port}") as phone:
         for _ in range(2):
-            issued, before = authority.issue_cert("127.0.0.1"), phone._served_in
+            issued = authority.issue_cert("127.0.0.1")
             saved = issued.private_key_and_cert_chain_pem.bytes()
             file.write_bytes(b"\xef\xbb\xbf" + saved.replace(b"\n", b"\r\n"))
             phone.store.turn_on(f"127.0.0.1:{port}", certificate=f" {file} ")
-            until(lambda: phone._served_in != before and app.call(lambda: phone.serving.url.startswith("https")))  # noqa: B023
-            assert certificate_at(port) == issued.cert_chain_pems[0].bytes().decode()
+            wanted = issued.cert_chain_pems[0].bytes().decode()
+            until(lambda wanted=wanted: certificate_at(port) == wanted, "that certificate")
         assert visitor(phone.serving.url, authority.cert_pem.bytes().decode()).get("/").status_code == 200
 
 
