@@ -6,6 +6,7 @@ const BANNER_STYLE = `
   :host {
     all: initial !important; display: block !important; position: fixed !important; inset: 0 0 auto !important;
     z-index: 2147483647 !important; pointer-events: none !important;
+    min-height: 1px !important; /* with no size, agents take it for hidden */
   }
   :host::before, :host::after, :host::backdrop { display: none !important; }
   div {
