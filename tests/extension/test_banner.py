@@ -83,6 +83,7 @@ def test_on_the_persons_turn_it_speaks_to_them_and_covers_nothing(browser):
     seen = on_screen()
     assert seen.index("Check at the top") < seen.index("THIS PAGE NEEDS YOU") and "AGENT" not in seen
     assert "AGENT WAIT" in tab.js("document.body.innerText")
+    assert tab.js("document.querySelector('handrail-banner').offsetHeight"), "or Playwright calls it hidden"
     tab.js("document.body.insertAdjacentHTML('beforeend', '<p style=position:fixed;bottom:0;margin:8px>Continue')")
     until(lambda: all(words in on_screen() for words in ("Continue", "NEEDS YOU")))
     tab.js("document.body.textContent = 'A page that is full of words. '.repeat(500)")

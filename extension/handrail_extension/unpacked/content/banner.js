@@ -53,7 +53,7 @@ class Banner {
     this.keep();
     clearInterval(this.#giving);
     bannerBox.box?.removeAttribute("data-place");
-    if (!notice || !personsTurn) return;
+    if (!notice || !forPerson || !personsTurn) return;
     giveWay();
     this.#giving = setInterval(giveWay, BANNER_LOOK_MS);
   }
@@ -85,7 +85,7 @@ function giveWay() {
   const stays = box.dataset.place === "free";
   box.dataset.place ??= "none";
   const [height, now] = [box.offsetHeight, box.offsetTop];
-  if (stays && isBlank(now, height)) return;
+  if (!height || (stays && isBlank(now, height))) return; // no height while the page hides its body
   const places = [0];
   for (let top = innerHeight - height; top > 0; top -= height / 2) places.push(top);
   const free = places.find((top) => isBlank(top, height));
