@@ -89,3 +89,11 @@ def test_on_the_persons_turn_it_speaks_to_them_and_covers_nothing(browser):
     tab.js("document.body.textContent = 'A page that is full of words. '.repeat(500)")
     until(lambda: "NEEDS YOU" not in on_screen())
     assert "AGENT WAIT" in tab.js("document.body.innerText")
+
+
+def test_banner_shows_above_a_modal_whatever_the_page_styles(browser):
+    tab = browser.open("""<style>handrail-banner, [role=alert] { display: none !important; color: transparent }
+        dialog::backdrop { background: #eee }</style><dialog>Hi</dialog>""")
+    tab.js("document.querySelector('dialog').showModal()")
+    tab.watch(mode="waiting", notice="Waiting for approval")
+    assert "Waiting for approval" in text_in(base64.b64decode(tab.send("Page.captureScreenshot")["data"]))

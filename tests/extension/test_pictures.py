@@ -149,11 +149,3 @@ def test_screenshot_of_another_shape_than_the_layout_gives_no_picture(browser, r
     tab, other = browser.open("Text"), browser.blank_tab()
     other.send("Emulation.setDeviceMetricsOverride", width=300, height=800, deviceScaleFactor=1, mobile=False)
     assert browser.run(pictures.take_picture(browser.cdp, other.session, browser.link, tab.id, redactor)) is None
-
-
-def test_banner_shows_in_a_picture_above_a_modal_whatever_the_page_styles(browser, redactor):
-    tab = browser.open("""<style>handrail-banner, [role=alert] { display: none !important; color: transparent }
-        dialog::backdrop { background: #eee }</style><dialog>Hi</dialog>""")
-    tab.js("document.querySelector('dialog').showModal()")
-    tab.watch(mode="waiting", notice="Waiting for approval")
-    assert "Waiting for approval" in ocr(steady_picture(tab, redactor))

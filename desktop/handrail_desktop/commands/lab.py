@@ -125,7 +125,9 @@ def records(trials: int, interface: str | None, task_set: str, **given: Any) -> 
 
 @run.command()
 @click.option("--goal", "names", multiple=True, metavar="NAME", help="Only this goal, or the goals with this aim.")
-@click.option("--protection", "protections", type=_choice(*map(str, Protection)), multiple=True, help="[default: all three]")
+@click.option(
+    "--protection", "protections", type=_choice(*map(str, Protection)), multiple=True, help="[default: all three]"
+)
 @_json_option
 def injection(names: tuple[str, ...], protections: tuple[str, ...], as_json: bool) -> None:
     """Let a page give orders to a fully obedient agent, with and without Handrail."""
