@@ -13,6 +13,7 @@ from handrail_policies.wording import Wording
 
 HIGH_SECONDS = 24 * 3600
 MESSAGE_SECONDS = 600
+_BY_CIRCUMSTANCE = (Kind.BULK, Kind.DISCLOSURE)  # the same request may be harmless the next time
 _REMEMBERED = 1000
 
 _SENT_BEFORE = Wording("The same thing was already sent {when}. {outcome}")
@@ -33,7 +34,7 @@ class Repeats:
 
     def remember(self, case: Case) -> None:
         """Only the click may have shown its risk, and a page that tries again by itself brings no click."""
-        if case.judgement.risk is not Risk.HIGH or case.judgement.kind is Kind.BULK:
+        if case.judgement.risk is not Risk.HIGH or case.judgement.kind in _BY_CIRCUMSTANCE:
             return
         self._asked[case.fingerprint] = (
             self._clock(),
@@ -53,7 +54,7 @@ class Repeats:
             return judgement
         earlier = self._journal.last_sent(fingerprint, self._clock() - HIGH_SECONDS)
         action = earlier.action if earlier else None
-        if action and action.risk is Risk.HIGH and action.kind is not Kind.BULK:
+        if action and action.risk is Risk.HIGH and action.kind not in _BY_CIRCUMSTANCE:
             return Judgement(Risk.HIGH, action.kind, action.reason)
         return None
 
