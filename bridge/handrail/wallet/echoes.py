@@ -12,7 +12,7 @@ from handrail.wallet.swapping import CODE_KEY, EXPIRY_KEY, expiry_shaped, shaped
 
 _GAP = r"(?:[ .+\xa0-]|%20|&nbsp;|\\u00a0){0,3}"
 _TAG = re.compile(
-    r"<input\b[^<>]{0,2000}>|<select\b[^<>]{0,2000}>(?:(?!</?select).){0,20000}+", re.IGNORECASE | re.DOTALL
+    r"<input\b[^<>]{0,2000}>|<select\b[^<>]{0,2000}>(?>(?:(?!</?select).){0,20000})", re.IGNORECASE | re.DOTALL
 )
 _NAME = re.compile(r"""\b(?:name|id|autocomplete|type)=["']?([^"'\s>]+)""", re.IGNORECASE)
 _VALUE = re.compile(r"""(?<![\w-])(value=["']?)([^"'<>]*?)(?=["'>]|\s+[\w-]+=)""", re.IGNORECASE)
@@ -20,7 +20,7 @@ _CHOSEN = re.compile(r"""(<option\b[^<>]*?)\sselected(?:=["']?\w*["']?)?([^<>]*>
 # A key or a caption, then markup or punctuation, then a short value.
 _CAPTIONED = re.compile(
     r"""(?<![^\W\d])((?:[^\W\d][\w-]{0,30}+ ?){1,2}+)"""
-    r"""((?:[\s"':=\\\]]|%5D|</?\w[^<>]{0,200}>){0,12}+)(\d{1,4}(?: ?[/-] ?\d{2,4})?)(?![\w.,]\d|\w)"""
+    r"""((?>(?:[\s"':=\\\]]|%5D|</?\w[^<>]{0,200}>){0,12}))(\d{1,4}(?: ?[/-] ?\d{2,4})?)(?![\w.,]\d|\w)"""
 )
 _PASSWORD_KEY = r"""(?i:pass\w{0,6}|pwd|pin)(?:[\s"':=\\]|</?\w[^<>]{0,200}>|value){1,12}"""
 

@@ -11,7 +11,7 @@ Change = Callable[[str, str], str]  # given a key and its value, the value to wr
 
 _TOKEN = re.compile(r'(?P<text>"(?:[^"\\]|\\.)*+"|[\w.+-]++)(?P<is_key>\s*+:)?', re.DOTALL)
 _PAIR = re.compile(r"(?<![^&])([^&=]*+)=([^&]*+)")
-_PART = re.compile(r'(; name="([^"\r\n]*+)"\r\n(?:[\w-]++:[^\r\n]*+\r\n)*+\r\n)(.*)(\r\n)', re.DOTALL)
+_PART = re.compile(r'(; name="([^"\r\n]*+)"\r\n(?>(?:[\w-]++:[^\r\n]*+\r\n)*)\r\n)(.*)(\r\n)', re.DOTALL)
 _BOUNDARY = re.compile(r'boundary="?([^";]+)', re.IGNORECASE)
 _STRUCTURED = re.compile(r"\s*(?:[\[{]|(?:mutation|query)\b)")
 

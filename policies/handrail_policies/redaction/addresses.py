@@ -13,7 +13,7 @@ _REACH_BEFORE, _REACH_AFTER = 80, 200
 _NAME = rf"(?![a-z]){LETTER}(?:{LETTER}|['.-]){{0,30}}+"
 _ANY_WORD = rf"{LETTER}(?:{LETTER}|['.-]){{0,30}}+"
 _HOUSE = r"\d{1,6}(?:[A-Za-z]|[/-]\d{1,4})?(?![\w%]|[.,:/]\d)"
-_TOKEN = re.compile(rf"(?:{LETTER}|\d)(?:{LETTER}|\d|['/-](?=\w)|\.(?={LETTER}\.))*+")
+_TOKEN = re.compile(rf"(?:{LETTER}|\d)(?>(?:{LETTER}|\d|['/-](?=\w)|\.(?={LETTER}\.))*)")
 _GAP = re.compile(r"\.?[ \t,()#]*(?:\r?\n(?:[^\w\n]){0,12})?")
 _NOT_PART_OF_IT = re.compile(r" ?[:@%€=]|[.,]\d|\.[a-z]|[ .-]\d{2,3}[ .-]\d{3}")
 _NUMBER = re.compile(r"\d{1,6}[A-Za-z]{0,2}|\d{2,5}[/-]\d{1,4}|[A-Za-z]{1,2}-?\d{1,5}[A-Za-z]?|\d[A-Za-z]\d")

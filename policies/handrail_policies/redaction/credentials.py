@@ -19,8 +19,9 @@ _KEY = re.compile(
     )""",
     re.ASCII | re.VERBOSE,
 )
+# Groups are atomic, since before Python 3.11.5 a possessive one keeps a repeat that matched only in part.
 _PRIVATE_KEY = re.compile(
-    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,8}-----(?:[^-]|-(?!----))*+(?:-----END[A-Z ]{0,40}-----)?"
+    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,8}-----(?>(?:[^-]++|-(?!----))*)(?:-----END[A-Z ]{0,40}-----)?"
 )
 _HEADER = re.compile(
     r"(?i:authorization\"?: ?\"?(?:basic |digest |token )|\b(?:set-)?cookie: ?(?=[\w.-]{1,80}=))([^\r\n\"]{4,})"

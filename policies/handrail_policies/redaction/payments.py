@@ -11,7 +11,7 @@ from handrail_policies.redaction.identifiers import is_whole_chinese_id
 _IBAN_START = re.compile(r"(?<![A-Za-z0-9])[A-Za-z]{2}[0-9]{2}(?=(?:[ -]?[A-Za-z0-9]){11})")
 _IBAN_GROUPS = re.compile(r"[A-Za-z0-9]{15,34}+|[A-Za-z0-9]{4}(?:[ -][A-Za-z0-9]{1,12}+){1,8}")
 _IBAN_GROUP = re.compile(r"[A-Za-z0-9]+")
-_RUN = re.compile(r"[0-9](?:(?:[ .\t\n-]|  | - )?[0-9]){11,}+")
+_RUN = re.compile(r"[0-9](?>(?:(?:[ .\t\n-]|  | - )?[0-9]){11,})")
 _GROUP = re.compile(r"[0-9]+")
 _ISSUED = re.compile(r"(?:2[2-7]|[3-6]\d|8[12])\d{11,17}|(?:1800|2131)\d{11}")
 _FRACTION = re.compile(r"(?<=\d\.)\d{12}")

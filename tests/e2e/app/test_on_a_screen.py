@@ -19,6 +19,9 @@ def click_in_dialog(screen, place):
     def has_gone():
         if not screen.windows("Approval needed"):
             return True
+        if screen.windows("^The page$"):  # the picture arrived where the button had been, and was enlarged
+            screen.press("Escape")
+            return False
         try:
             screen.click(*place, dialog)
         except subprocess.CalledProcessError:

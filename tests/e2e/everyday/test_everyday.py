@@ -213,16 +213,6 @@ def test_the_command_gives_the_folder_and_a_zip():
         assert packed.read("manifest.json") == manifest.read()
 
 
-def test_revoking_the_pairing_cuts_the_browser_off_and_blocks_its_tabs(rig, site, browser, to):
-    """Last, since it ends the pairing."""
-    page, question = held(rig, site, browser, to)
-    [grant] = [grant for grant in rig.journal.grants() if grant.kind is GrantKind.PAIRING]
-    rig.call(lambda: rig.service.grants.revoke(grant.id))
-    assert rig.outcome(question.id).state is State.REFUSED
-    assert_blocked(site, page, to)
-    browser.popup(browser.context.pages[0], "Not paired")
-
-
 def test_a_stand_in_is_swapped_here_too(rig, site, browser):
     wallet, card, reply = rig.service.wallet, wallets.a_card(), site.page(wallets.ECHO)
     page = browser.supervised_page(
@@ -236,3 +226,13 @@ def test_a_stand_in_is_swapped_here_too(rig, site, browser):
     assert wallets.NUMBER.encode() in wallets.sent(rig, site, reply).body
     assert page.inner_text("p").endswith(card.stand_in.number)
     wallet.remove(card.name)
+
+
+def test_revoking_the_pairing_cuts_the_browser_off_and_blocks_its_tabs(rig, site, browser, to):
+    """Last, since it ends the pairing."""
+    page, question = held(rig, site, browser, to)
+    [grant] = [grant for grant in rig.journal.grants() if grant.kind is GrantKind.PAIRING]
+    rig.call(lambda: rig.service.grants.revoke(grant.id))
+    assert rig.outcome(question.id).state is State.REFUSED
+    assert_blocked(site, page, to)
+    browser.popup(browser.context.pages[0], "Not paired")
