@@ -247,8 +247,9 @@ class ApprovalDialog(QDialog):
 
     def _show_buttons(self) -> None:
         answers = self.prompt is not None
-        for control in (self.deny, self.approve, self.reason):
+        for control in (self.deny, self.approve):
             control.setVisible(answers)
+        self.reason.setVisible(bool(self.prompt and self.prompt.task_id))  # a pairing has no agent to tell
         self._dismiss.setVisible(not answers)
         self.try_again.setVisible(self.offer is not None)
         default = self.deny if answers else self._dismiss
