@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import json
+import sys
 from collections.abc import Callable
 
 from filelock import FileLock, Timeout
@@ -101,6 +102,7 @@ class Rooms:
             self._files = opened.pop_all()
 
     async def start(self) -> None:
+        sys.setswitchinterval(0.001)  # the loop waits this long after each system call while a large request is judged
         try:
             await self.link.start()
             await self._open_gateway()

@@ -29,11 +29,19 @@ def address(action: Action) -> str:
 
 def identifiers(action: Action) -> list[tuple[str, str]]:
     """The records that it names outright."""
+    return action.read_once("identifiers", _identifiers)
+
+
+def _identifiers(action: Action) -> list[tuple[str, str]]:
     return [pair for pair in _apart_from_content(action) if "identifier" in roles_of(pair[0])]
 
 
 def subject(action: Action) -> str | None:
     """Equal for saves of one thing, whatever they write. None if it may make something new each time."""
+    return action.read_once("subject", _subject, action.fields)
+
+
+def _subject(action: Action) -> str | None:
     request = read_request(action)
     in_place = request.method in ("PUT", "PATCH")
     saves = any(words.has(_SAVES) for words in (request.tail, *request.operations))

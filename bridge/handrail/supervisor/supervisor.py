@@ -112,7 +112,7 @@ class Supervisor:
                 await task.disclosure_notes.catch_up()
             case = await self._assessor.assess(task, proposal, by_person=self._pauses.is_paused(task))
             case.holds.append(hold)
-            await hold.place.know(_as_write(case))
+            await hold.place.know(await off_loop(case.action, partial(_as_write, case)))
             return await self._follow_redirect(case) or await self._decide(case, hold)
         except asyncio.CancelledError:
             hold.withdraw(_WITHDRAWN)

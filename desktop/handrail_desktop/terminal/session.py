@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import os
 import signal
 import sys
@@ -102,6 +103,7 @@ async def _run(
             loop.call_soon(told_to_stop.set)  # after the answers that came before it
 
     await service.start()
+    gc.freeze()  # or each full collection stops the gate for a tenth of a second
     try:
         await phone.start()
         if phone.serving.problem:

@@ -23,6 +23,7 @@ MAX_ENCODINGS = 2  # one inside another, besides escapes
 SHORTEST_BYTES = 6
 SHORTEST_NUMBER = 7
 
+_PIECE = 20_000
 _NOT_KEPT = re.compile(r"[^\w@]+|_+")
 _BASE64 = re.compile(r"[A-Za-z0-9+/_-]{8,}")
 _HEX = re.compile(r"[0-9a-fA-F]{12,}")
@@ -53,7 +54,8 @@ class Detail(NamedTuple):
 
 def plain(text: str) -> str:
     """Without case, spaces or punctuation."""
-    return _NOT_KEPT.sub("", text.casefold())
+    # In pieces, since one call keeps every other thread waiting for as long as it takes.
+    return "".join(_NOT_KEPT.sub("", text[at : at + _PIECE].casefold()) for at in range(0, len(text), _PIECE))
 
 
 def details_of(value: str, label: Label) -> list[Detail]:
