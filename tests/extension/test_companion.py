@@ -27,6 +27,13 @@ def badge(browser, tab):
             chrome.action.getBadgeText({{tabId: targets.find(target => target.id === '{tab.id}').tabId}}))""")
 
 
+def test_own_browser_gets_a_whole_copy_without_the_everyday_permissions(browser):
+    assert browser.browser.extension.is_relative_to(browser.profile)  # a snap or a Flatpak can read nothing else
+    with browser.worker() as run:
+        assert run("chrome.i18n.getMessage('status_watching')") == "Watching this tab"
+        assert run("[typeof chrome.declarativeNetRequest, typeof chrome.webNavigation]") == ["undefined"] * 2
+
+
 def test_stopped_worker_is_woken_with_no_tab_open(browser):
     stop_worker(browser)
     assert browser.changes[-2:] == [False, True]

@@ -79,7 +79,7 @@ class WatchedBrowser:
         self.cdp = self.browser.cdp
         self.cdp.on("Fetch.requestPaused", lambda params, _: self.held.append(params))
         await self.cdp.send("Fetch.enable", {"patterns": [{"urlPattern": "*/held*"}]})
-        self.companion = Companion(self.cdp, self.link)
+        self.companion = Companion(self.cdp, self.link, self.browser.extension)
         await self.companion.install()
 
     def close(self):

@@ -10,7 +10,7 @@ from pathlib import Path
 from handrail.browser.companion.link import ORIGIN, Link
 from handrail.browser.devtools.cdp import Cdp, CdpError
 from handrail.faults import Fault
-from handrail_extension import EXTENSION_ID, FOLDER
+from handrail_extension import EXTENSION_ID
 
 INSTALL_SECONDS = 60
 ATTEMPT_SECONDS = 10
@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 
 class Companion:
-    def __init__(self, cdp: Cdp, link: Link, folder: Path = FOLDER) -> None:
+    def __init__(self, cdp: Cdp, link: Link, folder: Path) -> None:
         self._cdp = cdp
         self._folder = folder
         self._link = link

@@ -47,9 +47,13 @@ _FLAGS = (
     # With it, each page of a site gets a new frame, to which every debugging session must move.
     ",RenderDocument",
 )
+# Only a browser with no gate needs these. Even unused, the first sends each request through one more proxy.
+_EVERYDAY_PERMISSIONS = ("declarativeNetRequest", "webNavigation")
 _PREFERENCES: Json = {
     "credentials_enable_service": False,
     "credentials_enable_autosignin": False,
+    # After each sign-in, it would ask Google whether that password has leaked.
+    "profile": {"password_manager_leak_detection": False},
     "translate": {"enabled": False},
     "autofill": {"profile_enabled": False, "credit_card_enabled": False},
     # A prefetched page is loaded in a target that belongs to no tab.
@@ -89,7 +93,7 @@ async def launch(
     command += [*(["--headless"] if headless else []), *own_flags()]
     await asyncio.to_thread(end_leftovers, profile)
     _write_preferences(profile)
-    extension = _copy_extension(profile) if installed.confined else FOLDER
+    extension = _copy_extension(profile)
     their_input, commands = os.pipe()
     replies, their_output = os.pipe()
     with tempfile.TemporaryFile() as errors:
@@ -135,17 +139,23 @@ def _silent(error: Exception, profile: Path) -> str:
 
 
 def _copy_extension(profile: Path) -> Path:
-    """A snap or a Flatpak cannot read it where it is installed."""
+    """Into the profile, where a snap or a Flatpak can read it too."""
     folder = profile / "Handrail extension"
+    manifest = json.loads((FOLDER / "manifest.json").read_bytes())
+    manifest["permissions"] = [each for each in manifest["permissions"] if each not in _EVERYDAY_PERMISSIONS]
     try:
         shutil.rmtree(folder, ignore_errors=True)
-        return shutil.copytree(FOLDER, folder, ignore=shutil.ignore_patterns("_*"))
+        for file in filter(Path.is_file, FOLDER.rglob("*")):  # `copytree` would keep a read-only install's modes
+            (copy := folder / file.relative_to(FOLDER)).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, copy)
+        (folder / "manifest.json").write_text(json.dumps(manifest), encoding="utf-8")
+        return folder
     except OSError as error:
         raise Fault(f"The browser's profile in {profile} cannot be written: {error}.") from error
 
 
 def _write_preferences(profile: Path) -> None:
-    """Keep the profile from saving passwords, cards and form entries."""
+    """Keep the profile from saving or looking up passwords, cards and form entries."""
     file = profile / "Default" / "Preferences"
     try:
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -10,6 +10,7 @@ const NO_TAB = chrome.tabs.TAB_ID_NONE;
  * @param {string[]} tabs.hosts those of the supervised tabs
  */
 export async function raiseFence({ lost, placed, hosts }) {
+  if (!rules) return; // in Handrail's own browser, whose gate sees every tab
   /** @type {(Partial<chrome.declarativeNetRequest.RuleCondition> | false)[]} */
   const conditions = [
     lost.length > 0 && { tabIds: lost },

@@ -20,7 +20,7 @@ chrome.runtime.onMessage.addListener((message, sender, respond) => {
   return true;
 });
 
-// The rest matters only in a browser that Handrail did not start.
+// The rest matters only in a browser that Handrail did not start. In its own, there is no `webNavigation`.
 // Content scripts could otherwise edit the list of always-supervised sites. Older browsers refuse this call.
 chrome.storage.local.setAccessLevel({ accessLevel: "TRUSTED_CONTEXTS" }).catch(() => {});
 chrome.alarms.onAlarm.addListener(() => relay.seek());
@@ -32,12 +32,12 @@ chrome.debugger.onDetach.addListener(
   ({ tabId }, reason) => tabId && guard.detached(tabId, reason === "canceled_by_user"),
 );
 chrome.tabs.onCreated.addListener(({ id }) => id && guard.created(id));
-chrome.webNavigation.onCreatedNavigationTarget.addListener(({ tabId, sourceTabId }) =>
+chrome.webNavigation?.onCreatedNavigationTarget.addListener(({ tabId, sourceTabId }) =>
   guard.opened(tabId, sourceTabId),
 );
-chrome.webNavigation.onBeforeNavigate.addListener(({ tabId, frameId, url }) => frameId || guard.navigates(tabId, url));
-chrome.webNavigation.onCommitted.addListener(({ tabId, frameId, url }) => frameId || guard.navigates(tabId, url));
-chrome.webNavigation.onErrorOccurred.addListener(({ tabId, frameId, error }) => {
+chrome.webNavigation?.onBeforeNavigate.addListener(({ tabId, frameId, url }) => frameId || guard.navigates(tabId, url));
+chrome.webNavigation?.onCommitted.addListener(({ tabId, frameId, url }) => frameId || guard.navigates(tabId, url));
+chrome.webNavigation?.onErrorOccurred.addListener(({ tabId, frameId, error }) => {
   if (!frameId && error === "net::ERR_BLOCKED_BY_CLIENT") guard.blocked(tabId);
 });
 
