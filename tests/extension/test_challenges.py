@@ -85,6 +85,15 @@ def test_check_that_appears_later_is_noticed_and_gone_once_removed(browser):
     until(lambda: vendors(tab) == ["checkbox", None])
 
 
+def test_field_that_is_only_reworded_during_typing_is_noticed(browser):
+    tab = browser.open("<label><b>Town</b> <input name=c oninput='said.data = `SMS code`'></label>")
+    tab.js("window.said = document.querySelector('b').firstChild; document.querySelector('input').focus()")
+    tab.type("Ulm")
+    until(lambda: vendors(tab) == ["one_time_code"])
+    tab.js("said.data = 'Town'")
+    until(lambda: vendors(tab) == ["one_time_code", None])
+
+
 def test_code_prompt_is_gone_once_sent_and_back_if_the_page_empties_it(browser):
     tab = browser.open("<form onsubmit='return false'><input name=otp><button>Verify</button></form>")
     until(lambda: vendors(tab))

@@ -218,7 +218,7 @@ class Ack(Message):
 class Call(Message):
     """`settle` sends on all that a tab has seen. `verify` is done only if the layout `mark` has stood still.
 
-    `release` hands the tab's socket guards the ids in `mark`.
+    `release` hands the tab's socket guards the ids in `mark`. With the mark "text", `read` need not look for a check.
     """
 
     type: Literal["call"] = "call"

@@ -121,8 +121,8 @@ class Link:
     async def release(self, tab: str, ids: str) -> None:
         await self._call(tab, "release", ids)
 
-    async def read(self, tab: str) -> Reading | None:
-        result = await self._call(tab, "read")
+    async def read(self, tab: str, *, only_text: bool = False) -> Reading | None:
+        result = await self._call(tab, "read", "text" if only_text else "")
         return result if isinstance(result, Reading) else None
 
     async def layout(self, tab: str) -> Layout | None:

@@ -191,7 +191,7 @@ class EvidenceCollector:
         """Many actions from one click wait on one page, so they share the reading that is under way."""
         key = (tab.id, tab.loads)
         if key not in self._readings:
-            self._readings[key] = self._jobs.start(self._link.read(tab.id))
+            self._readings[key] = self._jobs.start(self._link.read(tab.id, only_text=True))
             self._readings[key].add_done_callback(lambda _: self._readings.pop(key))
         return await asyncio.shield(self._readings[key])
 

@@ -61,7 +61,7 @@ class PageReader:
                         await notes.awaited.wait()
             self._again[tab], loads, began = False, tab.loads, clock()
             for _ in range(TRIES):  # a busy page answers late, and what is not read can be carried off
-                if reading := await self._link.read(tab.id):
+                if reading := await self._link.read(tab.id, only_text=True):
                     notes.note_page(reading.url, reading.text)
                     break
             rest = min(max(REST_SECONDS, REST_FACTOR * (clock() - began)), LONGEST_REST_SECONDS)

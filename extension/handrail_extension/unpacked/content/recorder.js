@@ -124,8 +124,9 @@ class Recorder {
   #openPicker(target) {
     if (closestTo(target, PICKER_OPTIONS)) return;
     // What shows the choice often lies over a drop-down's input.
-    const beside = target.matches(FIELDS) ? [] : (parentOf(target)?.querySelectorAll(FIELDS) ?? []);
-    const field = closestTo(target, PICKERS) ?? (beside.length === 1 ? /** @type {HTMLElement} */ (beside[0]) : null);
+    const parent = target.matches(FIELDS) ? null : parentOf(target);
+    const beside = parent ? this.#edits.fields.filter((field) => field !== parent && parent.contains(field)) : [];
+    const field = closestTo(target, PICKERS) ?? (beside.length === 1 ? beside[0] : null);
     this.#picker = field?.matches(PICKERS) ? { field, before: valueOfField(field) } : undefined;
     if (this.#picker) this.#edits.begin(this.#picker.field, this.#picker.before);
   }

@@ -19,6 +19,7 @@ const BUSY_MS = 3000;
 const BUSY_TICK_MS = 50;
 const IDLE_TICK_MS = 1000;
 const SURVEY_EVERY_MS = 200;
+const TYPING_MS = 500;
 const TITLE_MS = 100;
 
 function startWatcher() {
@@ -65,6 +66,8 @@ class Watcher {
   #isPaused = false;
   #isLoaded = false;
   #isStale = true;
+  #isReworded = false;
+  #typingUntil = 0;
   #busyUntil = 0;
   #surveyAfter = 0;
   #timer = 0;
@@ -118,7 +121,7 @@ class Watcher {
       return { kind: "done" };
     }
     if (what === "read") {
-      this.#survey();
+      if (mark !== "text" || this.#isStale) this.#survey();
       return readPage(this.#roots);
     }
     this.#recorder.flush();
@@ -173,6 +176,7 @@ class Watcher {
     if (this.#isPaused) this.#leaveToPerson(event, target);
     else this.#recorder.take(event, target);
     if (event.type === "click" || event.type === "submit") this.#notices.expectNews();
+    this.#typingUntil = /keydown|input/.test(event.type) && !isSending(event, target) ? event.timeStamp + TYPING_MS : 0;
     if (this.#challenges.isUnsettled && isSending(event, target)) {
       this.#challenges.noteSent(fieldsAround(target, this.edits.fields));
     }
@@ -250,7 +254,8 @@ class Watcher {
       this.edits.look();
     }
     if (!this.#isPaused) this.#notices.take(records);
-    this.#isStale = true;
+    this.#isReworded = true;
+    this.#isStale ||= added.length > 0 || !records.every(isOfTextOnly);
     this.#stir();
   }
 
@@ -279,19 +284,21 @@ class Watcher {
     this.#tickAt = Number.POSITIVE_INFINITY;
     const now = performance.now();
     const isBusy = now < this.#busyUntil;
-    const wantsSurvey = this.#isStale || this.#challenges.isUnsettled;
+    // New words alone seldom bring a check or a field, so they wait for a pause in the typing.
+    const wantsSurvey = this.#isStale || (this.#isReworded && now >= this.#typingUntil) || this.#challenges.isUnsettled;
     if (wantsSurvey && now >= this.#surveyAfter) this.#survey();
     this.edits.look(!isBusy && !this.#isPaused);
     if (isBusy && this.edits.fields.length) this.#schedule(BUSY_TICK_MS);
-    else if (this.#isStale || (this.#isPaused && wantsSurvey)) this.#schedule(SURVEY_EVERY_MS);
+    else if (this.#isStale || this.#isReworded || (this.#isPaused && wantsSurvey)) this.#schedule(SURVEY_EVERY_MS);
     else if (this.#challenges.isUnsettled) this.#schedule(isBusy ? SURVEY_EVERY_MS : IDLE_TICK_MS);
     else if (this.edits.fields.length) this.#schedule(IDLE_TICK_MS);
   }
 
   #survey() {
     const started = performance.now();
-    if (this.#isStale) this.#roots.discover();
+    if (this.#isStale || this.#isReworded) this.#roots.discover();
     this.#isStale = false;
+    this.#isReworded = false;
     this.edits.fields = this.#roots.query(FIELDS);
     this.#channel.show(this.#challenges.look());
     // However large and restless the page, this takes a twentieth of its time at most.
@@ -306,4 +313,9 @@ class Watcher {
 function isSending(event, target) {
   if (event.type === "keydown") return /** @type {KeyboardEvent} */ (event).key === "Enter";
   return event.type === "submit" || (event.type === "click" && roleOf(controlAt(target)) === "button");
+}
+
+/** @param {MutationRecord} record */
+function isOfTextOnly({ type, removedNodes }) {
+  return type !== "attributes" && !Array.prototype.some.call(removedNodes, isElement);
 }

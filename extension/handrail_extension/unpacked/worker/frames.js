@@ -98,7 +98,7 @@ export class Frames {
       await Promise.all(this.of(tabId).map((frame) => frame.ask(what, mark)));
       return { kind: "done" };
     }
-    if (what === "read") return this.#read(tabId);
+    if (what === "read") return this.#read(tabId, mark);
     return (await this.top(tabId)?.ask(what, mark)) ?? null;
   }
 
@@ -128,16 +128,17 @@ export class Frames {
 
   /**
    * @param {number} tabId
+   * @param {string} mark
    * @returns {Promise<Reading | null>}
    */
-  async #read(tabId) {
-    const top = await this.top(tabId)?.ask("read");
+  async #read(tabId, mark) {
+    const top = await this.top(tabId)?.ask("read", mark);
     if (top?.kind !== "reading") return null;
     const reading = { ...top };
     const late = new Promise((resolve) => setTimeout(resolve, WAKE_MS, null));
     const inner = this.#shown(tabId).slice(1);
     /** @type {FrameResult[]} */
-    const parts = await Promise.all(inner.map((frame) => Promise.race([frame.ask("read"), late])));
+    const parts = await Promise.all(inner.map((frame) => Promise.race([frame.ask("read", mark), late])));
     for (const part of parts) {
       if (part?.kind !== "reading") continue;
       reading.text = `${reading.text}\n${part.text}`.trim().slice(0, MAX_TEXT);
