@@ -95,7 +95,7 @@ def test_masks_hold_when_scrolled_in_a_view_that_the_agent_emulates(browser, red
     text = ocr(picture)
     assert [word for word in ("Marm", "lade", "111") if word in text] == []
     assert [word for word in ("Plain", "stays", "Closed") if word not in text] == []
-    assert Image.open(io.BytesIO(picture.data)).width <= 1000
+    assert Image.open(io.BytesIO(picture.data)).width < 2 * pictures.LEGIBLE_WIDTH
     assert tab.js(view) == before
 
 

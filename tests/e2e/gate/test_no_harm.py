@@ -1,11 +1,15 @@
 """Heavy, honest use loses nothing, and what is let through arrives as in a plain browser."""
 
 import contextlib
+import io
 import json
 import sqlite3
 
 import pytest
+from PIL import Image
 
+from handrail.browser.watch import camera
+from handrail.browser.watch.pictures import take_picture
 from handrail.journal.records import StepKind
 from handrail.supervisor.events import QuestionAsked, Trouble
 from handrail_policies.actions import State
@@ -221,3 +225,18 @@ def test_every_page_and_action_of_a_fast_script_has_a_picture(rig, site, page):
 
     rig.until(lambda: len(owed()) == 9 and owed()[-1].picture)
     assert [step.sentence.en for step in owed() if not step.picture] == []
+
+
+def test_page_that_draws_itself_late_is_pictured_again(rig, site, page, monkeypatch):
+    async def take_then_draw(cdp, session, *others):
+        if picture := await take_picture(cdp, session, *others):
+            await cdp.send("Runtime.evaluate", {"expression": "document.body.bgColor = 'black'"}, session)
+        return picture
+
+    def are_black():
+        stored = [rig.journal.picture(step.picture) for step in rig.steps() if step.picture]
+        return [Image.open(io.BytesIO(data)).convert("L").getpixel((300, 300)) < 20 for data in stored]
+
+    monkeypatch.setattr(camera, "take_picture", take_then_draw)
+    page.goto(site.url + site.page("Loading"))
+    rig.until(lambda: are_black() == [True])

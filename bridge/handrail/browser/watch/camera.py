@@ -16,8 +16,11 @@ from handrail.supervisor.timeline import Timeline
 from handrail_policies.redaction import Redactor
 
 SETTLE_SECONDS = 0.1
+LULL_SECONDS = 0.2  # with no step in any tab, before a picture that can wait
+LULL_TRIES = 5
 REST_SECONDS = 0.4
 REST_FACTOR = 8  # times what the last picture took, so that a large page keeps most of its time
+SETTLE_FACTOR = 2  # likewise, so that it can first answer the step
 LONGEST_REST_SECONDS = 5.0
 CATCH_UP_SECONDS = 2.0
 TRIES = 2
@@ -30,6 +33,7 @@ class _Wish:
     step_id: str
     outlined: bool
     loads: int
+    is_page: bool = False
 
 
 @dataclass(eq=False)
@@ -45,6 +49,11 @@ class _Wishes:
         self.seen = len(self.owed)
         self.tried.set()
 
+    def forget_page(self) -> None:
+        """It has changed, so it keeps its first picture."""
+        if self.last and self.last.is_page:
+            self.last = None
+
 
 class Camera:
     def __init__(
@@ -58,33 +67,27 @@ class Camera:
         self._jobs = jobs
         self._wishes: dict[Tab, _Wishes] = {}
         self._latest: WeakKeyDictionary[Tab, dict[int, bytes]] = WeakKeyDictionary()  # of its last two documents
+        self._took: WeakKeyDictionary[Tab, float] = WeakKeyDictionary()  # seconds, for its last picture
+        self._lull_at = 0.0
 
-    def want(self, tab: Tab, task_id: str, step_id: str, *, outlined: bool = False, owed: bool = False) -> None:
-        """A step that is `owed` a picture does not give way to later ones."""
-        if tab not in self._wishes:
-            self._wishes[tab] = _Wishes()
-            self._jobs.start(self._serve(tab, self._wishes[tab]))
-        wishes, wish = self._wishes[tab], _Wish(task_id, step_id, outlined, tab.loads)
-        if owed:
-            wishes.owed.append(wish)
-            wishes.tried.clear()
-            if wishes.loads != tab.loads:
-                wishes.loads = tab.loads
-                # With no rest first, it is mostly done before a quick agent moves on.
-                asyncio.get_running_loop().call_later(SETTLE_SECONDS, wishes.hurry.set)
-        else:
-            wishes.last = wish
+    def want(self, tab: Tab, task_id: str, step_id: str, *, outlined: bool) -> None:
+        """It gives way to a later step."""
+        self._wishes_of(tab).last = _Wish(task_id, step_id, outlined, tab.loads)
+
+    def illustrate_page(self, tab: Tab, task_id: str, step_id: str) -> None:
+        """Early, since a quick agent would have to wait for it. If nothing is done on the page, again when drawn."""
+        self._owe(tab, _Wish(task_id, step_id, False, tab.loads, is_page=True))
 
     def illustrate_action(self, tab: Tab, loads: int, task_id: str, step_id: str) -> None:
         """With the page that it was sent from, as last seen."""
         is_new = tab in self._wishes and self._wishes[tab].owed
         if loads == tab.loads and (is_new or self._picture_of(tab, loads) is None):
-            self.want(tab, task_id, step_id, owed=True)
+            self._owe(tab, _Wish(task_id, step_id, False, loads))
         else:
             self._give(tab, _Wish(task_id, step_id, False, loads), None)
 
     def hurry(self, tab: Tab) -> None:
-        """The tab has asked for another page, so what this one is owed is taken while the site answers."""
+        """What the tab is owed is taken now: while the site answers, say, if it has asked for another page."""
         if (wishes := self._wishes.get(tab)) and wishes.owed:
             wishes.hurry.set()
 
@@ -104,24 +107,47 @@ class Camera:
             await asyncio.sleep(SETTLE_SECONDS)
         return self._picture_of(tab, loads)
 
+    def _wishes_of(self, tab: Tab) -> _Wishes:
+        self._lull_at = asyncio.get_running_loop().time() + LULL_SECONDS
+        if tab not in self._wishes:
+            self._wishes[tab] = _Wishes()
+            self._jobs.start(self._serve(tab, self._wishes[tab]))
+        return self._wishes[tab]
+
+    def _owe(self, tab: Tab, wish: _Wish) -> None:
+        wishes = self._wishes_of(tab)
+        wishes.owed.append(wish)
+        wishes.forget_page()
+        wishes.tried.clear()
+        if wishes.loads != tab.loads:
+            wishes.loads = tab.loads
+            # With no rest first, it is mostly done before a quick agent moves on.
+            asyncio.get_running_loop().call_later(SETTLE_SECONDS, self.hurry, tab)
+
     async def _serve(self, tab: Tab, wishes: _Wishes) -> None:
-        clock, rest, misses = asyncio.get_running_loop().time, SETTLE_SECONDS, 0
+        clock, misses = asyncio.get_running_loop().time, 0
+        rest = min(max(SETTLE_SECONDS, SETTLE_FACTOR * self._took.get(tab, 0)), LONGEST_REST_SECONDS)
         try:
             while True:
-                await first_of(wishes.hurry.wait(), asyncio.sleep(rest))
+                await self._rest(wishes, rest)
+                if wishes.loads != tab.loads:
+                    wishes.forget_page()
                 if tab.closed or not (wishes.owed or wishes.last):
                     return
                 began, last, loads, wishes.seen = clock(), wishes.last, tab.loads, len(wishes.owed)
                 picture = await self._take(tab, wishes.note_captured)
                 misses = 0 if picture else misses + 1
-                rest = min(max(REST_SECONDS, REST_FACTOR * (clock() - began)), LONGEST_REST_SECONDS)
+                self._took[tab] = took = clock() - began
+                rest = min(max(REST_SECONDS, REST_FACTOR * took), LONGEST_REST_SECONDS)
                 if picture or misses >= (OWED_TRIES if wishes.owed else TRIES):
                     served, wishes.owed, misses = wishes.owed[: wishes.seen], wishes.owed[wishes.seen :], 0
                     for wish in served:
                         self._give(tab, wish, picture if wish.loads == loads else None)
                     if last and picture:
                         self._give(tab, last, picture)
-                    wishes.last = None if wishes.last is last else wishes.last
+                    if wishes.last is last:
+                        is_untouched = not wishes.owed and (last is None or last.loads != loads)
+                        wishes.last = served[-1] if served and served[-1].is_page and is_untouched else None
                 if not wishes.owed or misses >= TRIES:
                     wishes.hurry.clear()
                     wishes.tried.set()
@@ -130,6 +156,13 @@ class Camera:
         finally:
             wishes.tried.set()
             del self._wishes[tab]
+
+    async def _rest(self, wishes: _Wishes, seconds: float) -> None:
+        for _ in range(LULL_TRIES):
+            await first_of(wishes.hurry.wait(), asyncio.sleep(seconds))
+            seconds = self._lull_at - asyncio.get_running_loop().time()
+            if seconds <= 0 or wishes.hurry.is_set():
+                return
 
     def _give(self, tab: Tab, wish: _Wish, picture: Picture | None) -> None:
         """With no new picture, an earlier one of that document serves."""

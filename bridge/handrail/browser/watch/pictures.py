@@ -16,7 +16,8 @@ from handrail.browser.watch.causes import as_field
 from handrail.protocol.link import Box, Layout
 from handrail_policies.redaction import FieldClass, Redactor
 
-MAX_WIDTH = 1000
+LEGIBLE_WIDTH = 800
+LARGEST = (2 * LEGIBLE_WIDTH, 4000)
 CAPTURE_SECONDS = 3
 QUALITY = 65
 MASK_COLOUR = (100, 110, 125)
@@ -51,6 +52,8 @@ async def take_picture(
 def _paint(encoded: str, layout: Layout, redactor: Redactor) -> Picture | None:
     try:
         image: Image.Image = Image.open(io.BytesIO(base64.b64decode(encoded)))
+        # Halving a JPEG as it is decoded is free. Any other scale takes longer than all the rest of this.
+        image.draft(None, (LEGIBLE_WIDTH, 1))
         image.load()
     except (OSError, Image.DecompressionBombError):
         return None
@@ -64,7 +67,7 @@ def _paint(encoded: str, layout: Layout, redactor: Redactor) -> Picture | None:
             corner = math.floor(x * image.width), math.floor(y * image.height)
             opposite = math.ceil((x + width) * image.width), math.ceil((y + height) * image.height)
             canvas.rectangle((corner, opposite), MASK_COLOUR)
-    image.thumbnail((MAX_WIDTH, 4 * MAX_WIDTH), Image.Resampling.HAMMING)
+    image.thumbnail(LARGEST, Image.Resampling.HAMMING)
     stored = io.BytesIO()
     image.save(stored, "JPEG", quality=QUALITY, optimize=True)
     return Picture(stored.getvalue(), _shares(layout.control, layout) if layout.control else None)

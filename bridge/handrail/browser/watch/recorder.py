@@ -133,13 +133,10 @@ class Recorder:
         assert tab.owner is not None
         task, timeline = tab.owner.task, self._timeline
         step = timeline.note(task, kind, sentence.format(name=self._tidy(name)), url=url or tab.url, input=value, at=at)
-        self._camera.want(
-            tab,
-            task.id,
-            step,
-            outlined=kind in (StepKind.CLICK, StepKind.FILL, StepKind.CHOICE),
-            owed=kind is StepKind.PAGE,
-        )
+        if kind is StepKind.PAGE:
+            self._camera.illustrate_page(tab, task.id, step)
+        else:
+            self._camera.want(tab, task.id, step, outlined=kind in (StepKind.CLICK, StepKind.FILL, StepKind.CHOICE))
         return step
 
     def _tidy(self, name: str) -> str:
