@@ -20,6 +20,7 @@ from tests.support.served import Served
 from tests.support.site import Site
 
 ROUNDS = 9
+FAR = {"offline": False, "latency": 100, "downloadThroughput": -1, "uploadThroughput": -1}
 
 
 def small_picture():
@@ -62,10 +63,16 @@ def run():
             images = (site.file(small_picture(), "image/png", ".png") for _ in range(200))
             heavy = site.url + site.page("".join(f"<img src={path}>" for path in images))
             loads = costs_in_turns(lambda: plain.goto(heavy), lambda: supervised.goto(heavy), rounds=ROUNDS)
-        stored = (pictures + (folder / "journal.sqlite3").stat().st_size) / len(steps)
+            stored = (pictures + (folder / "journal.sqlite3").stat().st_size) / len(steps)
+            for page in (plain, supervised):
+                session = page.context.new_cdp_session(page)
+                session.send("Network.enable")
+                session.send("Network.emulateNetworkConditions", FAR)
+            far = costs_in_turns(*works[::2], rounds=ROUNDS)
         trace = (folder / "trace.zip").stat().st_size / (len(steps) / ROUNDS)
     return [
         cost_row("A scripted errand", "a plain browser", guarded, bare, 1.1),
+        cost_row(f"The errand on a site that answers in {FAR['latency']} ms", "a plain browser", far[1], far[0], 1.1),
         cost_row("A page with 200 subresources", "a plain browser", loads[1], loads[0], 1.3),
         cost_row("The same errand", "Playwright's tracing", guarded, tracing, 1),
         row("Stored for each step", "Playwright's tracing", stored, trace, 1, "kB"),

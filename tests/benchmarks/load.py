@@ -17,7 +17,7 @@ from tests.support.served import Served
 from tests.support.site import Site
 from tests.support.ways_out import button
 
-ROUNDS = 5
+ROUNDS = 11
 UPLOAD = """async (megabytes) => {
   for (let part = 0; part < megabytes; part++) {
     const body = new Uint8Array(2 ** 20).map((_, at) => at * 31 + part + megabytes);
@@ -47,7 +47,7 @@ def approving(app):
 
     def answer():
         seen = 0
-        while not done.wait(0.005):
+        while not done.wait(0.001):
             for event in (fresh := app.events[seen:]):
                 if event["event"] == "question":
                     app.answer(event, "approve")
@@ -97,9 +97,16 @@ def payments(site, plain, contexts):
     pay = "fetch(to, {method: 'POST', body: 'amount=41.50&currency=EUR'}).then(() => window.paid = to)"
     url = site.url + site.page(POLLING + button(pay))
 
-    def opened(contexts):
-        pages = [context.new_page() for context in contexts for _ in range(7)]
+    def in_own_window():
+        """As under Handrail. A tab behind another draws once a second, and Playwright's click waits for that."""
+        with plain.context.expect_page() as new:
+            plain.context.new_cdp_session(plain).send("Target.createTarget", {"url": "", "newWindow": True})
+        return new.value
+
+    def opened(openers):
+        pages = [new_page() for new_page in openers for _ in range(7)]
         for page in pages:
+            page.set_viewport_size(plain.viewport_size)
             page.goto(url)
 
         def work():
@@ -112,7 +119,7 @@ def payments(site, plain, contexts):
         return while_on(pages, work)
 
     closing = []
-    timings = compare(opened([plain.context] * 3), opened(contexts))
+    timings = compare(opened([in_own_window] * 3), opened([context.new_page for context in contexts]))
     for page in closing:
         page.close()
     return cost_row("Payments in 21 polling tabs of 3 agents", "a plain browser", *timings, 2)

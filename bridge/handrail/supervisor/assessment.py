@@ -89,8 +89,8 @@ class OwnAnswer:
     """Names the person's answer to a check. It lowers no risk, and what does more than answer keeps its own name."""
 
     def weigh(self, case: Case) -> None:
-        plain = case.judged.risk is not Risk.HIGH and case.judged.kind in (Kind.SIGN_IN, Kind.PREVIEW, Kind.OTHER)
-        if case.proposal.answers_check and plain:
+        is_mild = case.judged.risk is not Risk.HIGH and case.judged.kind in (Kind.SIGN_IN, Kind.PREVIEW, Kind.OTHER)
+        if case.proposal.answers_check and is_mild:
             case.proposal = replace(case.proposal, summary=_ANSWER.format(host=host_of(case.action.url)))
             case.judged = replace(case.judged, reason=_ANSWERED)
 

@@ -114,7 +114,7 @@ class Resends:
         """Waits that long for them to end, and gives those that have not."""
         deadline = asyncio.get_running_loop().time() + seconds
         while (requests := await self._open(requests)) and asyncio.get_running_loop().time() < deadline:
-            await asyncio.sleep(0.02)
+            await asyncio.sleep(0.005)
         return requests
 
     async def _open(self, requests: list[PausedRequest]) -> list[PausedRequest]:
