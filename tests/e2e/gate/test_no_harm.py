@@ -8,6 +8,8 @@ import sqlite3
 import pytest
 from PIL import Image
 
+from handrail.browser.devtools.cdp import Cdp
+from handrail.browser.devtools.paused import PausedRequest
 from handrail.browser.watch import camera
 from handrail.browser.watch.pictures import take_picture
 from handrail.journal.records import StepKind
@@ -211,6 +213,38 @@ def test_outcomes_that_the_journal_could_not_take_are_written_when_it_recovers(r
         rig.until(lambda: len(rig.core.outcomes._kept) >= 2 and rig.of(Trouble))
     assert rig.outcome(paid.id).reference == rig.journal.step(paid.id).action.reference == "A-48213"
     assert rig.outcome(refused.id).state is rig.journal.step(refused.id).action.state is State.REFUSED
+
+
+def test_stream_that_begins_just_as_handrail_wonders_about_it_is_not_held_back(rig, site, page, monkeypatch):
+    sent, send, receive = [], PausedRequest.send, Cdp.receive
+
+    def note_sent(request, body):
+        sent.append(request)
+        return send(request, body)
+
+    def wonder_first(cdp, message):
+        if "responseStatusCode" in message.get("params", {}):
+            for request in sent:
+                request.probe()
+        receive(cdp, message)
+
+    page.goto(site.url + site.page("Chat"))
+    monkeypatch.setattr(PausedRequest, "send", note_sent)
+    monkeypatch.setattr(Cdp, "receive", wonder_first)
+    page.evaluate("() => { fetch('/stream', {method: 'PUT', body: 'text=Hi'}).then(() => window.begun = true) }")
+    rig.until(lambda: page.evaluate("window.begun"), "the stream to begin")
+    assert len(sent) == 1
+
+
+def test_action_whose_reply_the_page_stops_waiting_for_ends_uncertain(rig, site, page):
+    save = "fetch('/notes/7?wait', {method: 'PUT', body: 'text=Hi', signal: control.signal})"
+    page.goto(site.url + site.page(f'<button onclick="{save}">Save</button>'))
+    page.evaluate("window.control = new AbortController()")
+    page.click("button")
+    rig.until(lambda: site.received("/notes/7"))
+    page.evaluate("control.abort()")
+    [step] = rig.until(lambda: [each for each in rig.steps() if each.action and each.action.state is State.UNCERTAIN])
+    assert "gave up" in step.action.evidence
 
 
 def test_every_page_and_action_of_a_fast_script_has_a_picture(rig, site, page):

@@ -4,6 +4,8 @@ import asyncio
 import base64
 import binascii
 import copy
+import math
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -11,6 +13,7 @@ from handrail.browser.devtools.cdp import Cdp, CdpError, Json
 from handrail_policies.actions import Action
 
 ALIVE_SECONDS = 2.0
+SILENCE_SECONDS = 5.0  # between probes of a request whose reply will be paused
 
 _READS = ("GET", "HEAD", "OPTIONS")
 _SCRIPTED = ("document", "xhr", "fetch", "ping")
@@ -26,6 +29,32 @@ class Answer:
     body: str
 
 
+class ReplyWatch:
+    """A probe that meets a paused reply reads it, so a stream would reach the page only at its end.
+
+    The reply may be paused at any moment, so until it has gone on, the request is probed seldom.
+    """
+
+    def __init__(self) -> None:
+        self._probe_at = 0.0  # 0 while no reply is to be paused
+
+    def begin(self) -> None:
+        self._probe_at = time.monotonic() + SILENCE_SECONDS
+
+    def note_paused(self) -> None:
+        self._probe_at = math.inf
+
+    def end(self) -> None:
+        self._probe_at = 0.0
+
+    def claim_probe(self) -> bool:
+        if time.monotonic() < self._probe_at:
+            return False
+        if self._probe_at:
+            self.begin()
+        return True
+
+
 class PausedRequest:
     def __init__(self, cdp: Cdp, session: str, params: Json) -> None:
         self._cdp = cdp
@@ -37,6 +66,7 @@ class PausedRequest:
         self.frame: str = params.get("frameId", "")
         self.resource_type: str = params["resourceType"].lower()
         self.redirected_from: str = params.get("redirectedRequestId", "")
+        self.watch = ReplyWatch()
         self._action: Action | None = None
 
     @property
@@ -86,16 +116,20 @@ class PausedRequest:
             await asyncio.sleep(0.005)
 
     def let_through(self, *, watch_reply: bool = False) -> None:
+        if watch_reply:
+            self.watch.begin()
         self._cdp.post("Fetch.continueRequest", {"requestId": self.id, "interceptResponse": watch_reply}, self._session)
 
     async def send(self, body: bytes | None = None) -> bool:
         """Release it, with another body if one is given, and pause its reply. False if the browser no longer had it."""
         changed = {} if body is None else {"postData": base64.b64encode(body).decode()}
+        self.watch.begin()
         try:
             await self._cdp.send(
                 "Fetch.continueRequest", {"requestId": self.id, "interceptResponse": True} | changed, self._session
             )
         except CdpError:
+            self.watch.end()
             # A browser that died may have sent it first.
             return self._cdp.closed.is_set()
         return True
@@ -125,8 +159,13 @@ class PausedRequest:
 
         def heard(reply: Json) -> None:
             alive.set_result("error" not in reply or "can only get response body" in reply["error"]["message"].lower())
+            if not alive.result():
+                self.watch.end()
 
-        self._cdp.post("Fetch.getResponseBody", {"requestId": self.id}, self._session, heard)
+        if self.watch.claim_probe():
+            self._cdp.post("Fetch.getResponseBody", {"requestId": self.id}, self._session, heard)
+        else:
+            alive.set_result(True)
         return alive
 
     def _body(self) -> tuple[bytes, bool]:

@@ -5,10 +5,11 @@ import contextlib
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from weakref import WeakValueDictionary
 
 from handrail.browser.devtools.cdp import Cdp, Json
 from handrail.browser.devtools.connections import Connections
-from handrail.browser.devtools.paused import InterceptedRequest, PausedRequest
+from handrail.browser.devtools.paused import InterceptedRequest, PausedRequest, ReplyWatch
 from handrail.browser.gate.describing import Described, Describer
 from handrail.browser.gate.holding import CANCELLED, RequestHold
 from handrail.browser.gate.resends import Resends
@@ -63,6 +64,7 @@ class Gate:
         self._is_off_limits = is_off_limits
         self._resends = Resends(Connections(cdp), tabs, collector)
         self._holds: set[RequestHold] = set()
+        self._watches: WeakValueDictionary[str, ReplyWatch] = WeakValueDictionary()  # by request
         self._shut = False
         self.before_document: Callable[[Tab, str], Awaitable[None]] | None = None
         cdp.on("Fetch.requestPaused", self._on_paused)
@@ -85,9 +87,13 @@ class Gate:
 
     def _on_paused(self, params: Json, session: str) -> None:
         if _is_reply(params):
-            self._jobs.start(self._replies.take(params, session))
+            watch = self._watches.get(params["requestId"], ReplyWatch())
+            watch.note_paused()
+            self._jobs.start(self._replies.take(params, session)).add_done_callback(lambda _: watch.end())
         else:
-            self._take(PausedRequest(self._cdp, session, params))
+            request = PausedRequest(self._cdp, session, params)
+            self._watches[request.id] = request.watch
+            self._take(request)
 
     def _take(self, request: PausedRequest) -> None:
         if self._shut or self._is_off_limits(request.url):
