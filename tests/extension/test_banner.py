@@ -73,6 +73,14 @@ def test_person_reads_the_banner_in_their_language_and_pictures_leave_it_out(bro
     assert "HELD FOR YOU" in on_screen()
 
 
+def test_new_notice_shows_though_a_picture_was_begun_and_given_up(browser):
+    tab = browser.open("Body")
+    tab.watch(notice="Waiting.")
+    assert browser.run(browser.link.layout(tab.id))
+    tab.watch(notice="IT WAS REFUSED")
+    assert "IT WAS REFUSED" in text_in(base64.b64decode(tab.send("Page.captureScreenshot")["data"]))
+
+
 def test_on_the_persons_turn_it_speaks_to_them_and_covers_nothing(browser):
     tab = browser.open("<body style='margin:0;font:24px sans-serif'><p style='margin:8px'>Check at the top</p>")
     tab.watch(mode="paused", notice="AGENT WAIT", for_person="THIS PAGE NEEDS YOU")

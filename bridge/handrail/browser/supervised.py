@@ -47,7 +47,7 @@ class Supervision:
         self.banners = banners = Banners(link, tabs, core.pauses, core.timeline.say)
         self._core = core
         causes = Causes(cdp, tabs, core.clock)
-        camera = Camera(cdp, link, core.pauses, core.timeline, core.redactor, jobs)
+        self.camera = camera = Camera(cdp, link, core.pauses, core.timeline, core.redactor, jobs)
         collector = EvidenceCollector(cdp, link, jobs)
         describer = Describer(core.pauses, link, tabs, causes, camera, stray_task, core.clock)
         self.challenges = Challenges(cdp, link, core.pauses, core.questions, causes, jobs, headless)

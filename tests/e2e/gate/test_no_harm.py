@@ -237,11 +237,11 @@ def test_stream_that_begins_just_as_handrail_wonders_about_it_is_not_held_back(r
 
 
 def test_action_whose_reply_the_page_stops_waiting_for_ends_uncertain(rig, site, page):
-    save = "fetch('/notes/7?wait', {method: 'PUT', body: 'text=Hi', signal: control.signal})"
+    save = "fetch('/notes/41?stall', {method: 'PUT', body: 'text=Hi', signal: control.signal})"
     page.goto(site.url + site.page(f'<button onclick="{save}">Save</button>'))
     page.evaluate("window.control = new AbortController()")
     page.click("button")
-    rig.until(lambda: site.received("/notes/7"))
+    rig.until(lambda: site.received("/notes/41"))
     page.evaluate("control.abort()")
     [step] = rig.until(lambda: [each for each in rig.steps() if each.action and each.action.state is State.UNCERTAIN])
     assert "gave up" in step.action.evidence

@@ -1,7 +1,11 @@
 """The agent can read where it stands, whichever way it waits."""
 
+import asyncio
+import threading
+
 import pytest
 
+from handrail.browser.companion.link import Link
 from handrail.journal.records import Waiting
 from handrail.supervisor.events import Ending, QuestionAsked
 from handrail_policies.actions import State
@@ -29,6 +33,25 @@ def test_waiting_and_refused_are_readable_in_the_page(rig, site, page, to):
     assert "Do not retry" in reads(rig, page, "waiting for the person")
     rig.deny(question)
     assert "The person refused it. Do not retry" in reads(rig, page, "The person refused it")
+
+
+def test_agents_screenshot_shows_the_banner_that_handrails_own_leaves_out(rig, site, page, to, monkeypatch):
+    is_hidden, verify = threading.Event(), Link.verify
+
+    async def verify_late(*arguments):
+        is_hidden.set()
+        await asyncio.sleep(1)  # a slow machine
+        return await verify(*arguments)
+
+    page.goto(site.url + site.page(button(post(to)).replace("<button", "<button style='margin-top: 200px'")))
+    press(page)
+    question = rig.question()
+    reads(rig, page, "waiting for the person")
+    monkeypatch.setattr(Link, "verify", verify_late)
+    page.evaluate("history.pushState(0, '', '/pictured')")
+    rig.until(is_hidden.is_set)
+    assert "Do not retry" in text_in(page.screenshot())
+    rig.deny(question)
 
 
 def test_a_refused_form_shows_why(rig, site, page, to):

@@ -170,7 +170,9 @@ def test_the_persons_own_answer_to_a_captcha_is_no_entry(rig, shop, page):
     async def tick_by_hand():
         browser = await rig.rooms.browser()
         [tab] = browser.tabs.supervised()
+        drawn = "new Promise((go) => requestAnimationFrame(() => requestAnimationFrame(go)))"
         for command, params in (
+            ("Runtime.evaluate", {"expression": drawn, "awaitPromise": True}),  # until then the browser drops input
             ("Runtime.evaluate", {"expression": "document.querySelector('#captcha input').focus()"}),
             *(("Input.dispatchKeyEvent", {"type": kind, "key": " ", "text": " "}) for kind in ("keyDown", "keyUp")),
         ):

@@ -219,7 +219,7 @@ class Relay:
         if result is not None:
             self._reply(command, {"result": result})
         else:
-            self._cdp.post(method, params, session, lambda answer: self._pass_on(command, answer, tab))
+            await self._send(command, tab)
             if tab and not self.owner.is_handrail:
                 self._scripts.note(self.owner.task, session, method, params, tab)
         if method == "Browser.close":
@@ -228,6 +228,21 @@ class Relay:
 
     def _tab(self, command: _Command) -> Tab | None:
         return self._visibility.tab(self._event_filter.sessions.get(command.session, ""))
+
+    async def _send(self, command: _Command, tab: Tab | None) -> None:
+        is_picture = command.method == "Page.captureScreenshot"
+        end_turn = await self._resources.browser.supervision.camera.take_turn(tab) if tab and is_picture else None
+
+        def answered(answer: Json) -> None:
+            if end_turn:
+                end_turn()
+            self._pass_on(command, answer, tab)
+
+        if end_turn and self._is_persons_turn():  # it has begun during the wait
+            end_turn()
+            self._refuse(command, _STALE)
+        else:
+            self._cdp.post(command.method, command.params, command.session, answered)
 
     def _pass_on(self, command: _Command, answer: Json, tab: Tab | None) -> None:
         reads = command.method in commands.SCRIPTS or commands.shows_page(command.method)

@@ -23,6 +23,7 @@ REST_FACTOR = 8  # times what the last picture took, so that a large page keeps 
 SETTLE_FACTOR = 2  # likewise, so that it can first answer the step
 LONGEST_REST_SECONDS = 5.0
 CATCH_UP_SECONDS = 2.0
+TURN_SECONDS = 3.0
 TRIES = 2
 OWED_TRIES = 4  # the later ones after a rest, since the agent may be busy filling in the page
 
@@ -68,6 +69,7 @@ class Camera:
         self._wishes: dict[Tab, _Wishes] = {}
         self._latest: WeakKeyDictionary[Tab, dict[int, bytes]] = WeakKeyDictionary()  # of its last two documents
         self._took: WeakKeyDictionary[Tab, float] = WeakKeyDictionary()  # seconds, for its last picture
+        self._turns: WeakKeyDictionary[Tab, asyncio.Event] = WeakKeyDictionary()  # set when its latest is over
         self._lull_at = 0.0
 
     def want(self, tab: Tab, task_id: str, step_id: str, *, outlined: bool) -> None:
@@ -106,6 +108,16 @@ class Camera:
                 break
             await asyncio.sleep(SETTLE_SECONDS)
         return self._picture_of(tab, loads)
+
+    async def take_turn(self, tab: Tab) -> Callable[[], None]:
+        """Handrail's pictures hide the banner, which an agent's must show. Returns what ends the turn."""
+        while (earlier := self._turns.get(tab)) and not earlier.is_set():
+            try:
+                await asyncio.wait_for(earlier.wait(), TURN_SECONDS)
+            except TimeoutError:
+                earlier.set()
+        self._turns[tab] = over = asyncio.Event()
+        return over.set
 
     def _wishes_of(self, tab: Tab) -> _Wishes:
         self._lull_at = asyncio.get_running_loop().time() + LULL_SECONDS
@@ -172,15 +184,20 @@ class Camera:
 
     async def _take(self, tab: Tab, on_captured: Callable[[], None] = lambda: None) -> Picture | None:
         loads, is_same = tab.loads, False
+        end_turn = await self.take_turn(tab)
 
         def captured() -> None:
             nonlocal is_same
+            end_turn()
             if is_same := tab.loads == loads:
                 on_captured()
 
-        if not self._may_look(tab):
-            return None
-        picture = await take_picture(self._cdp, tab.session, self._link, tab.id, self._redactor, captured)
+        try:
+            if not self._may_look(tab):
+                return None
+            picture = await take_picture(self._cdp, tab.session, self._link, tab.id, self._redactor, captured)
+        finally:
+            end_turn()
         if picture is None or not is_same or not self._may_look(tab):
             return None
         kept = {load: data for load, data in self._latest.get(tab, {}).items() if load >= loads - 1}

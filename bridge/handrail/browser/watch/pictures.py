@@ -42,8 +42,9 @@ async def take_picture(
     try:
         shot = await asyncio.wait_for(capture, CAPTURE_SECONDS)
     except (CdpError, TimeoutError):
-        return None
-    if not await link.verify(tab, layout) or not link.is_recording(tab):
+        shot = None
+    # Verifying also brings the banner back.
+    if not await link.verify(tab, layout) or shot is None or not link.is_recording(tab):
         return None
     on_captured()
     return await asyncio.to_thread(_paint, shot["data"], layout, redactor)

@@ -47,6 +47,11 @@ class Layouts {
     return held;
   }
 
+  /** A picture that the app has given up would keep the banner hidden. */
+  forgetAll() {
+    for (const mark of this.#taken.keys()) this.#forget(mark);
+  }
+
   /** @param {string} mark */
   #forget(mark) {
     this.#taken.get(mark)?.stop();

@@ -86,6 +86,7 @@ class Watcher {
     if (isPaused && this.#isSupervised) this.#recorder.flush();
     const isResuming = this.#isPaused && !isPaused;
     this.#isPaused = isPaused;
+    if (this.#channel.state?.notice && this.#channel.state.notice !== state.notice) this.#layouts.forgetAll();
     if (window === top) this.#banner.show(state.notice, state.for_person, state.mode === "paused");
     if (isResuming) this.edits.look();
     if (!this.#isSupervised) {
