@@ -76,6 +76,11 @@ class Camera:
         """It gives way to a later step."""
         self._wanted_of(tab).last = _Wanted(task_id, step_id, outlined, tab.loads)
 
+    def hurry(self, tab: Tab) -> None:
+        """Its page is about to go, and an action will need its picture."""
+        if self.last(tab) is None:
+            self._wanted_of(tab).hurry.set()
+
     def illustrate_page(self, tab: Tab, task_id: str, step_id: str) -> None:
         """If the tab stays long enough. If nothing is done on the page, again when it is drawn."""
         self._owe(tab, _Wanted(task_id, step_id, False, tab.loads, is_page=True))

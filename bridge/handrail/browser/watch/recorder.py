@@ -12,7 +12,7 @@ from handrail.protocol.records import StepKind
 from handrail.supervisor.tasks.acts import as_field
 from handrail.supervisor.tasks.tab_history import MAX_GESTURES, Gesture
 from handrail.supervisor.timeline import Timeline
-from handrail_policies.actions import Control, Field
+from handrail_policies.actions import Control, Field, Risk
 from handrail_policies.redaction import FieldClass, Redactor
 from handrail_policies.wording import Wording
 
@@ -115,7 +115,8 @@ class Recorder:
             }
             scene, at = scene.model_copy(update=kept), click.at
         is_same = click is not None and is_clicks and (step == click.step_id or control is click.control)
-        self._causes.note(tab, step, control, scene, at, continues=is_same)
+        if self._causes.note(tab, step, control, scene, at, continues=is_same).could.risk is not Risk.LOW:
+            self._camera.hurry(tab)
 
     def _chosen(self, tab: Tab, field: SeenField, scene: Scene, at: float) -> None:
         clicked = tab.gestures[-1].sets if tab.gestures and tab.gestures[-1].role else None
