@@ -104,6 +104,8 @@ class Describer:
         origin = tab.opener if opens_page and is_new and tab.opener else tab
         owner, watched = tab.owner, self._link.connected
         came_in_pause = self._pauses.is_paused(owner.task)
+        if opens_page:
+            owner.task.disclosure_notes.awaited.set()  # so that the page is read while it is asked for its acts
         if writes:
             watched = await self._await_evidence(origin)
         elif is_page and not (request and request.redirected_from):

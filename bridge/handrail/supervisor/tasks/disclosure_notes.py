@@ -93,7 +93,7 @@ class DisclosureNotes:
         if self.reading:
             self.awaited.set()
             await asyncio.wait(self.reading, timeout=READ_SECONDS)
-            self.awaited.clear()
+        self.awaited.clear()
 
     def inherit(self, earlier: "DisclosureNotes") -> None:
         """What another task has read, as if it had been read before all else."""
