@@ -80,6 +80,7 @@ class Hold:
         self.place = place or QueuedWrite()  # among its tab's writes; the channel leaves it
         self.waits = asyncio.Event()  # set once it has to wait: for the person, a delay or pacing
         self.asked = False  # it waits for the person
+        self.came_alone = False  # its page has finished the script that made it, and made no other write
         self.gone = asyncio.Event()
         self.why_gone: Wording | None = None
         self.picture: TakePicture | None = None

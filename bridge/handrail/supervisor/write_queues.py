@@ -131,6 +131,10 @@ class WriteQueues:
         key = (tab, queue)
         return QueuedWrite(self._queues.setdefault(key, {}), lambda: self._queues.pop(key), self._stalls.wake)
 
+    def is_only_one(self, tab: Hashable, place: QueuedWrite) -> bool:
+        """Whether the tab has no other write that is still to be sent."""
+        return all(other is place or other.left.is_set() for other in self._of(tab))
+
     def await_before_leaving(self, tab: Hashable, sent: asyncio.Future[bool]) -> None:
         """For what has been released, but has still to be sent by the page itself."""
         self._unsent[sent] = tab
@@ -141,13 +145,16 @@ class WriteQueues:
 
         A page that leaves by itself also waits for the answer to a bulk change that it has just made.
         """
-        places = [place for (whose, _), queue in self._queues.items() if whose is tab for place in queue]
+        places = self._of(tab)
         await self._await_unstuck(tab, places)
         if page_left_at is not None:
             last = [place for place in places if place._came_at > page_left_at - TOGETHER_SECONDS]
             if asked := [place.left.wait() for place in last if place.asked_in_bulk and not place.left.is_set()]:
                 await asyncio.gather(*asked)
                 await self._await_unstuck(tab, places)
+
+    def _of(self, tab: Hashable) -> list[QueuedWrite]:
+        return [place for (whose, _), queue in self._queues.items() if whose is tab for place in queue]
 
     async def _await_unstuck(self, tab: Hashable, places: list[QueuedWrite]) -> None:
         with contextlib.suppress(TimeoutError):

@@ -7,6 +7,7 @@ from playwright.sync_api import Error
 
 from handrail.protocol.events import Ending, QuestionAsked
 from handrail.protocol.link import Press
+from handrail.supervisor.asking import bulk
 from handrail_policies.actions import Risk, State
 from tests.support.ways_out import WAYS_OUT, button, form, post, press
 
@@ -137,10 +138,12 @@ def test_channels_that_cannot_be_held_are_missing_from_pages_and_workers(rig, si
     assert page.evaluate(kinds) == in_worker == ["undefined"] * 2
 
 
-def test_three_like_writes_from_one_click_are_one_question(rig, site, page):
-    script = "for (const n of [1, 2, 3, 4]) fetch(`/notes/${n}`, {method: 'PATCH', body: '{\"archived\": true}'})"
-    notes = lambda: [each for each in site.log if each.path.startswith("/notes/")]  # noqa: E731
-    page.goto(site.url + site.page(button(script, "Archive")))
+@pytest.mark.parametrize(("things", "change"), [("notes", "{archived: true}"), ("files", "{folder: folder.value}")])
+def test_three_like_writes_from_one_click_are_one_question(rig, site, page, things, change):
+    script = f"for (const n of '1234') fetch('/{things}/' + n, {{method: 'PATCH', body: JSON.stringify({change})}})"
+    notes = lambda: [each for each in site.log if each.path.startswith(f"/{things}/")]  # noqa: E731
+    page.goto(site.url + site.page("<input id=folder>" + button(script, "Archive")))
+    page.fill("input", "Last year")
     press(page)
     question = rig.question()
     rig.until(lambda: len(rig.service.questions[0].requests) == 4)
@@ -148,6 +151,16 @@ def test_three_like_writes_from_one_click_are_one_question(rig, site, page):
     rig.approve(question)
     rig.until(lambda: len(notes()) == 4)
     assert len(rig.of(QuestionAsked)) == 1
+
+
+def test_a_lone_save_of_what_was_typed_waits_for_no_others(rig, site, page, monkeypatch):
+    monkeypatch.setattr(bulk, "GATHER_SECONDS", 3600)
+    script = "fetch('/lists/1', {method: 'PATCH', body: JSON.stringify({title: name1.value})})"
+    page.goto(site.url + site.page("<input id=name1>" + button(script, "Save")))
+    page.fill("input", "Last year")
+    press(page)
+    rig.until(lambda: site.received("/lists/1"))
+    assert rig.of(QuestionAsked) == []
 
 
 def test_a_native_confirm_raises_a_neutral_request(rig, site, page):

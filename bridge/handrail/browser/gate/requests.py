@@ -168,6 +168,7 @@ class Gate:
         if tab and typed:
             self._collector.moved_on(tab)
         hold = RequestHold(self._cdp, self._resends, request, tab, described.task.grant.waiting is Waiting.PAGE, place)
+        hold.came_alone = self._queues.is_only_one(source, place)
         hold.retype = partial(self._retype, described, hold)
         self._holds.add(hold)
         try:

@@ -10,6 +10,7 @@ from handrail.supervisor.pending import Batch, Pending
 from handrail.supervisor.policy_file import PolicyFile
 from handrail.supervisor.proposals import off_loop
 from handrail_policies.actions import Judgement, Kind, Risk
+from handrail_policies.causes import carries_any
 from handrail_policies.deciding import Handling
 from handrail_policies.sameness import family
 from handrail_policies.sites import host_of, site_of
@@ -57,7 +58,7 @@ class Bulk:
         batch.members[pending.id] = pending
         batch.is_grave |= pending.judgement.risk is Risk.HIGH
         seen = 0
-        while seen < batch.count and batch.question is None and not pending.proposal.is_typing:
+        while seen < batch.count and batch.question is None and not _saves_typing(pending):
             seen = batch.count
             await asyncio.sleep(GATHER_SECONDS)
         if batch.count >= BATCH_SIZE:
@@ -86,6 +87,12 @@ class Bulk:
     def _batch(self, key: tuple[str, ...]) -> Batch:
         self._batches = {each: batch for each, batch in self._batches.items() if batch.is_open(self._clock())}
         return self._batches.setdefault(key, Batch(self._clock()))
+
+
+def _saves_typing(pending: Pending) -> bool:
+    """Then it is about one thing, and no others are to come."""
+    typed = (each.value for each in pending.action.fields if each.changed and each.type in ("text", "textarea"))
+    return pending.proposal.is_typing or (pending.holds[0].came_alone and carries_any(pending.action, typed))
 
 
 def _names(pending: Pending) -> set[str]:
