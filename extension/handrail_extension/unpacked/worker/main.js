@@ -14,7 +14,7 @@ Object.assign(globalThis, {
 });
 
 chrome.runtime.onConnect.addListener((port) => relay.admit(port));
-chrome.tabs.onUpdated.addListener((tabId, change) => change.status === "complete" && relay.showBadge(tabId));
+chrome.tabs.onUpdated.addListener((tabId, change) => change.status === "complete" && relay.loaded(tabId));
 chrome.runtime.onMessage.addListener((message, sender, respond) => {
   const isPress = message.type === "check_press" && sender.tab?.id !== undefined;
   (isPress ? relay.checkPress(sender.tab?.id ?? -1, !!message.isTrusted) : answerPopup(message, sender)).then(respond);

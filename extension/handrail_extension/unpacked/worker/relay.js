@@ -152,10 +152,15 @@ export class Relay {
   }
 
   /**
-   * A navigation resets a tab's badge.
+   * A navigation resets a tab's badge. A page with a content script has got it back on connecting.
    * @param {number} tabId
    */
-  showBadge(tabId) {
+  loaded(tabId) {
+    if (!this.#frames.top(tabId)) this.#showBadge(tabId);
+  }
+
+  /** @param {number} tabId */
+  #showBadge(tabId) {
     if (this.#stateOf(tabId)) showBadge(this.statusOf(tabId), tabId);
   }
 
@@ -177,7 +182,7 @@ export class Relay {
     const frames = this.#frames.of(tabId);
     for (const frame of frames) frame.post({ type: "check_press", isChecked: this.lookout.checksPress(tabId) });
     this.#postState(tabId, state);
-    if (state) this.showBadge(tabId);
+    if (state) this.#showBadge(tabId);
     else clearBadge(tabId);
     if (state && !frames.length) summon(tabId);
   }
@@ -216,7 +221,7 @@ export class Relay {
 
   #linkChanged() {
     showBadge(this.statusOf());
-    for (const tabId of this.tabs.ids()) this.showBadge(tabId);
+    for (const tabId of this.tabs.ids()) this.#showBadge(tabId);
     this.#outbox.resend();
   }
 
@@ -229,7 +234,7 @@ export class Relay {
       await this.#inTurn(() => this.tabs.locate());
     }
     frame.post({ type: "state", state: this.#stateOf(frame.tabId) });
-    if (frame.isTop) this.showBadge(frame.tabId);
+    if (frame.isTop) this.#showBadge(frame.tabId);
   }
 
   /** @param {Watch | Ack | Call} message */
@@ -246,7 +251,7 @@ export class Relay {
     for (const tabId of this.tabs.ids()) {
       if (JSON.stringify(this.tabs.stateOf(tabId)) === before.get(tabId)) continue;
       this.#postState(tabId, this.#stateOf(tabId));
-      this.showBadge(tabId);
+      this.#showBadge(tabId);
       if (!before.has(tabId)) summon(tabId);
     }
     for (const tabId of this.tabs.release()) this.#tell(tabId);
