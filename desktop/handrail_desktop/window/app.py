@@ -1,6 +1,7 @@
 """Runs the window and the service together, from start to quit."""
 
 import contextlib
+import gc
 import signal
 import socket
 import sys
@@ -76,6 +77,7 @@ def _run(
     def started(start: Future[None]) -> None:
         try:
             start.result()
+            gc.freeze()  # or each full collection stops the gate for a tenth of a second
             context.starting = False
             context.announce(StatusChanged())
             if demo:
