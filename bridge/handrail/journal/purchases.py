@@ -25,6 +25,7 @@ _SENT = (
     .select_from(actions.join(steps).join(tasks, tasks.c.id == steps.c.task_id))
     .where(PURCHASE)
 )
+_CALLED_OFF = sa.select(steps.c.id).select_from(actions.join(steps)).where(WAS_CALLED_OFF)
 _WHOLE = _SENT.add_columns(
     actions.c.practice,
     steps.c.id,
@@ -85,7 +86,7 @@ class Purchases:
     def called_off(self) -> set[str]:
         """The ids of the orders that are cancelled or refunded."""
         with self._database.reading() as connection:
-            return set(connection.scalars(sa.select(steps.c.id).select_from(actions.join(steps)).where(WAS_CALLED_OFF)))
+            return set(connection.scalars(_CALLED_OFF))
 
     def orders_named(self, name: str) -> list[PurchaseRecord]:
         """By id, or else by reference, which two shops may share."""

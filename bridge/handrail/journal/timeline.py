@@ -41,6 +41,12 @@ _ADD_ACTION = actions.insert()
 _UPDATE_STEP = steps.update().where(steps.c.position == sa.bindparam("at_position"))
 _UPDATE_ACTION = actions.update().where(actions.c.step == sa.bindparam("at_position"))
 _THE_STEP = _STEPS.where(steps.c.id == sa.bindparam("id"))
+_PAYMENTS_AND_REFUSALS = (
+    _ACTIONS.where(actions.c.step > sa.select(sa.func.max(actions.c.step) - _LATELY_STEPS).scalar_subquery())
+    .where(sa.or_(actions.c.kind == Kind.PAYMENT, actions.c.state == State.REFUSED))
+    .order_by(actions.c.step.desc())
+    .limit(_LATELY_FOUND)
+)
 _LAST_SENT, _LAST_TRACE = (
     query.where(table.c.fingerprint == sa.bindparam("fingerprint"), table.c.sent_at >= sa.bindparam("since"))
     .order_by(table.c.sent_at.desc())
@@ -207,9 +213,7 @@ class Timeline:
 
     def payments_and_refusals(self) -> tuple[StepRecord, ...]:
         """The latest few, newest first."""
-        lately = actions.c.step > sa.select(sa.func.max(actions.c.step) - _LATELY_STEPS).scalar_subquery()
-        wanted = sa.or_(actions.c.kind == Kind.PAYMENT, actions.c.state == State.REFUSED)
-        return tuple(self._steps(_ACTIONS.where(lately, wanted).order_by(actions.c.step.desc()).limit(_LATELY_FOUND)))
+        return tuple(self._steps(_PAYMENTS_AND_REFUSALS))
 
     def find_receipts(self, words: str, *, limit: int) -> list[StepRecord]:
         """The newest purchases, and other actions with a reference, that have each of the words somewhere."""
