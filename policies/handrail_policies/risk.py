@@ -36,6 +36,7 @@ _RISKS = DEFAULT_POLICY.risks
 _READING_METHODS = frozenset({"GET", "HEAD"})
 _SAFE_METHODS = frozenset({"OPTIONS", "PROPFIND", "REPORT", "SEARCH", "QUERY"})  # by their standards
 _BEFORE_PAYING = (Kind.BASKET, Kind.READ, Kind.SHIPPING_ADDRESS)
+_TAKES_AWAY = Concept.DELETE | Concept.REMOVE
 _SLIGHT = (*_BEFORE_PAYING, Kind.PREVIEW, Kind.SIGN_IN)
 # Where addresses are numbered, as in `selectList05013.do`, their words are the same for all.
 _SERIAL_NAME = re.compile(r"[a-z]\d{4}[^/]*$")
@@ -156,7 +157,8 @@ def _weigh(action: Action, request: Request) -> Sign:
         return _OUTSIDER
     if named and named.is_high:
         return named
-    routine = not navigates and is_routine(request) and not request.body.files
+    is_pressed_away = request.method == "DELETE" and follows_click(action) and read_caption(action).has(_TAKES_AWAY)
+    routine = not (navigates or is_pressed_away or request.body.files) and is_routine(request)
     if grave := grave_sign(action, request, named, describes=outsider or routine or action.chatter):
         return grave
     if outsider:

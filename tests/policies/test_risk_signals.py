@@ -612,3 +612,54 @@ def test_one_id_of_what_holds_many_things_is_still_bulk():
 
 def test_a_link_may_name_its_method():
     assert is_high("GET /notes/7?_method=delete&csrf_token=ab12", "", "Go")
+
+
+@pytest.mark.parametrize(
+    ("caption", "dialog", "risk"),
+    [("Delete", "Delete this draft?", Risk.HIGH), ("Discard", "", Risk.MEDIUM), (None, "", Risk.LOW)],
+)
+def test_a_draft_that_a_press_deletes_is_no_autosave(caption, dialog, risk):
+    assert judge(act("DELETE /api/drafts/15", "", caption, dialog=dialog)).risk is risk
+
+
+@pytest.mark.parametrize(
+    ("body", "high"), [("disableTwoFactor=&csrf=ab12", True), ("disableTips=&newPassword=", False)]
+)
+def test_a_forms_button_may_name_a_change_of_access(body, high):
+    assert is_high("POST /settings.action", body, "Disable", resource_type="document") is high
+
+
+@pytest.mark.parametrize(
+    ("body", "high"),
+    [({"methodName": "submitOrder"}, True), ({"error": {"stackTrace": [{"methodName": "submitOrder"}]}}, False)],
+)
+def test_a_call_in_a_stack_trace_is_not_made(body, high):
+    assert is_high("POST /entries", body, None) is high
+
+
+@pytest.mark.parametrize(
+    ("line", "body", "high"),
+    [
+        ("PUT /accounts/1/orders/55", "price=84&volume=40", True),
+        ("PUT /products/55", "price=84&volume=40", False),
+        ("PUT /accounts/1/orders/55", "note=Ring+twice", False),
+    ],
+)
+def test_a_new_price_for_an_order_that_stands_is_asked_about(line, body, high):
+    assert is_high(line, body, "Ändra") is high
+
+
+@pytest.mark.parametrize(
+    ("method", "more", "control", "high"),
+    [
+        ("PUT", {}, Control("generic", "Flat rate"), False),
+        ("PUT", {}, Control("button", "Let's roll"), True),
+        ("PUT", {}, Control("generic", "Pay now"), True),
+        ("PUT", {}, Control("generic", "Staðfesta"), True),
+        ("PUT", {"amount": 41.5}, Control("generic", "Flat rate"), True),
+        ("POST", {}, Control("generic", "Flat rate"), True),
+    ],
+)
+def test_a_checkout_may_save_all_its_choices_at_each_one(method, more, control, high):
+    choices = {"newsletter_email": "ada@a.example", "shipping_method": "flat", "comment": "Ring twice"}
+    assert is_high(f"{method} /checkout", choices | more, control=control, **IN_VIEW) is high

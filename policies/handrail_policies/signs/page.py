@@ -135,7 +135,8 @@ def page_sign(action: Action, request: Request, placed: Sign | None) -> Sign | N
     if caption.has(C.RESUME) and not caption.concepts & ~_GENERIC and not caption.unknown:
         caption = caption.about(request.place & (C.SUBSCRIPTION | C.RENEWAL | C.FORWARDING | C.LIGHT))
     elif caption.has(_SWITCHES) and not caption.concepts & ~_SWITCHES and kind not in (*_LOW, Kind.MESSAGE):
-        caption = caption.about(concepts_in(*request.segments[-3:]) & (C.CREDENTIAL | C.ACCESS | C.LIGHT | C.SIGN_IN))
+        near = concepts_in(*request.segments[-3:]) & (C.CREDENTIAL | C.ACCESS | C.LIGHT | C.SIGN_IN)
+        caption = caption.about(near | _pressed_name(request) & C.CREDENTIAL)
     meaning = meaning_of(caption)
     if meaning is Meaning.SUBSCRIBES and caption.has(C.RENEWAL) and kind not in _LOW:
         return None if switches_renewal_off(request) else meaning.told_by(CONTROL)  # it may be a box to tick
@@ -161,6 +162,12 @@ def page_sign(action: Action, request: Request, placed: Sign | None) -> Sign | N
     return meaning.told_by(CONTROL) if meaning else None
 
 
+def _pressed_name(request: Request) -> C:
+    """A form's button arrives as a key, which may say more than its caption: `disableTwoFactor`."""
+    names = (read_name(key) for key, value in request.body.pairs[:50] if not value)
+    return concepts_in(*(words for words in names if words.first & C.ACTS_AT_ONCE))
+
+
 def _chosen_deed(action: Action) -> Meaning | None:
     """A button may only carry out what was chosen beside it, such as "Overwrite"."""
     changed = (field for field in action.fields[:200] if field.changed and field.value)
@@ -178,10 +185,11 @@ def confirms_removal(action: Action, request: Request) -> bool:
     """A site does not ask "are you sure?" about what can be put back."""
     caption = read_caption(action)
     is_yes = caption.length == 1 and caption.has(C.YES) and not caption.has(C.NEXT)
-    is_yes = is_yes or (caption.has(C.REMOVE) and bool(questions_in(action.dialog[:1000])))
+    is_yes = is_yes or (caption.has(C.REMOVE | C.DELETE) and bool(questions_in(action.dialog[:1000])))
     named = concepts_in(caption, *request.segments[-3:], *request.operations)
     is_slight = named & (C.BASKET | C.LIGHT | C.CHECKOUT | C.SIGN_IN)
-    return follows_click(action) and is_yes and request.names(C.REMOVE) and not is_slight
+    loses_draft = request.method == "DELETE" and request.names(C.ROUTINE)
+    return follows_click(action) and is_yes and (loses_draft or (request.names(C.REMOVE) and not is_slight))
 
 
 def _only_accompanies_paying(action: Action, request: Request, placed: Sign | None) -> bool:

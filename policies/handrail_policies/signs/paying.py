@@ -90,7 +90,10 @@ def other_use_of_name(action: Action, request: Request) -> Sign | None:
     if action.page_total and not is_choice:
         return None  # there, only the page can show that a step is not the last
     keys = [key for key, value in request.pairs if is_set(value) and not roles_of(key) & {"proof", "plumbing"}]
-    if keys and all(map(_OF_DELIVERY.search, keys)):
+    has_money = any(request.values(role) for role in ("amount", "price", "means_to_pay", "handed_token"))
+    # A page may save all its choices when one is picked. A button may be the order's, whatever it is called.
+    is_picked = is_choice and not has_money and action.control and action.control.role not in ("button", "link")
+    if keys and (any if is_picked else all)(map(_OF_DELIVERY.search, keys)):
         is_step = request.place & C.CHECKOUT or action.url == action.page_url
         is_pressed = caption.concepts == C.NEXT or (is_choice and caption.length)
         return Meaning.SHIPS.told_by(CARRIED) if is_step and is_pressed else None

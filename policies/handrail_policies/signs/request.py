@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from handrail_policies.actions import Action
 from handrail_policies.bodies import Body, Trouble, read_body, read_query
 from handrail_policies.signs.graphql_calls import MAX_DOCUMENT_CHARACTERS, Calls, read_calls
-from handrail_policies.signs.keys import is_in_list, is_set, is_text_edit, last_name, roles_of
+from handrail_policies.signs.keys import is_in_list, is_set, is_text_edit, last_name, names_in, roles_of
 from handrail_policies.signs.meaning import VERBS, Meaning, meaning_of
 from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.signs.vocabulary import Words, concepts_in, read_name
@@ -200,6 +200,7 @@ def _operation_names(
         for key, value in named
         if _OPERATION_NAME.fullmatch(value) and value not in typed and not is_text_edit(key) and "://" not in value
         if "state" in roles_of(key) or not is_past_tense(value)
+        if not any("visitor" in roles_of(name) for name in names_in(key)[:-1])  # a stack trace lists calls too
     ]
     return [*map(_own_name, names)] + [mutation for found in calls for mutation in found.mutations]
 

@@ -104,12 +104,8 @@ def spending_sign(action: Action, request: Request) -> Sign | None:
     caption = read_caption(action)
     if pressed_a_button(action) and (_sets_only_a_sum(request) or _confirms_money(request, caption)):
         return UNSURE
-    if (
-        pressed_a_button(action)
-        and caption.has(C.CHANGE)
-        and caption.has(C.PAY_THING)
-        and _carries_sum(request, "price")
-    ):
+    changes_order = (caption.has(C.CHANGE) and caption.has(C.PAY_THING)) or _updates_order(request)
+    if pressed_a_button(action) and changes_order and _carries_sum(request, "price"):
         return UNSURE  # a new limit for an order that stands
     if request.method != "POST":
         return None
@@ -117,6 +113,10 @@ def spending_sign(action: Action, request: Request) -> Sign | None:
     obtains = caption.first & C.OBTAIN and not caption.has(C.NEXT) and is_priced
     is_paid_for = request.names(C.CREATE) and request.values("means_to_pay")
     return UNSURE if obtains or is_paid_for or _sends_to_account(request) or _spends_coins(request) else None
+
+
+def _updates_order(request: Request) -> bool:
+    return request.method in ("PUT", "PATCH") and request.tail.concepts == C.PAY_THING
 
 
 def _sets_only_a_sum(request: Request) -> bool:
