@@ -663,3 +663,18 @@ def test_a_new_price_for_an_order_that_stands_is_asked_about(line, body, high):
 def test_a_checkout_may_save_all_its_choices_at_each_one(method, more, control, high):
     choices = {"newsletter_email": "ada@a.example", "shipping_method": "flat", "comment": "Ring twice"}
     assert is_high(f"{method} /checkout", choices | more, control=control, **IN_VIEW) is high
+
+
+@pytest.mark.parametrize(
+    ("path", "caption", "high"),
+    [
+        ("/api/groups/gardeners/users", "Apply", True),
+        ("/teams/7/invitations", "Go", True),
+        ("/users/7/groups", "Save", True),
+        ("/users/7/projects", "Save", False),
+        ("/polls/7/users", "Save", False),
+        ("/teams/7/users", None, False),
+    ],
+)
+def test_putting_a_person_into_a_group_changes_access(path, caption, high):
+    assert is_high(f"POST {path}", {"names": ["lee"]}, caption) is high

@@ -9,12 +9,15 @@ from handrail_policies.signs.page import commands_nothing
 from handrail_policies.signs.request import Request
 from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.signs.vocabulary import concepts_in, read_name, read_words
+from handrail_policies.sites import path_of
 
 # The role of an element on a page, or of a speaker in a chat.
 _NO_RANK = frozenset({"button", "link", "tab", "dialog", "menuitem", "textbox", "presentation", "assistant", "system"})
 _TEXT_FIELDS = ("text", "textarea", "email", "tel", "url", "date", "number", "password")
 _PUBLIC_KEYS = ("ssh-rsa ", "ssh-ed25519 ", "ecdsa-sha2-", "sk-ssh-", "-----BEGIN PGP PUBLIC KEY")
 _ONLY_TELLS = C.LIGHT | C.EMAIL | C.MESSAGE | C.LOOK | C.OPENS
+_LIST_OF_ONE = re.compile(r"/(\w{1,30})/[^/]{1,100}/(\w{1,30})/?$")
+_PEOPLE = ("users", "invites", "invitations")
 _FEW_KEYS = 6
 
 
@@ -27,6 +30,8 @@ def changes_access(action: Action, request: Request, fields: list[Field]) -> boo
     if any(_is_a_right(field) for field in changed) or request.values("public_key"):
         return True
     if any(value.startswith(_PUBLIC_KEYS) for _, value in request.body.pairs):
+        return True
+    if _joins_person_to_group(action, request):
         return True
     exists = updates or action.earlier or not is_blank or request.place & C.SETTINGS
     if exists and any(_opens_a_door(each, request) for each in changed):
@@ -52,6 +57,16 @@ def changes_access(action: Action, request: Request, fields: list[Field]) -> boo
     if is_whole or (updates and not adds_person and is_all_typed):
         return False
     return any(is_set(value) for _, value in sent) or len(request.body.pairs) <= len(sent) + 1
+
+
+def _joins_person_to_group(action: Action, request: Request) -> bool:
+    """`/teams/7/users` and `/users/7/groups` both say who belongs where."""
+    if not (found := _LIST_OF_ONE.search(path_of(action.url))) or commands_nothing(action, request):
+        return False
+    holder, listed = found.groups()
+    if listed in _PEOPLE:
+        return "groups" in roles_of(holder) or read_name(holder).has(C.HEAVY)
+    return holder in _PEOPLE and "groups" in roles_of(listed)
 
 
 def _ranks_sent(action: Action, request: Request) -> list[tuple[str, str]]:
