@@ -8,6 +8,7 @@ from handrail.browser.devtools.cdp import Cdp, CdpError, Json
 CLOSE_SECONDS = 20
 KEEP_SECONDS = 60  # opening the page takes far longer than using it, and a purchase needs it several times
 
+_PAGE = {"url": "chrome://net-internals/"}
 # The query goes down the same pipe as the command, so its answer shows that the command has been carried out.
 _COMMAND = """(async () => {
   const { sendWithPromise } = await import("chrome://resources/js/cr.js");
@@ -31,10 +32,10 @@ class Connections:
                     return
             self._drop(context)
             session = await self._open(context)
-            while not await self._run(script, session):  # it fails until the page has loaded
-                if self._cdp.closed.is_set():
-                    raise CdpError("The browser has closed.")
-                await asyncio.sleep(0.02)
+            if not await self._run(script, session):  # it can come before the page, whose arrival this waits for
+                await self._cdp.send("Page.navigate", _PAGE, session)
+                if not await self._run(script, session):
+                    raise CdpError("The page did not carry out the command.")
 
     async def _run(self, script: Json, session: str) -> bool:
         with contextlib.suppress(CdpError):
@@ -45,7 +46,7 @@ class Connections:
     async def _open(self, context: str) -> str:
         contexts = (await self._cdp.send("Target.getBrowserContexts"))["browserContextIds"]
         where = {"browserContextId": context} if context in contexts else {}
-        page = {"url": "chrome://net-internals/", "hidden": True, "background": True, **where}
+        page = {**_PAGE, "hidden": True, "background": True, **where}
         target = await self._cdp.send("Target.createTarget", page)
         session: str = (await self._cdp.send("Target.attachToTarget", {**target, "flatten": True}))["sessionId"]
         self._keep(context, target, session)
