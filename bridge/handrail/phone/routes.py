@@ -191,7 +191,9 @@ class Routes:
     async def _pass_on(self, request: Request) -> Response:
         inputs = _Inputs.model_validate_json(await request.body()).inputs
         remote = self._service.remote(question_id := request.path_params["id"])
-        return Response(status_code=204 if remote and await remote.pass_on(question_id, inputs) else 404)
+        if remote and await remote.pass_on(question_id, inputs):
+            return Response(status_code=204)
+        return Response(status_code=502 if self._service.remote(question_id) else 404)
 
 
 def _language(request: Request) -> str:

@@ -5,6 +5,7 @@ import json
 import pytest
 from playwright.sync_api import Error
 
+from handrail.browser.watch.remote import Remote
 from handrail.protocol.events import Ending, QuestionEnded, QuestionKind
 from handrail_lab import demo_agent
 from handrail_lab.shop import Address
@@ -210,6 +211,25 @@ def test_a_password_typed_on_the_phone_can_be_kept_from_there(rig, site, page, h
     [item] = rig.until(lambda: rig.call(rig.service.wallet.read), "the item")
     rig.service.wallet.remove(item.name)
     assert item.real == "quince jelly"
+
+
+@pytest.mark.parametrize("ends", [False, True])
+def test_a_key_that_is_not_passed_on_is_a_failure_unless_its_question_has_ended(rig, page, handset, monkeypatch, ends):
+    async def fail(*_):
+        if ends:
+            rig.core.pauses.resume(task.grant.id)
+        return False
+
+    monkeypatch.setattr(Remote, "pass_on", fail)
+    [task] = rig.core.tasks.running()
+    rig.call(lambda: rig.core.pauses.hand_over(task, Wording.verbatim("Sign in"), Wording.verbatim("Please")))
+    with handset.expect_response("**/tab") as reply:
+        button(handset, "Next field").tap()
+    assert reply.value.status == (404 if ends else 502)
+    if not ends:
+        handset.get_by_text("That did not reach the tab.").wait_for()
+        button(handset, "Resume").tap()
+    rig.ending(rig.question())
 
 
 def test_an_approvals_tab_cannot_be_seen_or_worked(rig, handset, ask):

@@ -195,7 +195,7 @@ export class LiveTab {
       if (reply?.ok) continue;
       this.#unsent = [];
       // The input that passes a check also ends its question, which is no failure.
-      setTimeout(() => this.element.isConnected && notice(words.notPassed), 1000);
+      if (reply?.status !== 404 && this.element.isConnected) notice(words.notPassed);
     }
     this.#isSending = false;
   }
