@@ -20,7 +20,7 @@ from handrail.supervisor.undoing import CannotUndo, Payload, UndoResult
 from handrail.undo.entries import Entries
 from handrail.undo.forms import Click
 from handrail.undo.survey import Button, Survey, View, survey
-from handrail_policies.actions import NEVER_SENT, State
+from handrail_policies.actions import NEVER_SENT, Kind, State
 from handrail_policies.outcomes import Finding
 from handrail_policies.sites import host_of
 from handrail_policies.wording import Wording
@@ -60,6 +60,7 @@ class Visit:
     is_sending: bool = False  # what the tab sends meanwhile is the undo itself
     is_signed_out: bool = False
     sent: tuple[Sent, ...] = ()
+    payments: set[str] = field(default_factory=set)  # those of its actions that the page made as well
 
     async def look(self, clicks: Sequence[Click], expected: Callable[[View], object], about: str = "") -> Survey:
         return await self.tab.watch(lambda: survey(self.tab.page, clicks, about), lambda seen: expected(seen.view))
@@ -83,9 +84,9 @@ class Visit:
             raise CannotUndo(_NOT_SENT.format(why=sent[0].finding.reason))
 
     def undone(self, message: Wording) -> UndoResult:
-        """Reading back is evidence for the undo's own request too."""
-        for each in self.sent:
-            self.tab.outcomes.found(each.action_id, Finding(State.CONFIRMED, message))
+        """Reading back is evidence for the undo's own request too, but shows no purchase."""
+        for action_id in {each.action_id for each in self.sent} - self.payments:
+            self.tab.outcomes.found(action_id, Finding(State.CONFIRMED, message))
         return UndoResult("undone", message)
 
     def not_undone(self) -> UndoResult:
@@ -154,6 +155,8 @@ class Visits:
         """Written before it leaves, so that even after a crash an undo is never sent twice."""
         action_id = pending.proposal.undo_of or ""
         visit = self.under_way.get(action_id)
+        if visit and pending.judged.kind is Kind.PAYMENT:
+            visit.payments.add(pending.id)
         if visit and visit.is_sending and not visit.pressed and not pending.background:
             self.entries.amend(action_id, pressed=True)
             visit.pressed = True

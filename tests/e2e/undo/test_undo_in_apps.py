@@ -1,10 +1,12 @@
 """Pages that scripts draw. Each keeps its data in the browser, and tells the site of every change."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from handrail.protocol.records import UndoKind
+from handrail_policies.actions import State
 from tests.e2e.undo.test_undo import entries, undo
 
 
@@ -209,3 +211,24 @@ def test_a_drawn_switch_that_saves_itself_is_put_back(rig, site, page):
     saved(page)
     undo_only(rig)
     assert [each["news"] for each in sent(site, "/prefs/2")] == [False, True]
+
+
+def test_reading_back_confirms_no_payment_that_the_undo_set_off(rig, site, page):
+    script = """const field = document.querySelector("input");
+    field.value = kept.title ?? "Peas";
+    document.querySelector("button").onclick = async () => {
+      if (field.value === "Peas") await fetch("%s", {method: "POST", body: "amount=41.50&payee=Kim"});
+      save({title: field.value});
+    };"""
+    fee = site.page("")
+    markup = "<label>Title <input></label><button>Save</button>"
+    page.goto(site.url + site.page(app("/beds/9", markup, script % fee)))
+    page.get_by_label("Title").fill("Beans")
+    page.click("button")
+    saved(page)
+    [entry] = entries(rig)
+    with ThreadPoolExecutor() as pool:
+        undoing = pool.submit(undo, rig, entry)
+        rig.approve(question := rig.question())
+        assert undoing.result().status == "undone"
+    assert rig.journal.step(question.id).action.state is State.UNCERTAIN
