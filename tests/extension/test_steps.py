@@ -195,6 +195,15 @@ def test_controls_go_by_their_accessible_names(browser):
     ]
 
 
+@pytest.mark.parametrize("add_on", ["+1", "en", "€"])
+def test_a_field_goes_by_the_caption_before_its_add_on(browser, add_on):
+    tab = browser.open(f"<div><div>Phone</div><div><span>{add_on}</span><input></div></div><button>Save</button>")
+    tab.js("document.querySelector('input').focus()")
+    tab.send("Input.insertText", text="555")
+    tab.js("document.querySelector('button').click()")
+    assert tab.steps()[0].field.label == "Phone"
+
+
 @pytest.mark.parametrize("mode", ["open", "closed"])
 def test_steps_inside_shadow_dom_are_seen(browser, mode):
     tab = browser.open("<div id=host>Pay</div>")

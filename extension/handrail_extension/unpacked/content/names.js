@@ -19,6 +19,8 @@ const ROLES_OF_INPUTS = {
 };
 /** @type {Record<string, string>} */
 const DEFAULT_CAPTIONS = { submit: "Submit", reset: "Reset" };
+// What stands between a field and its caption: a dialling code, a currency's sign, a language's tag.
+const ADD_ON = /^(?:\P{L}+|[a-z]{2})$/u;
 
 /**
  * The control that a click on `target` uses.
@@ -142,7 +144,7 @@ function nearbyName(field) {
       if (isElement(node) && node.matches("script, style, [type=hidden]")) continue;
       if (isElement(node) && (node.matches(`${FIELDS}, button, h1, h2`) || node.querySelector(FIELDS))) return "";
       const text = node.nodeType === Node.COMMENT_NODE ? "" : tidy(node.textContent);
-      if (text) return text.length <= 60 ? text : "";
+      if (text && !ADD_ON.test(text)) return text.length <= 60 ? text : "";
     }
   }
   return "";
