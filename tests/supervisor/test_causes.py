@@ -76,7 +76,10 @@ def test_a_grave_write_is_never_sent_unasked_and_nothing_is_sent_after_stop(worl
         move = chance.choice(["grave", "harmless", "type", "poll", "poll", "send", "wait", "move on", "stop"])
         if move == "grave" and not owed:
             tab.press(*chance.choice(GRAVE))
-            owed, has_moved = [(chance.choice(["/x", "/y", "/app"]), chance.choice([[turn], {"k": f"v{turn}"}]))], False
+            owed, has_moved = (
+                [(chance.choice(["/x", "/checkout", "/app"]), chance.choice([[turn], {"k": f"v{turn}"}]))],
+                False,
+            )
         elif move == "harmless":
             tab.press(chance.choice(HARMLESS), chance.choice(["", TOTAL]))
         elif move == "type":
@@ -204,3 +207,29 @@ def test_a_press_that_only_opened_a_checkout_is_not_blamed_for_a_providers_own_t
     assert tab.write("/create-checkout-session", {}).went
     cause, _ = blame(Action("POST", url, body=b"k=1", resource_type="xhr"), None, tab.acts.earlier(loads=-1), "")
     assert (cause is not None) is is_blamed
+
+
+@pytest.mark.parametrize("path", ["/checkout", "/checkout/payment", "/trips/create"])
+@pytest.mark.parametrize("then", [*HARMLESS, Control("button", "Search"), Control("button", "Update")])
+def test_a_later_press_does_not_explain_a_late_order_away(tab, path, then):
+    tab.press(Control("button", "Pay now"), TOTAL)
+    tab.press(then, TOTAL)
+    assert not tab.write(path, {"option": "card"}).went
+
+
+def test_what_a_page_sends_by_itself_explains_only_writes_with_the_same_keys(tab):
+    def call(service, data):
+        return tab.write("/rpc", {"type": "call_service", "service": service, "data": data}).clearance.judgement
+
+    call("write", {"text": "Loaded"})
+    tab.press(Control("button", "Open"))
+    assert call("open", {"door": "front"}).risk is Risk.MEDIUM
+
+
+@pytest.mark.parametrize(("between", "went"), [([], False), ([Control("checkbox", "Compact")], True)])
+def test_closing_a_toast_on_the_next_page_does_not_explain_the_deletion_away(between, went):
+    acts, write = Acts(), Action("POST", f"{SHOP}/files/7/trash", resource_type="fetch")
+    acts.note(Act("first", Control("button", "Delete for good"), Scene(page_url=PAGE), 0, 1))
+    for step, control in enumerate([*between, Control("button", "Close")]):
+        acts.note(Act(str(step), control, Scene(page_url=f"{SHOP}/files"), 0, 1))
+    assert (judge(blame(write, acts.latest(1), acts.earlier(1), PAGE)[1]).risk is not Risk.HIGH) is went

@@ -11,6 +11,7 @@ from handrail_policies.risk import judge
 from handrail_policies.subjects import is_heartbeat
 
 ENOUGH = 3  # times with no act, after which a shape is the site's chatter
+MOST_SHAPES = 50  # of one sort
 MOST_KEPT = 2000  # of each thing; the oldest go first
 
 K = TypeVar("K")
@@ -30,7 +31,7 @@ class _Sighting:
 
     click: str
     records: int
-    by_itself: bool
+    by_itself: tuple[int | None, ...]  # the shapes in which this sort has come with no act, since it was last high
     turn: Turn
     touches: int
     predates_person: bool  # the page sent the like before the person did anything
@@ -50,7 +51,7 @@ class Habits:
         blamed, last = self._blamed.get(proposal.click, {}), self._last(proposal)
         # Once an act's own write has gone, the page tidies up. What it sends elsewhere must speak for itself.
         has_its_own = bool(blamed) and sort_of(action) not in blamed
-        came_before = last is not None and last.by_itself
+        came_before = last is not None and shape in last.by_itself
         if (has_its_own and any(blamed.values())) or (came_before and (has_its_own or not history.after_grave)):
             action = replace(action, spent=True)
         known = self._shapes.get(shape, _Shape())
@@ -93,10 +94,13 @@ class Habits:
         only_moved = action.control is not None and action.control.role in ("link", "tab")
         no_act = action.control is None or action.spent or action.chatter or facts.recurs or only_moved
         by_itself = no_act and not (is_high or history.after_grave or facts.by_person)
+        shapes = last.by_itself if last and not is_high else ()
+        if by_itself and shape_of(action) not in shapes:
+            shapes = (*shapes[1 - MOST_SHAPES :], shape_of(action))
         sighting = _Sighting(
             proposal.click,
             records_of(action),
-            by_itself or (last is not None and last.by_itself and not is_high),
+            shapes,
             facts.turn,
             history.touches,
             last.predates_person if last else not history.touches,

@@ -29,6 +29,7 @@ class Act:
     loads: int  # which of the tab's documents it was in
     declared: Declared = field(default_factory=Declared)
     tab_url: str = ""
+    follows: str = ""  # the step of the act before it
     in_frames: tuple[Filled, ...] = ()  # what was typed into its page's frames of other origins, such as a provider's
     led_here: "Act | None" = None  # it opened this act's dialog, or sent the form that this act's page previews
     pressed_in: Scene | None = None  # where its control stood, if the press went on to send a form
@@ -100,6 +101,7 @@ class Acts:
     def note(self, act: Act, *, continues: bool = False) -> None:
         """With `continues`, it is more of the last one: the click that a script made, or the form that a click sent."""
         last, self._last = self._last, act
+        act.follows = (last.follows if continues else last.step_id) if last else ""
         if last and continues:
             act.declared = last.declared if last.declared != Declared() else act.declared
             act.asked, act.done = last.asked, last.done
@@ -151,12 +153,20 @@ def blame(action: Action, latest: Act | None, earlier: list[Act], referrer: str)
     earlier = [act for act in earlier if not act.left or (not act.asked and _may_be_from(act, action, referrer))]
     # A provider's page talks to it from the start, and says so when it charges.
     earlier = [act for act in earlier if not (act.previewed and is_payment_provider(action.url))]
-    if not earlier or is_explained(own, judge(own)):
-        return latest, own
+    if earlier and is_explained(own, judged := judge(own)):
+        earlier = [act for act in earlier if latest and _may_be_owed(act, latest, own, judged)]
     for act in earlier:
         if not carries_any(action, act.typed_since) and judge(blamed := act.beside(action)).risk is Risk.HIGH:
             return act, blamed
     return latest, own
+
+
+def _may_be_owed(act: Act, latest: Act, own: Action, judged: Judgement) -> bool:
+    """A write that fits the latest act may yet be an earlier one's, which a script sends only now."""
+    if own.resource_type == "document" or judged.risk is Risk.HIGH or act.asked or act.used or act.previewed:
+        return False
+    # Almost any write fits "Close" or "Save", and a toast outlasts its page.
+    return act.scene.page_url == own.page_url or (judged.kind is Kind.EDIT and latest.follows == act.step_id)
 
 
 def _may_be_from(act: Act, action: Action, referrer: str) -> bool:
