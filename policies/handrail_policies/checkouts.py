@@ -64,7 +64,14 @@ def does_something_else(action: Action) -> bool:
     if caption.has(C.PAY_THING | C.PAYMENT_METHOD):
         return False
     is_plain = meaning_of(caption) in (Meaning.READS, Meaning.SIGNS_IN, Meaning.PREVIEWS) and not caption.unknown
-    return is_plain or caption.has(C.SHIPPING | C.BASKET)
+    return is_plain or caption.has(C.SHIPPING | C.BASKET) or _refreshes_section(action, caption)
+
+
+def _refreshes_section(action: Action, caption: Words) -> bool:
+    """After an edit, a checkout on one page posts each of its sections to an address of that section's own."""
+    only_edits = caption.length and not caption.unknown and not caption.concepts & ~(C.CHANGE | C.SAVE | C.REMOVE)
+    is_section = read_request(action).place & C.CHECKOUT and path_of(action.url) != path_of(action.page_url)
+    return bool(only_edits and is_section) and action.resource_type != "document" and not action.dialog
 
 
 def has_further_step(action: Action) -> bool:

@@ -269,6 +269,8 @@ def _stands_without_click(placed: Sign, request: Request, *, named: bool) -> boo
         return named and request.method in ("POST", "SEND") and bool(request.values("message_text"))
     if placed.kind is Kind.EDIT:
         return request.method == "DELETE" or request.tail.has(Concept.ACCOUNT)
+    if placed.kind is Kind.SIGN_IN and request.method == "SEND":  # a socket shows its token on every page
+        return any(request.values(role) for role in ("password", "identity", "sign_in_code"))
     return True
 
 

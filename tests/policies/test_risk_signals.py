@@ -678,3 +678,37 @@ def test_a_checkout_may_save_all_its_choices_at_each_one(method, more, control, 
 )
 def test_putting_a_person_into_a_group_changes_access(path, caption, high):
     assert is_high(f"POST {path}", {"names": ["lee"]}, caption) is high
+
+
+@pytest.mark.parametrize(
+    ("line", "caption", "kind", "high"),
+    [
+        ("POST /ajax/checkout_payment", "Update", "xhr", False),
+        ("POST /ajax/checkout_payment", "Save changes", "xhr", False),
+        ("POST /ajax/checkout_payment", "Remove", "xhr", False),
+        ("POST /ajax/checkout_payment", "Confirm", "xhr", True),
+        ("POST /ajax/checkout_payment", "Save and finish", "xhr", True),
+        ("POST /ajax/checkout_payment", "Save", "document", True),
+        ("POST /ajax/checkout_pay", "Update", "xhr", True),
+        ("POST /checkout", "Save", "xhr", True),
+        ("POST /payments", "Save", "xhr", True),
+    ],
+)
+def test_a_checkout_refreshes_its_payment_section_after_an_edit(line, caption, kind, high):
+    assert is_high(line, "option_id=cod", caption, resource_type=kind, **IN_VIEW) is high
+
+
+@pytest.mark.parametrize(("kind", "high"), [("select", False), ("submit", True)])
+def test_a_lists_name_is_no_command(kind, high):
+    assert is_high("POST /flat/notes", "payer=1", "Save", fields=(Field("payer", type=kind, value="1"),)) is high
+
+
+@pytest.mark.parametrize(("label", "high"), [("Active", True), ("Compact", False)])
+def test_a_switch_with_no_name_is_known_by_its_label(label, high):
+    fields = (Field(id="switch", label=label, type="checkbox", value="", initial="on"),)
+    assert is_high("PATCH /users/7", {"name": "Kim", "flag": False}, "Update", fields=fields) is high
+
+
+@pytest.mark.parametrize(("more", "kind"), [({}, Kind.BACKGROUND), ({"password": "pine-cone-7"}, Kind.SIGN_IN)])
+def test_a_socket_that_asks_who_is_signed_in_signs_nobody_in(more, kind):
+    assert judge(act("SEND wss://shop.example/ws", {"type": "auth/current_user"} | more)).kind is kind

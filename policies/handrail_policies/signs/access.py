@@ -92,7 +92,7 @@ def _opens_a_door(field: Field, request: Request) -> bool:
     near = concepts_in(*request.segments[-2:], *request.operations)
     if field.type in _TEXT_FIELDS or request.tail.has(C.CREATE) or request.place & (C.CHECKOUT | C.BASKET):
         return False
-    if "standing" in roles_of(name) and near & (C.ACCOUNT | C.HEAVY | C.SETTINGS):
+    if "standing" in roles_of(name) | roles_of(field.label[:100]) and near & (C.ACCOUNT | C.HEAVY | C.SETTINGS):
         return True
     if "changed_access" in roles_of(name):
         return not read_name(last_name(name)).has(C.LIGHT | C.EMAIL | C.MESSAGE)

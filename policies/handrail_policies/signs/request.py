@@ -220,13 +220,14 @@ def _flags(action: Action, pairs: list[tuple[str, str]]) -> tuple[Words, ...]:
     """A submit button's name arrives as a key, often with no value."""
     is_form = not read_body(action).data.lstrip().startswith((b"{", b"["))
     unpressed = {field.name for field in action.fields if field.type not in ("submit", "button", "image")}
+    entries = {field.name for field in action.fields if field.type == "select"}
     names = {
         re.sub(r"^\w+-\d+-", "", last_name(key))
         for key, value in pairs
         if (is_set(value) or (is_form and not value and key not in unpressed))
         and len(value) < 80
         and not is_text_edit(key)
-        if not is_in_list(key) and "side" not in roles_of(key)
+        if not is_in_list(key) and "side" not in roles_of(key) and key not in entries
     }
     if is_form:  # `delete[row]` has its verb first
         tables = {key.partition("[")[0] for key, value in pairs if "[" in key and is_set(value)}
