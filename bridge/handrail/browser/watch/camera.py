@@ -18,6 +18,7 @@ from handrail_policies.redaction import Redactor
 SETTLE_SECONDS = 0.1
 LULL_SECONDS = 0.2  # with no step in any tab, before a picture that can wait
 LULL_TRIES = 5
+QUICK_SECONDS = 0.15  # for one picture
 REST_SECONDS = 0.4
 REST_FACTOR = 8  # times what the last picture took, so that a large page keeps most of its time
 SETTLE_FACTOR = 2  # likewise, so that it can first answer the step
@@ -77,8 +78,8 @@ class Camera:
         self._wanted_of(tab).last = _Wanted(task_id, step_id, outlined, tab.loads)
 
     def hurry(self, tab: Tab) -> None:
-        """Its page is about to go, and an action will need its picture."""
-        if self.last(tab) is None:
+        """An action needs its picture, while the site answers. A page that is slow to picture answers first."""
+        if self.last(tab) is None and self._took.get(tab, 0) < QUICK_SECONDS:
             self._wanted_of(tab).hurry.set()
 
     def illustrate_page(self, tab: Tab, task_id: str, step_id: str) -> None:
@@ -89,7 +90,7 @@ class Camera:
         """With the page that it was sent from, as last seen."""
         if loads == tab.loads and self._picture_of(tab, loads) is None:
             self._owe(tab, _Wanted(task_id, step_id, False, loads))
-            self._wanted[tab].hurry.set()  # while the site answers
+            self.hurry(tab)
         else:
             self._give(tab, _Wanted(task_id, step_id, False, loads), None)
 
