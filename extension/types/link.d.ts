@@ -65,6 +65,11 @@ interface Group {
   title: string;
 }
 
+interface Held {
+  kind: "held";
+  changed: Array<[number, number, number, number]>;
+}
+
 interface Hello {
   type: "hello";
   version: number;
@@ -164,7 +169,7 @@ interface Reading {
 interface Reply {
   type: "reply";
   id: number;
-  result: Done | Reading | Layout | Shown | Aim | null;
+  result: Done | Reading | Layout | Held | Shown | Aim | null;
 }
 
 interface StepReport {

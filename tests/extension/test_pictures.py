@@ -145,6 +145,20 @@ def test_page_that_changes_during_the_capture_gives_no_picture(browser, redactor
     assert tab.picture(redactor) is None
 
 
+def test_text_that_changes_in_its_place_is_painted_over_and_the_rest_is_kept(browser, redactor, monkeypatch):
+    tab = browser.open(f"{STYLE}<p>Finished</p><p id=ticker>Soon</p>")
+    assert "Soon" in ocr(steady_picture(tab, redactor))
+    layout = browser.link.layout
+
+    async def change_after_layout(*arguments):
+        taken = await layout(*arguments)
+        await browser.cdp.send("Runtime.evaluate", {"expression": f"ticker.textContent = '{SECRET}'"}, tab.session)
+        return taken
+
+    monkeypatch.setattr(browser.link, "layout", change_after_layout)
+    assert ocr(tab.picture(redactor)).split() == ["Finished"]
+
+
 def test_screenshot_of_another_shape_than_the_layout_gives_no_picture(browser, redactor):
     tab, other = browser.open("Text"), browser.blank_tab()
     other.send("Emulation.setDeviceMetricsOverride", width=300, height=800, deviceScaleFactor=1, mobile=False)

@@ -184,6 +184,13 @@ class Layout(Message):
     heading: str = ""  # the title and the main headings, in view or not
 
 
+class Held(Message):
+    """A layout has held, apart from text that changed within its line."""
+
+    kind: Literal["held"] = "held"
+    changed: tuple[Box, ...] = ()
+
+
 class Shown(Message):
     """The page, for an act that uses no control."""
 
@@ -292,7 +299,7 @@ class Call(Message):
     mark: str = ""
 
 
-Result = Annotated[Done | Reading | Layout | Shown | Aim, Field(discriminator="kind")]
+Result = Annotated[Done | Reading | Layout | Held | Shown | Aim, Field(discriminator="kind")]
 
 
 class Reply(Message):

@@ -22,6 +22,7 @@ from handrail.protocol.link import (
     Called,
     Carried,
     Filled,
+    Held,
     Layout,
     Overview,
     Press,
@@ -149,9 +150,10 @@ class Link:
         result = await self._call(tab, "layout")
         return result if isinstance(result, Layout) else None
 
-    async def verify(self, tab: str, layout: Layout) -> bool:
-        """Whether the tab has looked the same ever since `layout` was taken."""
-        return await self._call(tab, "verify", layout.mark) is not None
+    async def verify(self, tab: str, layout: Layout) -> Held | None:
+        """None unless everything has stayed in its place ever since `layout` was taken."""
+        result = await self._call(tab, "verify", layout.mark)
+        return result if isinstance(result, Held) else None
 
     async def aim(self, tab: str, wanted: Wanted) -> Aim | None:
         result = await self._call(tab, "aim", wanted.model_dump_json())

@@ -48,9 +48,10 @@ async def take_picture(
     except (CdpError, TimeoutError):
         shot = None
     # Verifying also brings the banner back.
-    if not await link.verify(tab, layout) or shot is None or not link.is_recording(tab):
+    if not (held := await link.verify(tab, layout)) or shot is None or not link.is_recording(tab):
         return None
     on_captured()
+    layout = layout.model_copy(update={"covered": (*layout.covered, *held.changed)})
     return await asyncio.to_thread(_paint, shot["data"], layout, redactor)
 
 

@@ -2,7 +2,7 @@
 
 /** Takes layouts, and says later whether each has held. */
 class Layouts {
-  /** @type {Map<string, {signature: string, hasFlickered: () => boolean, stop: () => void, showBanner: () => void}>} */
+  /** @type {Map<string, {signature: Signature, hasFlickered: () => boolean, stop: () => void, showBanner: () => void}>} */
   #taken = new Map();
 
   /**
@@ -43,12 +43,16 @@ class Layouts {
     };
   }
 
-  /** @param {string} mark */
-  hasHeld(mark) {
+  /**
+   * @param {string} mark
+   * @returns {Held | null}
+   */
+  verify(mark) {
     const taken = this.#taken.get(mark);
-    const held = !!taken && isSteady() && !taken.hasFlickered() && taken.signature === new Survey().signature();
+    const changed =
+      taken && isSteady() && !taken.hasFlickered() && changesOf(taken.signature, new Survey().signature());
     this.#forget(mark);
-    return held;
+    return changed ? { kind: "held", changed } : null;
   }
 
   /** A picture that the app has given up would keep the banner hidden. */
@@ -62,6 +66,25 @@ class Layouts {
     this.#taken.get(mark)?.showBanner();
     this.#taken.delete(mark);
   }
+}
+
+/**
+ * Where text has changed within its line, as a ticker's does. Null if anything else has.
+ * @param {Signature} before
+ * @param {Signature} after
+ */
+function changesOf(before, after) {
+  if (before.rest !== after.rest) return null;
+  /** @type {Box[]} */
+  const changed = [];
+  for (const [at, { text, box }] of before.texts.entries()) {
+    const [[x, y, width, height], [nowX, nowY, nowWidth, nowHeight]] = [box, after.texts[at].box];
+    if (y !== nowY || height !== nowHeight || nowX >= x + width || x >= nowX + nowWidth) return null;
+    if (text === after.texts[at].text && x === nowX && width === nowWidth) continue;
+    const left = Math.min(x, nowX);
+    changed.push([left, y, Math.max(x + width, nowX + nowWidth) - left, height]);
+  }
+  return changed;
 }
 
 /**

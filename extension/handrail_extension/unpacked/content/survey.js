@@ -13,6 +13,7 @@ const NOT_PLAIN_TEXT = [...EMBEDDED, "input", "select", "textarea", "slot", "[co
 /**
  * @typedef {{x: number, y: number, window: Window}} Place where a document's corner is in the view
  * @typedef {{node: Text, from: number, to: number, box: Box, place: Place, block: Element}} Run
+ * @typedef {{texts: {text: string, box: Box}[], rest: string}} Signature all that is legible, and where
  */
 
 /** One walk over what is drawn. */
@@ -37,14 +38,13 @@ class Survey {
     this.#walk(document.documentElement, { x: -this.view.x, y: -this.view.y, window }, document.documentElement);
   }
 
-  /** Equal for two surveys only if everything legible is the same, and in the same place. */
+  /** @returns {Signature} */
   signature() {
-    return JSON.stringify([
-      this.view,
-      this.covered,
-      this.runs.map(({ node, from, to, box }) => [node.data.slice(from, to), box]),
-      this.fields.map(({ field, box }) => [valueOfField(field), field.getAttribute("placeholder"), box]),
-    ]);
+    const fields = this.fields.map(({ field, box }) => [valueOfField(field), field.getAttribute("placeholder"), box]);
+    return {
+      texts: this.runs.map(({ node, from, to, box }) => ({ text: node.data.slice(from, to), box })),
+      rest: JSON.stringify([this.view, this.covered, fields, this.runs.length]),
+    };
   }
 
   /** The pictures in view that have the shape of a QR code. */

@@ -129,7 +129,7 @@ class Watcher {
    */
   answer(what, mark) {
     if (what === "layout") return this.#isPaused ? null : this.#layouts.take(this.#recorder.lastControl);
-    if (what === "verify") return !this.#isPaused && this.#layouts.hasHeld(mark) ? { kind: "done" } : null;
+    if (what === "verify") return this.#isPaused ? null : this.#layouts.verify(mark);
     if (what === "release") {
       const [type, ...ids] = mark.split(" ");
       window.dispatchEvent(new CustomEvent(type, { detail: ids.join(" ") }));
