@@ -204,6 +204,12 @@ def test_a_field_goes_by_the_caption_before_its_add_on(browser, add_on):
     assert tab.steps()[0].field.label == "Phone"
 
 
+def test_a_box_may_go_by_a_bare_price(browser):
+    tab = browser.open("<p><input type=checkbox> €9.99</p>")
+    tab.js("document.querySelector('input').click()")
+    assert tab.steps()[0].control.label == "€9.99"
+
+
 @pytest.mark.parametrize("mode", ["open", "closed"])
 def test_steps_inside_shadow_dom_are_seen(browser, mode):
     tab = browser.open("<div id=host>Pay</div>")

@@ -144,7 +144,7 @@ function nearbyName(field) {
       if (isElement(node) && node.matches("script, style, [type=hidden]")) continue;
       if (isElement(node) && (node.matches(`${FIELDS}, button, h1, h2`) || node.querySelector(FIELDS))) return "";
       const text = node.nodeType === Node.COMMENT_NODE ? "" : tidy(node.textContent);
-      if (text && !ADD_ON.test(text)) return text.length <= 60 ? text : "";
+      if (text && (side === "nextSibling" || !ADD_ON.test(text))) return text.length <= 60 ? text : "";
     }
   }
   return "";
