@@ -58,7 +58,7 @@ class Bulk:
         batch.members[pending.id] = pending
         batch.is_grave |= pending.judgement.risk is Risk.HIGH
         seen = 0
-        while seen < batch.count and batch.question is None and not _saves_typing(pending):
+        while seen < batch.count and batch.question is None and not _saves_typing(pending, batch):
             seen = batch.count
             await asyncio.sleep(GATHER_SECONDS)
         if batch.count >= BATCH_SIZE:
@@ -89,10 +89,11 @@ class Bulk:
         return self._batches.setdefault(key, Batch(self._clock()))
 
 
-def _saves_typing(pending: Pending) -> bool:
+def _saves_typing(pending: Pending, batch: Batch) -> bool:
     """Then it is about one thing, and no others are to come."""
     typed = (each.value for each in pending.action.fields if each.changed and each.type in ("text", "textarea"))
-    return pending.proposal.is_typing or (pending.holds[0].came_alone and carries_any(pending.action, typed))
+    is_alone = batch.count == 1 and pending.holds[0].came_alone
+    return pending.proposal.is_typing or (is_alone and carries_any(pending.action, typed))
 
 
 def _names(pending: Pending) -> set[str]:
