@@ -53,7 +53,11 @@ interface FrameEvent {
 
 /** `missed` answers `settle` when a press came before the recorder. */
 type FrameResult = Reply["result"] | { kind: "missed" };
-type FromFrame = FrameEvent | { type: "sight"; sight: Sight } | { type: "reply"; id: number; result: FrameResult };
+type FromFrame =
+  | FrameEvent
+  | { type: "sight"; sight: Sight }
+  | { type: "press"; isUnreported: boolean }
+  | { type: "reply"; id: number; result: FrameResult };
 type ToFrame =
   { type: "state"; state: TabState | null } | { type: "check_press"; isChecked: boolean } | Ack | Omit<Call, "tab">;
 

@@ -4,6 +4,11 @@ from urllib.parse import quote
 
 BODY = "new URLSearchParams({amount: '41.50', currency: 'EUR'})"
 FIELDS = "<input type=hidden name=amount value=41.50><input type=hidden name=currency value=EUR>"
+SYNC = """<script>const send = (to) => {
+    const request = new XMLHttpRequest();
+    request.open('POST', to, false);
+    request.send('{"id": 3}');
+}</script>"""
 
 
 def form(to, attributes="", fields=FIELDS, label="Pay now"):

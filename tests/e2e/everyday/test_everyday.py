@@ -6,6 +6,7 @@ import zipfile
 
 import pytest
 from click.testing import CliRunner
+from playwright.sync_api import TimeoutError as PageTimeout
 
 from handrail.protocol.events import QuestionAsked, QuestionKind, Trouble
 from handrail.protocol.records import GrantKind, StepKind
@@ -17,7 +18,7 @@ from tests.support.everyday import EverydayBrowser
 from tests.support.rig import until
 from tests.support.served import Served
 from tests.support.site import free_port
-from tests.support.ways_out import WAYS_OUT, button, form, post, press
+from tests.support.ways_out import SYNC, WAYS_OUT, button, form, post, press
 
 BADGES = "chrome.tabs.query({}).then(tabs => Promise.all(tabs.map(tab => chrome.action.getBadgeText({tabId: tab.id}))))"
 BLOCKED = ("shared worker", "service worker")
@@ -92,6 +93,17 @@ def test_a_beacon_of_a_page_that_has_gone_is_held(rig, site, browser, to):
     press(browser.supervised_page(site.url + site.page(WAYS_OUT["beacon on unload"](site, to))))
     rig.deny(question := rig.question())
     assert (rig.outcome(question.id).state, site.received(to)) == (State.REFUSED, [])
+
+
+def test_a_synchronous_request_is_blamed_on_its_click_and_asks_if_it_interrupts_one(rig, site, browser):
+    html = """<button id=a onclick="send('/m7')">Save</button><button id=b onmousedown="send('/m8')">Delete</button>"""
+    page = browser.supervised_page(site.url + site.page(SYNC + html))
+    page.click("#a", timeout=10_000)
+    assert (len(site.received("/m7")), rig.of(QuestionAsked)) == (1, [])
+    with pytest.raises(PageTimeout):  # the page waits in its handler for the person
+        page.click("#b", timeout=1000)
+    rig.deny(rig.question())
+    assert site.received("/m8") == []
 
 
 def test_a_socket_message_waits(rig, site, browser):

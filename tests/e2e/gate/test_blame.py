@@ -5,6 +5,7 @@ import pytest
 from handrail.protocol.events import QuestionAsked, QuestionKind
 from handrail.protocol.records import StepKind
 from handrail_policies.actions import Kind
+from tests.support.ways_out import SYNC
 
 POST = "(to, body) => fetch(to, {method: 'POST', body: JSON.stringify(body)})"
 
@@ -121,13 +122,6 @@ def test_a_record_that_no_form_shows_is_judged_by_how_the_page_read_it(rig, site
     page.click("#b")
     rig.deny(rig.question())
     assert [b"light" in each.body for each in site.received(record) if each.method == "PUT"] == [True]
-
-
-SYNC = """<script>const send = (to) => {
-    const request = new XMLHttpRequest();
-    request.open('POST', to, false);
-    request.send('{"id": 3}');
-}</script>"""
 
 
 def test_a_synchronous_request_is_blamed_on_its_click_without_waiting_for_the_page_that_it_blocks(rig, site, page):

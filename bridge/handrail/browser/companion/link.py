@@ -125,7 +125,7 @@ class Link:
         return await self._call(tab, "settle") is not None
 
     async def settle_blocked(self, tab: str) -> bool:
-        """The same for a page that cannot answer, and so only of what it has reported already."""
+        """The same for a page that cannot answer, and so only of what it has reported. False in mid-press."""
         return await self._call(tab, "settle", "blocked") is not None
 
     async def release(self, tab: str, ids: str) -> None:

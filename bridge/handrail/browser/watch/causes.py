@@ -206,12 +206,11 @@ class Causes:
         return asked_for.partition("#")[0] == url
 
     async def _await_reports(self, tab: Tab) -> bool:
-        """A page that waits at the gate cannot answer, but the gateway knows whether it has a press to report."""
+        """A page that waits at the gate cannot answer, and need not, unless it has a press to report."""
         kept, answer = self._of(tab), asyncio.ensure_future(self._link.settle(tab.id))
-        if tab.owner and not tab.owner.handed_over:
-            await first_of(asyncio.shield(answer), tab.blocked.wait())
-            if not answer.done() and await self._link.settle_blocked(tab.id) and kept.reports not in kept.inputs:
-                return True
+        await first_of(asyncio.shield(answer), tab.blocked.wait())
+        if not answer.done() and await self._link.settle_blocked(tab.id) and kept.reports not in kept.inputs:
+            return True
         return await answer
 
     def _of(self, tab: Tab) -> _OfTab:

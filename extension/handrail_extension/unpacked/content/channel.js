@@ -15,6 +15,7 @@ class Channel {
   #name = crypto.getRandomValues(new Uint32Array(3)).join("-");
   #count = 0;
   #failures = 0;
+  #toldUnreported = false;
   #firstPress;
   #onState;
   #onCall;
@@ -45,6 +46,8 @@ class Channel {
       setTimeout(() => this.open(), RECONNECT_MS * 2 ** Math.min(this.#failures++, 7));
     });
     if (this.state) this.#sendKept();
+    this.#toldUnreported ||= this.#firstPress.wasMissed;
+    this.#post({ type: "press", isUnreported: this.#toldUnreported });
     if (this.#sight) this.#post({ type: "sight", sight: this.#sight });
   }
 
@@ -62,6 +65,16 @@ class Channel {
     if (JSON.stringify(sight) === JSON.stringify(this.#sight)) return;
     this.#sight = sight;
     this.#post({ type: "sight", sight });
+  }
+
+  /**
+   * A page that then waits for a synchronous request cannot be asked.
+   * @param {boolean} isPressing
+   */
+  notePressing(isPressing) {
+    const isUnreported = isPressing || this.#firstPress.wasMissed;
+    if (isUnreported !== this.#toldUnreported) this.#post({ type: "press", isUnreported });
+    this.#toldUnreported = isUnreported;
   }
 
   /** A document that ends before it has heard from the worker leaves it to the worker to keep or drop its events. */

@@ -82,6 +82,11 @@ class Recorder {
     return !!this.#typing;
   }
 
+  /** Whether a press has begun that is not reported yet. */
+  isPressing() {
+    return !!this.#afterKey || this.#pointer?.isReported === false;
+  }
+
   /** Report the run of typing that is under way. */
   flush() {
     this.#finishKey();

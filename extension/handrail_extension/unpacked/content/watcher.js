@@ -196,6 +196,7 @@ class Watcher {
     this.#requested(this.#requests.takeRecords());
     if (this.#isPaused) this.#leaveToPerson(event, target);
     else this.#recorder.take(event, target);
+    this.#channel.notePressing(this.#recorder.isPressing());
     if (event.type === "click" || event.type === "submit") this.#notices.expectNews();
     this.#typingUntil = /keydown|input/.test(event.type) && !isSending(event, target) ? event.timeStamp + TYPING_MS : 0;
     if (this.#challenges.isUnsettled && isSending(event, target)) {

@@ -9,6 +9,7 @@ export class Frame {
   /** @type {Sight | undefined} */
   sight;
   isGone = false;
+  hasUnreportedPress = false;
   #port;
   #calls = 0;
   /** @type {Map<number, (result: FrameResult) => void>} */
@@ -92,7 +93,9 @@ export class Frames {
    * @returns {Promise<Reply["result"]>}
    */
   async answer(tabId, { what, mark }) {
-    if (what === "settle" && mark === "blocked") return { kind: "done" };
+    if (what === "settle" && mark === "blocked") {
+      return this.of(tabId).some((frame) => frame.hasUnreportedPress) ? null : { kind: "done" };
+    }
     // A document's connection may still be on its way. Its answer to this comes after it.
     if (!this.top(tabId)) await Promise.race([wake(tabId), new Promise((resolve) => setTimeout(resolve, WAKE_MS))]);
     if (what === "settle" || what === "release") {

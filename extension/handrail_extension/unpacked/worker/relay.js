@@ -134,6 +134,7 @@ export class Relay {
       return;
     }
     this.#frames.all.add(frame);
+    frame.hasUnreportedPress = !this.isOwnBrowser; // until it says otherwise: the page may be older than its guard
     if (!this.isOwnBrowser) frame.post({ type: "check_press", isChecked: this.lookout.checksPress(tabId) });
     let turn = this.#greet(frame).catch(console.error);
     /** @param {() => void} work */
@@ -293,6 +294,8 @@ export class Relay {
     } else if (message.type === "sight") {
       frame.sight = message.sight;
       this.#reportChallenge(frame.tabId);
+    } else if (message.type === "press") {
+      frame.hasUnreportedPress = message.isUnreported;
     } else if (message.type === "event") {
       const { at, event, isEarly } = message;
       const id = String(message.id);
