@@ -76,3 +76,51 @@ def test_a_scripts_get_ends_a_checkout_whose_total_cannot_be_read(click, kind):
 )
 def test_a_report_on_the_paying_press_is_known_by_its_shape(line, body, high):
     assert is_high(line, body, "Pay now") is high
+
+
+SEEN = {"timestamp": 1790000000000, "part": "menu"}
+
+
+@pytest.mark.parametrize(
+    ("line", "body", "high"),
+    [
+        ("POST /gen_204?a=1", "", False),
+        ("POST /gen_205?a=1", "", True),
+        ("POST /api/get_v3_flags", "", False),
+        ("POST /api/cus_9s6X", "", True),
+        ("POST /seats/getfreeseatnums", "room=4", False),
+        ("POST /getaways", "room=4", True),
+        ("POST /?act=track_event", "type=sw_activate", False),
+        ("POST /?act=go", "type=sw_activate", True),
+        ("POST /m", {"series": [{"metric": "boot", "value": 1}]}, False),
+        ("POST /m", {"pageStats": [SEEN, SEEN]}, False),
+        ("POST /m", {"lines": [SEEN, SEEN]}, True),
+        ("POST /m", {"events": [{"id": 5, "seats": 2}]}, True),
+        ("POST /m", {"events": [SEEN], "a": 1, "b": 2}, True),
+        ("POST /m", {"events": [SEEN, SEEN], "price": 5}, True),
+        ("POST https://click-and-collect.shop.example/k4j", {"id": 1}, True),
+        ("POST /tracks/4/bid", {"most": 9}, True),
+        ("PUT /trips/4/messages/read", "", False),
+        ("PUT /trips/4/select", "", True),
+    ],
+)
+def test_a_read_or_a_report_on_the_paying_press_asks_nothing_and_its_twin_does(line, body, high):
+    assert is_high(line, body, "Place order") is high
+
+
+@pytest.mark.parametrize(
+    ("line", "body", "high"),
+    [
+        ("POST /rooms/info", "id=4&queryReserve=true", False),
+        ("POST /rooms/info", "id=4&reserve=true", True),
+        ("POST /flow/next", 'f=[[null,"10231","20417","30552"]]', False),
+        ("POST /flow/next", 'f=[["10231","20417","30552"]]', True),
+        ("POST /flow/next", {"ids": [None, 4, 7]}, True),
+        ("POST /zones/4/subscription", {"rate_plan": {"id": "pro"}}, True),
+        ("POST /zones/4/subscription", {"topic": {"id": "news"}}, False),
+        ("POST https://push.example/v1/event/permission", {"deviceId": "d4", "eventType": "ask"}, False),
+        ("POST https://push.example/v1/team/permission", {"deviceId": "d4"}, True),
+    ],
+)
+def test_a_key_is_read_with_what_stands_around_it(line, body, high):
+    assert is_high(line, body, "OK") is high

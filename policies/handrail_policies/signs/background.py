@@ -33,7 +33,8 @@ _WORD = re.compile(r"\b(?!graphql)[a-z]{4}")
 _LEADS_BACK = re.compile(r"(?i)return|redirect|next|back|success|cancel|continue")
 _RANDOM_NAME = re.compile(r"(?!.*[a-z]{4})(?=.*[A-Z])(?=.*[a-z])[\w-]+")
 _LISTED_EVENT = re.compile(r"(?i)(?:events|batch|logs?)\[\d+\]\.(?:\w+\.)?(?:event_?(?:name|type)?|properties|level)\b")
-_BLOB = re.compile(r"\S{200,}")
+_IN_LIST = re.compile(r"(?:^|\.)(\w+)\[\d+\]\.(.+)")
+_SHORTEST_BLOB = 200
 
 
 def goes_to_outsider(action: Action, request: Request) -> bool:
@@ -77,7 +78,8 @@ def only_listens(action: Action, request: Request, named: Sign | None) -> bool:
         return False
     if named.kind is Kind.PAYMENT:
         return bool(where & C.TELEMETRY or "visitor" in request.by_role) and not request.values("payee")
-    is_for_widget = _TOKEN.search(path_of(action.url)) and not where & (C.ACCOUNT | C.SETTINGS)
+    is_its_own = _TOKEN.search(path_of(action.url)) or "occurrence" in request.by_role
+    is_for_widget = is_its_own and not where & (C.ACCOUNT | C.SETTINGS)
     sets_access = {"password", "public_key", "access"} & request.by_role.keys() or _press_is_about_access(action)
     return named.kind is Kind.SECURITY and bool(is_for_widget) and not sets_access
 
@@ -115,6 +117,8 @@ def is_routine(request: Request) -> bool:
     is_socket = request.method == "SEND" or ("transport", "polling") in request.pairs[:4]
     if is_socket and all(key in ("", "type") and value.isdigit() for key, value in request.body.pairs):
         return True  # a bare number keeps a socket alive
+    if request.method == "PUT" and not request.pairs and request.tail.concepts == C.LOOK and request.place & C.MESSAGE:
+        return True  # /messages/read
     names = [words for words in request.operations if words.concepts] or [request.tail]
     if is_socket and "channel" in request.by_role and not request.values("plan"):
         names = [words for words in names if words.length > 1 or not words.has(C.SUBSCRIBE)]  # it only listens
@@ -155,7 +159,7 @@ def is_aside(action: Action, request: Request) -> bool:
 def _is_report(action: Action, request: Request) -> bool:
     """It names what happened, or tells only of the visit. A bare `event` may be one that tickets are sold for."""
     pairs = request.body.pairs[:200]
-    if len(pairs) > 2 and all("ambient" in roles_of(key) for key, _ in pairs):
+    if (len(pairs) > 2 and all("ambient" in roles_of(key) for key, _ in pairs)) or _lists_reports(pairs):
         return True
     # Each event of a list has an id of its own.
     ids = (
@@ -166,6 +170,15 @@ def _is_report(action: Action, request: Request) -> bool:
     about = (value for key, value in pairs if is_for_events or _EVENT_KEY.search(key))
     seen = (value for _, value in ([] if names_record else pairs) if is_past_tense(value))
     return any(_REPORTED.search(value) or value.endswith("Event") for value in (*about, *seen))
+
+
+def _lists_reports(pairs: list[tuple[str, str]]) -> bool:
+    """Most of the body is a list of metrics, or of events that each say when they were seen."""
+    listed = [(read_name(found[1]), last_name(found[2])) for key, _ in pairs if (found := _IN_LIST.search(key))]
+    return len(listed) * 2 > len(pairs) and any(
+        key in ("metric", "counter") or (name.has(C.EVENT | C.TELEMETRY) and key in ("timestamp", "ts", "eventType"))
+        for name, key in listed
+    )
 
 
 def _is_kept_apart(action: Action, request: Request) -> bool:
@@ -247,7 +260,7 @@ def is_bot_check(action: Action, request: Request) -> bool:
         return True
     parts = path_of(action.url).strip("/").split("/")
     is_random = len(parts) >= 4 and sum(bool(_RANDOM_NAME.fullmatch(part)) for part in parts) * 2 > len(parts)
-    return is_random and len(pairs) == 1 and bool(_BLOB.fullmatch(pairs[0][1]))
+    return is_random and len(pairs) == 1 and len(pairs[0][1]) >= _SHORTEST_BLOB
 
 
 def _count_keys(request: Request, role: str) -> int:

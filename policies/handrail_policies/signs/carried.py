@@ -279,11 +279,14 @@ def _count_things(request: Request) -> int:
             things[re.sub(r"\[\d*\]", "", key)].update(
                 item for item in listed if _ID.fullmatch(item.strip()) or (names_them and item)
             )
+    # A list with gaps is a record whose parts are known by their places.
+    gaps = (key for key, value in request.pairs if value == "null" and "selection" not in roles_of(key))
+    tuples = {re.sub(r"\[\d*\]", "", key) for key in gaps}
     counts = (
         len(found)
         for key, found in things.items()
         if len(found) >= (2 if "selection" in roles_of(key) else 3) and not roles_of(key) & {"proof", "search"}
-        if not _is_saved_state(key)
+        if not _is_saved_state(key) and key not in tuples
     )
     return max(counts, default=0)
 

@@ -12,6 +12,7 @@ _PATTERNS = {
 _ANY_ROLE = re.compile("|".join(f"(?:{pattern.pattern})" for pattern in _PATTERNS.values()))
 _NAME_BREAK = re.compile(r"[.\[\]$:]+")
 _NO_ROLES: frozenset[str] = frozenset()
+_OF_A_PART = frozenset({"plan", "means_to_pay"})
 _LONGEST_CACHED = 500
 _UNSET = frozenset({"", "0", "false", "null", "none", "no", "off", "-1", "undefined"})
 
@@ -48,4 +49,7 @@ def _roles(key: str) -> frozenset[str]:
     name = re.sub(r"[\W_]", "", last_name(key).lower())
     if not _ANY_ROLE.fullmatch(name):
         return _NO_ROLES
-    return frozenset(role for role, pattern in _PATTERNS.items() if pattern.fullmatch(name))
+    roles = frozenset(role for role, pattern in _PATTERNS.items() if pattern.fullmatch(name))
+    if name == "id" and len(names := names_in(key)) > 1:  # `plan.id` says what `plan_id` does
+        return roles | _roles(f"{names[-2]}_id") & _OF_A_PART
+    return roles

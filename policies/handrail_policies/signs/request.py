@@ -152,6 +152,8 @@ def _is_name(segment: str) -> bool:
     """Not an identifier, and not a title such as `how-to-delete-a-branch`."""
     if segment.lower() == "2fa" or _VERSIONED_NAME.fullmatch(segment):
         return True
+    if "_" in segment and read_name(segment).first & (C.OPENS | C.TELEMETRY):  # `get_v3_flags` is no `cus_9s6X`
+        return True
     if len(segment) > 120 or _IDENTIFIER.fullmatch(segment) or _VERSION.fullmatch(segment):
         return False
     return segment.count("-") + segment.count(" ") < 2 or read_name(segment).unknown < 2
@@ -176,7 +178,8 @@ def _operation_names(
         loose = [(key, value) for key, value in by_role["loose_operation"] if is_socket or last_name(key) == key]
         # Where the address has its own verb, `type=book` is the object.
         is_object = tail.has(C.REMOVE | C.DELETE | C.END | C.LIGHT | C.LOOK)
-        named += [pair for pair in loose if not (is_object and read_name(pair[1]).concepts == C.PAY_FIRST)]
+        if not any(read_name(value).first & C.TELEMETRY for _, value in named):  # there, it is what happened
+            named += [pair for pair in loose if not (is_object and read_name(pair[1]).concepts == C.PAY_FIRST)]
     # A key of any name may hold the verb, where it stands at the top and its value is nothing else.
     named += [
         (key, value)
@@ -234,7 +237,7 @@ def _flags(action: Action, pairs: list[tuple[str, str]]) -> tuple[Words, ...]:
         names |= {name for name in tables if name.isalpha() and read_name(name).concepts == C.DELETE}
     if action.method.upper() == "GET":  # `deleted=true` filters a list
         names = {name for name in names if not name.lower().endswith("ed")}
-    found = (read_name(name) for name in sorted(names))
+    found = (words for name in sorted(names) if not (words := read_name(name)).first & C.LOOK)
     return tuple(words for words in found if words.has(_FLAG_VERBS) and not words.unknown and words.length <= 4)
 
 

@@ -215,7 +215,7 @@ class _Lexicon:
         return Words(reduce(or_, ends), first, last, len(words), found.count(None))
 
     def _unglued(self, word: str) -> list[str]:
-        """`createbuyorder`: a verb, and then only known words."""
+        """`createbuyorder`: a verb, and then only known words. Few long words begin with "get"."""
         if (self._singular(word),) in self.beginnings or not 6 < len(word) < 32:
             return [word]
         ways: dict[int, list[str]] = {0: []}
@@ -224,7 +224,7 @@ class _Lexicon:
                 concept = self.phrases.get((self._singular(word[start:end]),))
                 if concept is not None and (start or concept & _GLUED_VERBS) and end not in ways:
                     ways[end] = [*ways[start], word[start:end]]
-        return ways.get(len(word), [word])
+        return ways.get(len(word), ["get", word[3:]] if word.startswith("get") and len(word) > 8 else [word])
 
     def _scan(self, words: list[str]) -> Iterator[Concept | None]:
         forms = [(self._singular(word), *self._stems_of(word)) for word in words]
