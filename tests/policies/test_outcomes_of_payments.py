@@ -143,3 +143,14 @@ def test_a_server_action_that_leads_to_signing_in_has_failed():
 )
 def test_choosing_a_delivery_confirms_no_purchase(text):
     assert paid({"success": True}, "https://shop.example/checkout/shipping-method", messages=(text,))[0] is UNCERTAIN
+
+
+@pytest.mark.parametrize(("name", "reference"), [("payment_id", None), ("order_id", "1")])
+def test_a_choice_that_the_reply_repeats_is_no_receipt(name, reference):
+    request = Action("POST", URL, body=f"{name}=1".encode(), page_url="https://shop.example/checkout")
+    assert judged(data({"status": "paid", name: 1}), payment=True, request=request) == (CONFIRMED, reference)
+
+
+def test_a_reference_ends_where_the_next_label_begins():
+    markup = "<h1>Thank you for your order</h1><p><span>Order ID: 2701-9863</span><b>Date:</b> 1 May"
+    assert judged(page(markup), payment=True) == (CONFIRMED, "2701-9863")

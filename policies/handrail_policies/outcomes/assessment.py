@@ -9,7 +9,7 @@ from urllib.parse import unquote, urljoin
 from handrail_policies.actions import State
 from handrail_policies.outcomes import reasons
 from handrail_policies.outcomes.challenge_headers import intercepted_by
-from handrail_policies.outcomes.echo import Echo, open_envelope, read_echo
+from handrail_policies.outcomes.echo import Echo, open_envelope, read_choices, read_echo
 from handrail_policies.outcomes.evidence import MAX_TEXT, Evidence, Finding, Line, Offer, PagePart, Reply, shorten
 from handrail_policies.outcomes.markup import Page, decode, read_html
 from handrail_policies.outcomes.payments import weigh_payment
@@ -62,7 +62,8 @@ def assess(evidence: Evidence) -> Finding:
         return detour
 
     if evidence.payment:
-        stated = weigh_payment(_read_answer(answer, last, data, known, Echo()), data, answer.url, evidence.request)
+        chosen = read_choices(evidence.request, last) if isinstance(data, dict) else Echo()
+        stated = weigh_payment(_read_answer(answer, last, data, known, chosen), data, answer.url, evidence.request)
     else:
         stated = _read_answer(answer, last, data, known, read_echo(evidence.request, last, data))
         if has_result and stated is None and not leads_on(data):

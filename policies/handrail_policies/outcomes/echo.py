@@ -28,8 +28,7 @@ class Echo:
 def read_echo(request: Action | None, reply: Reply, data: Any) -> Echo:
     if request is None or not isinstance(data, dict):
         return Echo()
-    sent = _by_name(read_pairs(request))
-    shown = _by_name(read_pairs(replace(request, content_type="application/json", body=reply.body, body_whole=True)))
+    sent, shown = _both_by_name(request, reply)
     shared = [name for name in sent if name in shown and name != "id"]
     # A mask has no letter or digit, and looks the same whatever is stored.
     edits = {(old, key(f.value)) for f in request.fields if f.initial != f.value and (old := key(f.initial or ""))}
@@ -49,6 +48,13 @@ def read_echo(request: Action | None, reply: Reply, data: Any) -> Echo:
     return Echo(not stale and (edit or bool(ids)) and (telling or (edit and whole)), stale, edit, repeated)
 
 
+def read_choices(request: Action | None, reply: Reply) -> Echo:
+    """Of a payment's reply, the small numbers that only say again what was chosen, as `payment_id=1` does."""
+    sent, shown = _both_by_name(request, reply) if request else ({}, {})
+    again = (sent[name] & shown[name] for name in sent.keys() & shown.keys() if "order" not in name)
+    return Echo(repeated=frozenset(value for values in again for value in values if len(value) < _DISTINCTIVE))
+
+
 def open_envelope(request: Action | None, data: Any) -> tuple[Any, bool]:
     """A JSON-RPC reply without its `id`, which only pairs it with the call, and whether it has a result."""
     if not isinstance(data, dict) or not data.keys() <= {"jsonrpc", "id", "result", "error"}:
@@ -57,6 +63,11 @@ def open_envelope(request: Action | None, data: Any) -> tuple[Any, bool]:
     if "jsonrpc" not in data and not ("method" in sent and sent.get("id") == str(data.get("id"))):
         return data, False
     return {name: value for name, value in data.items() if name != "id"}, "result" in data
+
+
+def _both_by_name(request: Action, reply: Reply) -> tuple[dict[str, set[str]], dict[str, set[str]]]:
+    answer = replace(request, content_type="application/json", body=reply.body, body_whole=True)
+    return _by_name(read_pairs(request)), _by_name(read_pairs(answer))
 
 
 def _by_name(pairs: Iterable[tuple[str, str]]) -> dict[str, set[str]]:

@@ -17,6 +17,7 @@ _MEASURE = re.compile(r"\d+(?:st|nd|rd|th|am|pm|h|kg|-?days?|eur|usd|gbp)|(?:eur
 _GOES_ON = re.compile(
     r"[.,:]\d| \d{3}| ?[€$£¥%*元円年月日件]| (?:eur|euros?|usd|gbp|chf|dollars?|items?|days?|hours?)\b", re.I
 )
+_GLUED_LABEL = re.compile(r"(?<=\d)[A-Z][a-z]{2,}$")  # only a style sheet sets the next one apart
 _LETTERS = re.compile(r"[A-Z]{5,6}|[A-Z]{14,20}")
 _CAPITALS = re.compile(r"[A-Z]{5,20}")
 
@@ -30,7 +31,7 @@ def reference_in(sentence: str, labels: str = "reference", *, wordlike: bool = F
         found = _AFTER_LABEL.match(sentence, label.end())
         if not found or _GOES_ON.match(found["rest"]):
             continue
-        code = found["code"]
+        code = _GLUED_LABEL.sub("", found["code"]) if found["rest"].startswith(":") else found["code"]
         # A code may happen to have no digit. Only a lower-case sentence tells it from a word.
         if (_CAPITALS if wordlike else _LETTERS).fullmatch(code) and not sentence.isupper():
             if not any(says(kind, f"{label[0]} {code}") for kind in ("done_brief", "failed_brief", "in_progress")):

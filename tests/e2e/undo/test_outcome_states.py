@@ -1,10 +1,13 @@
 """Every state of the contract, in the practice shop."""
 
+import pytest
+
 from handrail.protocol.commands import Settle
 from handrail.protocol.events import OutcomeFound
 from handrail_lab import demo_agent as agent
 from handrail_lab.shop import DECLINED_CARD
 from handrail_policies.actions import State
+from tests.support.ways_out import form
 
 
 def ask_to_pay(rig, shop, page, card=agent.CARD):
@@ -78,3 +81,12 @@ def test_a_payment_that_is_refused_left_or_unanswered_never_reaches_the_shop(rig
     page.goto(shop.url)
     assert [rig.outcome(question.id).state for question in (refused, left_unanswered)] == [State.REFUSED, State.EXPIRED]
     assert shop.store.writes("/checkout") == []
+
+
+@pytest.mark.parametrize("words", ["Your payment failed.", "Your order has been placed."])
+def test_words_that_a_style_sheet_hides_decide_nothing(rig, site, page, words):
+    review = site.page(f"<style>.later {{display: none}}</style><h1>Check it over</h1><p class=later>{words}</p>")
+    page.goto(site.url + site.page(form(review)))
+    page.get_by_role("button").click(no_wait_after=True)
+    rig.approve(rig.question())
+    assert only_outcome(rig)[0].state is State.UNCERTAIN

@@ -14,7 +14,7 @@ from handrail.protocol.link import Reading
 from handrail.supervisor.proposals import Clearance
 from handrail_policies.actions import State
 from handrail_policies.order_links import order_page
-from handrail_policies.outcomes import Evidence, Finding, Reply, assess, follow_up
+from handrail_policies.outcomes import Evidence, Finding, Reply, assess, follow_up, reasons
 
 REPLY_SECONDS = 30  # then it is uncertain, though a later reply still counts
 LATE_SECONDS = 600
@@ -208,7 +208,8 @@ class EvidenceCollector:
                 weighed = sending.evidence
                 finding = await asyncio.to_thread(assess, weighed)
             bare = finding.state is State.CONFIRMED and not finding.reference and not sending.loads_page
-            patience = PAGE_SECONDS if finding.state is State.UNCERTAIN else REFERENCE_SECONDS if bare else 0
+            is_open = finding.state is State.UNCERTAIN or _may_be_hidden(sending, finding)
+            patience = PAGE_SECONDS if is_open else REFERENCE_SECONDS if bare else 0
             tab = sending.tab
             if finding.lost or clock() - began >= patience or tab is None or tab.closed or not sending.listening:
                 return assess(sending.evidence) if sending.news.is_set() else finding
@@ -244,6 +245,13 @@ class EvidenceCollector:
         sending.processing = finding if finding.state is State.PROCESSING else None
         if sending.clearance.ticket:
             sending.clearance.report(replace(finding, evidence=sending.evidence))
+
+
+def _may_be_hidden(sending: Sending, finding: Finding) -> bool:
+    """A page's markup may hold the words for every ending. Only the browser knows which of them it shows."""
+    says_paid = sending.evidence.payment and finding.reason == reasons.SAID_DONE and not finding.reference
+    is_unseen = sending.loads_page and not sending.evidence.page_text
+    return is_unseen and (says_paid or finding.reason == reasons.SAID_FAILED)
 
 
 def is_redirect(reply: Reply) -> bool:
