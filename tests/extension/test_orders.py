@@ -44,6 +44,8 @@ def test_the_total_is_the_one_to_pay_or_unknown(browser):
         ("<title>Leaf and Cup – Checkout</title>", "Leaf and Cup"),
         ("<title>Pay</title><div id=logo><a href=/><img alt='Leaf and Cup logo'></a></div>", "Leaf and Cup"),
         ("<title>Pay</title><p class=logos><a href=/><img alt=Visa></a></p>", ""),
+        ("<title>Green tea</title><meta name=application-name content='Green tea'>", ""),
+        ("<title>Green tea</title><meta name=application-name content='Leaf & Cup'>", "Leaf & Cup"),
         ("<title>Almost there</title>", ""),
     ],
 )

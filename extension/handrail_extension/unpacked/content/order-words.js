@@ -34,7 +34,7 @@ const ORDER_WORDS = {
   shipping: /(?:ship|deliver|liefer|versand|livraison|env[ií]o|entrega|收[货貨件]|配送|届け)/iu,
   contact: /(?:^(?:phone|tel|telefon|téléphone|e-?mail|电话|手机)[^:：]{0,10}[:：]|[:：]$|^\+?[\d ()-]{11,}$)/iu,
   otherCaption: /(?:^(?:shipping|delivery) (?:method|option|speed)|^versandart|^mode de livraison|^配送方[式法]|^payment|^zahlung)/iu,
-  payment: /(?:pay|zahl|paiement|pago|pagamento|betaal|支付|付款|支払)/iu,
+  payment: /(?:pay|gateway|zahl|paiement|pago|pagamento|betaal|支付|付款|支払)/iu,
   paymentCaption: /(?:^(?:payment (?:method|type)|pay(?:ing)? (?:with|by)|zahlungs(?:art|methode|weise)|(?:mode|moyen) de paiement|(?:método|forma) de pago|(?:支付|付款)方式|お?支払い?方法)(?: ?[:：] ?| |$))/iu,
   savedCard: /(?:(?:ending(?: in| with)?|endet auf|endziffern|se terminant par|termina(?:da)? en|尾号|末尾|(?<![\d•*·●x])x{4,}|(?<![\d•*·●x])[•*·●]{2,})[ :：]*\d{4}(?!\d))/iu,
   period: /(?:(?:\/ ?|\b(?:per|a|every|each|pro|im|par|al|por) (?:\d+ )?)(?:mo|months?|yr|years?|weeks?|monat|jahr|mois|an|mes|año)\b|\b(?:monthly|yearly|annually|monatlich|jährlich)\b|[\/每毎][月年周]|月額|年額)/iu,

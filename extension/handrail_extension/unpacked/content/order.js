@@ -74,7 +74,11 @@ function productAround(control) {
 }
 
 function shopName() {
-  const declared = document.querySelector("meta[property='og:site_name'], meta[name=application-name]");
+  const names = "meta[property='og:site_name'], meta[name=application-name], meta[name=apple-mobile-web-app-title]";
+  // Some sites give each page's title as the application's name.
+  const declared = [...document.querySelectorAll(names)].find(
+    (meta) => meta.hasAttribute("property") || tidy(meta.getAttribute("content")) !== tidy(document.title),
+  );
   const banners = [...document.querySelectorAll("header, [role=banner], a[href='/'], [class*=logo i]")].slice(0, 8);
   const brands = [location.hostname, ...banners.map((banner) => contentOf(banner))];
   const name = tidy(declared?.getAttribute("content")).split(/ [-–|] /)[0];
