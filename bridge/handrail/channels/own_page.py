@@ -141,6 +141,8 @@ class OwnPage:
             # An app that is still fetching its scripts has not begun to draw.
             since = min(max(began, self._loading_at), began + STEP_SECONDS)
             overdue, quiet = time.monotonic() - since > BUSY_SECONDS, self._quiet_for()
+            if overdue:
+                self._in_flight.clear()  # what is still open is a stream, for which the next step need not wait
             if overdue or quiet >= QUIET_SECONDS:
                 try:
                     seen = await look()
