@@ -269,3 +269,10 @@ def test_a_yes_on_one_record_does_not_cover_another_with_the_same_total(world, t
     answered(world, press(world, task, "OK", "/a", on=SHOP + first))
     answered(world, press(world, task, "Pay", "/b", on=SHOP + second), PAID)
     assert (len(world.asked), len(ledger(world))) == (orders, orders)
+
+
+@pytest.mark.parametrize(("quantity", "orders"), [(None, 1), (2, 2)])
+def test_a_step_that_showed_no_quantities_is_of_the_same_order(world, task, quantity, orders):
+    answered(world, press(world, task, "Continue", "/a", order=replace(BOOK, items=(Item("Tides", quantity),))))
+    answered(world, press(world, task, "Place order", "/c"), PAID)
+    assert len(ledger(world)) == orders

@@ -9,7 +9,7 @@ from handrail.supervisor.judging.verdict import Answered, Continues, Finding, Is
 from handrail_policies.actions import Action, Amount, Judgement, Kind, State
 from handrail_policies.amounts import has_sum, may_be_same_currency, read_amount, same_amount
 from handrail_policies.causes import sort_of
-from handrail_policies.orders import Order
+from handrail_policies.orders import Item, Order
 from handrail_policies.purchases import leg_of
 from handrail_policies.sameness import path_shape
 from handrail_policies.signs.keys import names_in
@@ -53,7 +53,7 @@ def _goes_on(facts: Facts, earlier: OpenOrder, order: Order, judged: Judgement) 
     press, amount = facts.proposal.press, judged.amount
     if not press or not earlier.steps.isdisjoint({press, facts.fingerprint, step_of(facts.action)}):
         return False
-    items, then = set(order.items), set(earlier.order.items)
+    items, then = _comparable(order, earlier.order), _comparable(earlier.order, order)
     if earlier.is_in_doubt or (items and then and items != then):
         return False
     if _is_other_record(facts.action.page_url, earlier.page_url) and not earlier.led_on:
@@ -71,6 +71,12 @@ def _goes_on(facts: Facts, earlier: OpenOrder, order: Order, judged: Judgement) 
         return is_same and shows_same and earlier.line_state is not State.CONFIRMED and is_uncharged
     is_less = amount and earlier.amount and amount.value < earlier.amount.value
     return earlier.line_state not in _OVER and (shows_same or earlier.led_on or not is_less)
+
+
+def _comparable(order: Order, other: Order) -> set[Item]:
+    """Its things, without their quantities where either order's page showed none."""
+    are_counted = all(any(item.quantity is not None for item in each.items) for each in (order, other))
+    return {item if are_counted else Item(item.name) for item in order.items}
 
 
 def _is_other_record(page: str, earlier: str) -> bool:
