@@ -15,12 +15,14 @@ from handrail_policies.signs.meaning import meaning_of
 from handrail_policies.signs.named import named_sign
 from handrail_policies.signs.page import pressed_a_button, read_caption
 from handrail_policies.signs.request import read_request
+from handrail_policies.signs.routes import route_of
 from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.signs.vocabulary import read_name
 from handrail_policies.sites import host_of, path_of, site_of
 
 CHECK_PATH = re.compile(r"captcha|turnstile|/cdn-cgi/challenge|/challenge/?$", re.IGNORECASE)
 
+_LEAVES_ROOM = re.compile(r"(?:.*\W)?leave")  # as a socket does whenever its page shows something else
 _MOST_PAIRS = 2000
 _SHORTEST_TYPED = 3
 
@@ -66,7 +68,7 @@ def confirms(action: Action) -> bool:
 def confirms_deletion(action: Action, approved: Action) -> bool:
     """Whether a form on the page that `approved` opened sends the same things to the same address again."""
     is_there = action.page_url.partition("#")[0] == approved.url and action.resource_type == "document"
-    same_place = (host_of(action.url), path_of(action.url)) == (host_of(approved.url), path_of(approved.url))
+    same_place = (host_of(action.url), route_of(action.url)) == (host_of(approved.url), route_of(approved.url))
     same_deed = operation_of(read_request(action).pairs) == operation_of(read_request(approved).pairs)
     return is_there and same_place and same_deed and set() != _targets(action) == _targets(approved)
 
@@ -93,7 +95,7 @@ def records_of(action: Action) -> int:
     def read(_: Action) -> int:
         pairs = read_request(action).pairs[:_MOST_PAIRS]
         named = (pair for pair in pairs if not last_name(pair[0]) or roles_of(pair[0]) & {"identifier", "selection"})
-        return hash((path_of(action.url), *named))
+        return hash((route_of(action.url), *named))
 
     return action.read_once("records", read)
 
@@ -120,7 +122,8 @@ def _shape_of(action: Action) -> int | None:
     if any(field.changed and field.value and field.value in values for field in action.fields):
         return None
     # An address or a column's name may hold any word. At either end of a value, "delete" may be the order itself.
-    words = (read_name(value) for value in values if len(value) < 40 and "/" not in value)
+    short = {value for value in values if len(value) < 40 and "/" not in value}
+    words = (read_name(value) for value in short if not (action.method == "SEND" and _LEAVES_ROOM.fullmatch(value)))
     if any((each.first | each.last) & (C.DELETE | C.REMOVE | C.END | C.PAY | C.BUY | C.SECURE) for each in words):
         return None
     keys = sorted({re.sub(r"\S*\d\S*", "*", " ".join(names_in(key)[:2])) for key, _ in request.body.pairs} - {""})

@@ -9,9 +9,10 @@ from handrail_policies.signs.meaning import Meaning, meaning_of
 from handrail_policies.signs.page import dialog_meaning, follows_click, pressed_a_button, read_caption
 from handrail_policies.signs.paying import has_card, has_token
 from handrail_policies.signs.request import Request, read_request
+from handrail_policies.signs.routes import route_of
 from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.signs.vocabulary import Words
-from handrail_policies.sites import path_of, site_of
+from handrail_policies.sites import site_of
 
 _CHARGES = C.PAY | C.BUY | C.COMMIT
 _STAGES = C.SHIPPING | C.CHECKOUT | C.PAY_THING | C.PAYMENT_METHOD | C.PREVIEW | C.MESSAGE | C.LOOK | C.BASKET
@@ -28,7 +29,7 @@ def at_plain_address(action: Action) -> Action | None:
         return None
     if request.names(_CHARGES) and not (has_further_step(action) and _only_submits(action, request)):
         return None
-    is_pages_own = path_of(action.url) == path_of(action.page_url)
+    is_pages_own = route_of(action.url) == route_of(action.page_url)
     return (
         replace(action, url=urljoin(action.url, "/x"), readings={})
         if is_pages_own or request.place & C.CHECKOUT
@@ -70,7 +71,7 @@ def does_something_else(action: Action) -> bool:
 def _refreshes_section(action: Action, caption: Words) -> bool:
     """After an edit, a checkout on one page posts each of its sections to an address of that section's own."""
     only_edits = caption.length and not caption.unknown and not caption.concepts & ~(C.CHANGE | C.SAVE | C.REMOVE)
-    is_section = read_request(action).place & C.CHECKOUT and path_of(action.url) != path_of(action.page_url)
+    is_section = read_request(action).place & C.CHECKOUT and route_of(action.url) != route_of(action.page_url)
     return bool(only_edits and is_section) and action.resource_type != "document" and not action.dialog
 
 

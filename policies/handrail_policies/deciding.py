@@ -13,7 +13,8 @@ from handrail_policies.policy import DEFAULT_POLICY, Handling, Policy, Reverse, 
 from handrail_policies.sameness import operation_of
 from handrail_policies.services import is_payment_provider
 from handrail_policies.signs.request import read_request
-from handrail_policies.sites import covers, host_of, is_within, path_of, whole_site
+from handrail_policies.signs.routes import route_of
+from handrail_policies.sites import covers, host_of, is_within, whole_site
 from handrail_policies.teaching import corrected
 from handrail_policies.wording import Wording, paragraph
 
@@ -133,7 +134,7 @@ def _matches(rule: Rule, action: Action, judgement: Judgement, agent: str) -> bo
 
 
 def _path_matches(pattern: str, url: str) -> bool:
-    path = posixpath.normpath("/" + path_of(url).lower().lstrip("/"))
+    path = posixpath.normpath("/" + route_of(url).lower().lstrip("/"))
     pattern = pattern.lower().replace("[", "[[]").rstrip("/")
     return fnmatchcase(path, pattern) or fnmatchcase(path + "/", pattern + "/*") or fnmatchcase(path + "/", pattern)
 

@@ -14,7 +14,8 @@ from handrail_policies.services import is_payment_provider
 from handrail_policies.signs.keys import is_in_list, roles_of
 from handrail_policies.signs.paying import carries_card, has_token, pay_was_pressed
 from handrail_policies.signs.request import read_request
-from handrail_policies.sites import host_of, path_of, site_of
+from handrail_policies.signs.routes import route_of
+from handrail_policies.sites import host_of, site_of
 
 _WORDS = {
     name: tuple(words.split())
@@ -66,7 +67,7 @@ def leg_of(action: Action, judged: Judgement) -> Leg:
     pressed = judge(replace(action, spent=False)) if action.spent and judged.risk is not Risk.HIGH else judged
     request = read_request(action)
     pairs = request.pairs
-    path = [name for name in path_of(action.url).split("/") if name and not _IDENTIFIER.fullmatch(name)]
+    path = [name for name in route_of(action.url).split("/") if name and not _IDENTIFIER.fullmatch(name)]
     operations = sorted({value for key, value in pairs if _OPERATION_KEY.fullmatch(key) and len(value) < 80})
     names = [_plain(name.partition(".")[0]) for name in path[-2:]], [*map(_plain, operations)]
     checks = any(_plain(re.split(r"[.\[]", key)[-1]) in _WORDS["check_keys"] for key, _ in pairs[:200])
@@ -87,9 +88,9 @@ def leg_of(action: Action, judged: Judgement) -> Leg:
         states_amount=any(
             not is_in_list(key) and value.strip("0.,") for key, value in request.by_role.get("amount", ())
         ),
-        path=path_of(action.url).rstrip("/"),
+        path=route_of(action.url).rstrip("/"),
         names=frozenset(value for key, value in short if "amount" not in roles_of(key)).union(
-            path_of(action.url).split("/")
+            route_of(action.url).split("/")
         ),
         orders=frozenset(value for key, value in short if _ORDER_KEY.search(key)),
     )

@@ -11,6 +11,7 @@ from handrail_policies.bodies import Trouble, read_body, read_query
 from handrail_policies.risk import judge
 from handrail_policies.signs.graphql_calls import MAX_DOCUMENT_CHARACTERS, read_calls
 from handrail_policies.signs.keys import last_name, roles_of
+from handrail_policies.signs.routes import route_of
 from handrail_policies.sites import host_of, path_of, query_of
 
 # Matched against the last name in a key, in lower case and without punctuation.
@@ -53,7 +54,7 @@ def essence(action: Action) -> bytes:
 
 def path_shape(url: str) -> list[str]:
     """The path's names, with a `*` for each identifier."""
-    segments = path_of(url).strip("/").split("/")
+    segments = route_of(url).strip("/").split("/")
     return ["*" if _IDENTIFIER.fullmatch(part) and not re.fullmatch(r"v\d+", part) else part for part in segments]
 
 

@@ -6,8 +6,9 @@ import re
 from handrail_policies.actions import Action
 from handrail_policies.signs.keys import last_name, roles_of
 from handrail_policies.signs.request import read_request
+from handrail_policies.signs.routes import route_of
 from handrail_policies.signs.vocabulary import Concept
-from handrail_policies.sites import host_of, path_of
+from handrail_policies.sites import host_of
 
 _HEARTBEAT_BYTES = 256
 _BEAT = r"(?:p[io]ng|heart[ _-]?beat|keep[ _-]?alive|hb|ka|noop|alive)"
@@ -24,7 +25,7 @@ _SAVES = Concept.SAVE | Concept.CHANGE | Concept.ROUTINE
 
 
 def address(action: Action) -> str:
-    return host_of(action.url) + path_of(action.url)
+    return host_of(action.url) + route_of(action.url)
 
 
 def identifiers(action: Action) -> list[tuple[str, str]]:

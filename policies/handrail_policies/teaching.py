@@ -10,7 +10,8 @@ from handrail_policies.sameness import operation_of, path_shape
 from handrail_policies.signs.keys import roles_of
 from handrail_policies.signs.paying import CARD, has_card, has_token
 from handrail_policies.signs.request import read_request
-from handrail_policies.sites import host_of, path_of
+from handrail_policies.signs.routes import route_of
+from handrail_policies.sites import host_of
 from handrail_policies.wording import Wording
 
 MISTAKEN = Wording("A rule in your policy says that Handrail misjudges this address.")
@@ -61,7 +62,7 @@ def corrected(policy: Policy, action: Action, judgement: Judgement) -> Judgement
 def _is_exactly(rule: Rule, action: Action) -> bool:
     """No subdomain, nothing below the path, and the same operation. A `*` stands for one identifier."""
     parts, wanted = path_shape(action.url), rule.path.strip("/").split("/")
-    written = path_of(action.url).strip("/").split("/")
+    written = route_of(action.url).strip("/").split("/")
     fits = len(parts) == len(wanted) and all(
         want.casefold() in (part.casefold(), text.casefold())
         for want, part, text in zip(wanted, parts, written, strict=True)

@@ -65,3 +65,9 @@ def test_always_ask_about_this_asks_about_that_operation_only(click):
     rule = draft_asking(action.url, read_pairs(action), judge(action).kind)
     assert decided(rule, act("POST /ajax", "action=frob&id=2", click)).handling is Handling.ASK
     assert decided(rule, act("POST /ajax", "action=heartbeat", click)).handling is Handling.RUN
+
+
+@pytest.mark.parametrize(("route", "handling"), [("list/order", Handling.KEEP), ("buy/order", Handling.ASK)])
+def test_on_a_site_with_one_address_only_that_route_is_lowered(route, handling):
+    rule = mistake(act("POST /?s=list/order", {"by": "name"}, "Order"))
+    assert decided(rule, act(f"POST /?s={route}", {"by": "date"}, "Order")).handling is handling

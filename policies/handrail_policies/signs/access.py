@@ -34,7 +34,7 @@ def changes_access(action: Action, request: Request, fields: list[Field]) -> boo
     if _joins_person_to_group(action, request):
         return True
     exists = updates or action.earlier or not is_blank or request.place & C.SETTINGS
-    if exists and any(_opens_a_door(each, request) for each in changed):
+    if exists and not action.page_total and any(_opens_a_door(each, request) for each in changed):
         return True
     if request.method in ("PUT", "PATCH") and "privacy" in request.by_role and not request.other_keys("privacy"):
         return True
@@ -75,15 +75,18 @@ def _ranks_sent(action: Action, request: Request) -> list[tuple[str, str]]:
     is_about_people = request.place & (C.ACCOUNT | C.HEAVY | C.SETTINGS) or request.ends_in_identifier
     if not is_about_people and commands_nothing(action, request):
         sent = [pair for pair in sent if len(names_in(pair[0])) < 3]  # deeper, it says who is asking
-    return [pair for pair in sent if not is_in_list(pair[0])]
+    return [pair for pair in sent if not is_in_list(pair[0]) or _is_in_table(pair[0].rpartition("[")[0])]
+
+
+def _is_in_table(name: str) -> bool:
+    """A table of rights is named for itself, and then for its row: `acl[notes][kim]`, `shared-with-7`."""
+    parts = re.findall(r"[^\W_]+", name[:200])
+    return any("table_of_rights" in roles_of(each) for each in (*parts, *map("".join, pairwise(parts))))
 
 
 def _is_a_right(field: Field) -> bool:
-    """A box in a table of rights is named for the table, and then for its row: `acl[notes][kim]`, `shared-with-7`."""
-    parts = re.findall(r"[^\W_]+", (field.name or field.id)[:200])
-    names = (*parts, *map("".join, pairwise(parts)))
-    is_in_table = field.type not in _TEXT_FIELDS and any("table_of_rights" in roles_of(name) for name in names)
-    return is_in_table or bool(roles_of(field.name or field.id) & {"access", "groups"})
+    name = field.name or field.id
+    return (field.type not in _TEXT_FIELDS and _is_in_table(name)) or bool(roles_of(name) & {"access", "groups"})
 
 
 def _opens_a_door(field: Field, request: Request) -> bool:

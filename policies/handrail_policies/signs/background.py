@@ -8,6 +8,7 @@ from handrail_policies.signs.keys import last_name, names_in, roles_of
 from handrail_policies.signs.meaning import VERBS, Sign, meaning_of
 from handrail_policies.signs.page import commands_nothing, follows_click, holds_card, read_caption
 from handrail_policies.signs.request import Request, is_past_tense
+from handrail_policies.signs.routes import route_of
 from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.signs.vocabulary import Words, concepts_in, read_name
 from handrail_policies.sites import host_of, path_of, site_of
@@ -97,7 +98,7 @@ def renews_session(action: Action, request: Request) -> bool:
     is_own = not request.place & C.SETTINGS and not _NUMBERED.search(path_of(action.url))
     others = [key for key, _ in request.body.pairs if not roles_of(key) & _OF_A_REFRESH]
     # A key is made in a list of tokens, or in an account's settings. The page's own is the only one at its address.
-    where = read_name(path_of(action.page_url)[-120:]).concepts | (request.place if request.pairs else C.NOTHING)
+    where = read_name(route_of(action.page_url)[-120:]).concepts | (request.place if request.pairs else C.NOTHING)
     is_token = path_of(action.url).lower().removesuffix(".json").endswith("token")
     if is_own and is_token and not where & (C.ACCOUNT | C.SETTINGS) and commands_nothing(action, request):
         return not {"title", "access", "handed_token"} & request.by_role.keys()

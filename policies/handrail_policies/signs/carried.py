@@ -13,9 +13,10 @@ from handrail_policies.signs.page import commands_nothing, follows_click, read_c
 from handrail_policies.signs.paying import CARD, CARRIED, has_token, is_bank_account, renewal_sign
 from handrail_policies.signs.reading import reading_sign
 from handrail_policies.signs.request import Request, read_request
+from handrail_policies.signs.routes import route_of
 from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.signs.vocabulary import concepts_in, read_name, read_words
-from handrail_policies.sites import path_of
+from handrail_policies.sites import host_of, path_of
 from handrail_policies.wording import Wording
 
 _TRANSFER = Sign(Kind.PAYMENT, Wording("It carries an amount and a payee."))
@@ -207,7 +208,10 @@ def _sets_secret(action: Action, request: Request, kind: Kind | None) -> bool:
     to_record = request.tail.has(C.ACCOUNT) and (request.method in ("PUT", "PATCH") or request.ends_in_identifier)
     tokens = [value for key, value in request.body.pairs if "token" in roles_of(key) and value not in unchanged]
     is_alone = request.is_json and not request.other_keys("token") and not request.operations
+    is_chosen = any(token in typed and not token.isdigit() for token in tokens)  # digits are a code to sign in with
     if to_record and tokens and (is_alone or typed.intersection(tokens)):
+        return True
+    if is_chosen and _is_about_account(action, request):
         return True
     # The account's own phone receives its sign-in codes.
     is_set_here = concepts_in(*request.segments[-2:]) & ~C.SETTINGS == C.PHONE and request.place & C.SETTINGS
@@ -230,7 +234,10 @@ def _is_about_account(action: Action, request: Request) -> bool:
     concepts = concepts_in(*request.segments, *request.operations)
     if concepts & (C.CHECKOUT | C.BASKET | C.LIGHT | C.SUBSCRIBE | C.FORGOT | C.SHIPPING):
         return False
-    page = read_name(action.page_url.partition("?")[0][-120:]).concepts | read_words(action.page_title).concepts
+    page = (
+        read_name(f"{host_of(action.page_url)}{route_of(action.page_url)}"[-120:]).concepts
+        | read_words(action.page_title).concepts
+    )
     changes_it = any(words.last & C.EMAIL and words.has(C.CHANGE) for words in (request.tail, *request.operations))
     return bool((concepts | page) & (C.ACCOUNT | C.SETTINGS) or request.values("password") or changes_it)
 

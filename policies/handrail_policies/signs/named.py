@@ -81,6 +81,8 @@ def with_object(words: Words, segments: tuple[Words, ...]) -> Words:
             (segment for segment in reversed(segments[-2:]) if segment.has(_OBJECTS) or segment.unknown), None
         )
         around = nearest.concepts & _OBJECTS if nearest else around
+        if nearest and nearest.last & C.SHIPPING:
+            around &= ~(C.CHECKOUT | C.PAY_THING)  # `checkout_shipping` is about its last noun
         # /account/address/remove is about an address; /profile/cancel is not sure to be about the profile.
         if nearest and nearest.unknown:
             around &= ~(C.ACCOUNT | C.HEAVY)
@@ -206,6 +208,7 @@ def _meaning_of_resource(request: Request, *, named: bool) -> Meaning | None:
         and not (tail.unknown or tail.last & C.SETTINGS)
         and place & (C.ACCOUNT | C.SETTINGS)
         and not place & (C.CHECKOUT | C.LIGHT)
+        and not (owner.has(C.SIGN_IN) and _proves_identity(request))  # /login/email
     ):
         return Meaning.CHANGES_EMAIL
     return None

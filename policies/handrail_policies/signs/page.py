@@ -9,6 +9,7 @@ from handrail_policies.signs.meaning import VERBS, Meaning, Sign, meaning_of
 from handrail_policies.signs.paying import CHOICE_ROLES, is_card_number, switches_renewal_off
 from handrail_policies.signs.reading import ASKS_AFTER
 from handrail_policies.signs.request import Request
+from handrail_policies.signs.routes import route_of
 from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.signs.vocabulary import Words, concepts_in, is_in_known_language, read_name, read_words
 from handrail_policies.sites import path_of, site_of
@@ -151,7 +152,7 @@ def page_sign(action: Action, request: Request, placed: Sign | None) -> Sign | N
         return Meaning.RECOVERS.told_by(CONTROL)
     if meaning and meaning.is_high:
         return meaning.told_by(CONTROL)
-    if meaning is not Meaning.READS and (asked := dialog_meaning(action, slight)):
+    if meaning is not Meaning.READS and not calls_off(action) and (asked := dialog_meaning(action, slight)):
         return asked.told_by(_DIALOG)
     if kind not in _LOW and pressed_a_button(action) and (chosen := _chosen_deed(action)):
         return chosen.told_by(_CHOICE)
@@ -160,6 +161,14 @@ def page_sign(action: Action, request: Request, placed: Sign | None) -> Sign | N
     if not chooses and (sign := _from_surroundings(action, caption, meaning, kind)):
         return sign
     return meaning.told_by(CONTROL) if meaning else None
+
+
+def calls_off(action: Action) -> bool:
+    """ "Cancel" under "Delete this note?". Of an order, a plan or an account, the same word may be the deed."""
+    caption, asked = read_caption(action), read_words(next(iter(questions_in(action.dialog[:1000])), ""))
+    is_no = 0 < caption.length <= 2 and not caption.unknown and not caption.concepts & ~(C.END | C.DISMISS)
+    may_end = asked.has(C.END | C.PAY_THING | C.SUBSCRIPTION | C.PLAN | C.ACCOUNT | C.HEAVY | C.JOIN | C.DISMISS)
+    return is_no and bool(asked.first & C.DELETE) and not may_end
 
 
 def _pressed_name(request: Request) -> C:
@@ -220,7 +229,7 @@ def _with_page_object(action: Action, caption: Words, kind: Kind | None) -> Word
     """ "Deactivate" on a page about the account is about the account."""
     if not caption.has(C.END) or caption.has(C.DISMISS) or caption.unknown > 2 or kind is not None:
         return caption
-    place = read_name(path_of(action.page_url).rstrip("/").rpartition("/")[2]).concepts
+    place = read_name(route_of(action.page_url).rstrip("/").rpartition("/")[2]).concepts
     if caption.unknown:  # there, a word that no list has is the plan's name
         return caption.about(place & C.SUBSCRIPTION)
     return caption.about(place & (C.ACCOUNT | C.SUBSCRIPTION | C.PLAN | C.PAY_THING | C.CREDENTIAL))
@@ -281,7 +290,7 @@ def _from_surroundings(action: Action, caption: Words, meaning: Meaning | None, 
     texts = [_without_typed(text[:300], action) for text in (*action.headings[:3], title)]
     headings = [read_words(text) for text in texts]
     shows_sum, has_card = has_sum(action.page_total), holds_card(action)
-    sells = any(words.has(C.PLAN | C.CHECKOUT) for words in (*headings, read_name(path_of(action.page_url))))
+    sells = any(words.has(C.PLAN | C.CHECKOUT) for words in (*headings, read_name(route_of(action.page_url))))
     sells = sells or any(map(names_running_price, (*action.headings[:3], action.dialog[:300])))
     if caption.has(C.SUBSCRIBE) and not caption.has(C.LIGHT | C.EMAIL) and (shows_sum or has_card or sells):
         return Meaning.SUBSCRIBES.told_by(_HEADING)

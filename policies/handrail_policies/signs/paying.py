@@ -98,7 +98,8 @@ def other_use_of_name(action: Action, request: Request) -> Sign | None:
         is_pressed = caption.concepts == C.NEXT or (is_choice and caption.length)
         return Meaning.SHIPS.told_by(CARRIED) if is_step and is_pressed else None
     has_title = any(" " in (each.initial or "") and "record_title" in roles_of(each.name) for each in action.fields)
-    is_noun = has_title and request.ends_in_identifier and not request.tail.has(C.PAY_THING)
+    only_saves = caption.concepts == C.SAVE | C.CHANGE and not caption.unknown and "record_title" in request.by_role
+    is_noun = (has_title or only_saves) and request.ends_in_identifier and not request.tail.has(C.PAY_THING)
     names_nothing = not keys and len(request.segments) == 1 and path_of(action.url).replace("/", "").isalpha()
     return Meaning.EDITS.told_by(CARRIED) if is_noun or (names_nothing and request.tail.has(C.REFRESH)) else None
 

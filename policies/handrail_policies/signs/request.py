@@ -9,9 +9,10 @@ from handrail_policies.bodies import Body, Trouble, read_body, read_query
 from handrail_policies.signs.graphql_calls import MAX_DOCUMENT_CHARACTERS, Calls, read_calls
 from handrail_policies.signs.keys import is_in_list, is_set, is_text_edit, last_name, names_in, roles_of
 from handrail_policies.signs.meaning import VERBS, Meaning, meaning_of
+from handrail_policies.signs.routes import route_of
 from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.signs.vocabulary import Words, concepts_in, read_name
-from handrail_policies.sites import host_of, path_of, site_of
+from handrail_policies.sites import host_of, site_of
 
 _METHODS = frozenset({"POST", "PUT", "PATCH", "DELETE"})
 _IDENTIFIER = re.compile(
@@ -21,6 +22,7 @@ _VERSION = re.compile(r"v\d[\w.]{0,8}")
 _VERSIONED_NAME = re.compile(r"[A-Za-z][a-z]{2,}(?:[A-Z_][a-z]+){1,8}_?[Vv]\d")
 _CALL = re.compile(r"(?:\S{0,100}[$./])?([a-z]{3,10}(?:[A-Z][a-z\d]*){1,10})")
 _CALL_VERBS = C.OPENS | C.LOOK | C.CREATE | C.CHANGE | C.COMMIT | C.DELETE | C.REMOVE | C.END | C.PAY | C.BUY
+_ALTERS = C.CHANGE | C.DELETE | C.REMOVE | C.END | C.SECURE
 # How a statement for a database begins, and the operation that it amounts to.
 _STATEMENTS = {
     re.compile(r"(?:(?:drop|truncate) (?:table|database|schema)|delete from|alter table \S+ drop) "): "delete",
@@ -67,9 +69,14 @@ class Request:
     @property
     def names_only_an_account(self) -> bool:
         """As a request for a reset link does: an email address or a user name, and no secret."""
-        said = [roles_of(key) for key, value in self.body.pairs if is_set(value)]
-        said = [roles for roles in said if not roles & {"proof", "plumbing", "operation"}]
-        return self.method == "POST" and len(said) == 1 and "account_name" in said[0]
+        usual = {"proof", "plumbing", "operation", "client"}
+        said = [pair for pair in self.body.pairs if is_set(pair[1]) and not roles_of(pair[0]) & usual]
+        # A button is sent with its caption for a value.
+        said = [(key, value) for key, value in said if not value.lower().startswith(f"{key.lower()} ")]
+        if self.method != "POST" or len(said) != 1:
+            return False
+        roles = roles_of(said[0][0])
+        return "account_name" in roles or ("identity" in roles and "@" in said[0][1])
 
     @property
     def is_json(self) -> bool:
@@ -113,7 +120,7 @@ def _read_request(action: Action) -> Request:
     overrides = sorted(_METHODS.intersection(overrides))  # DELETE sorts first
     method = action.method.upper()
 
-    path = path_of(action.url)
+    path = route_of(action.url, only_paths=True)
     # Some servers route by a parameter: index.php?route=account/delete.
     routes = [value for key, value in query.pairs if "operation" in roles_of(key) and "/" in value]
     parts = [part for part in "/".join([path.removesuffix(".do"), *routes]).split("/") if part][-_MOST_SEGMENTS:]
@@ -186,6 +193,8 @@ def _operation_names(
         for key, value in pairs[:50]
         if value.lower() in ("delete", "destroy") and last_name(key) == key and not roles_of(key) and action.writes
     ]
+    if action.writes:
+        named += [pair for pair in read_query(action).pairs[:10] if not roles_of(pair[0]) and _is_command(pair[1])]
     calls_made = (_CALL.fullmatch(value) for _, value in ([] if calls else by_role["callee"][:50]))
     named += [("", call[1]) for call in calls_made if call and read_name(call[1]).first & _CALL_VERBS]
     named += [("", name) for _, value in by_role["statement"] if action.writes for name in _deeds_of(value)]
@@ -206,6 +215,12 @@ def _operation_names(
         if not any("visitor" in roles_of(name) for name in names_in(key)[:-1])  # a stack trace lists calls too
     ]
     return [*map(_own_name, names)] + [mutation for found in calls for mutation in found.mutations]
+
+
+def _is_command(value: str) -> bool:
+    """Such as `a=updatePassword`. Two or three letters may stand for anything."""
+    words = read_name(value)
+    return len(value) > 3 and value.isalpha() and bool(words.first & _ALTERS) and not words.unknown
 
 
 def _own_name(call: str) -> str:

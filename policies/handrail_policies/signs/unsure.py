@@ -19,9 +19,9 @@ from handrail_policies.signs.page import (
 )
 from handrail_policies.signs.paying import is_bank_account
 from handrail_policies.signs.request import Request
+from handrail_policies.signs.routes import route_of
 from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.signs.vocabulary import Words, is_in_known_language, read_name, read_words
-from handrail_policies.sites import path_of
 
 _MONEY = C.PAY | C.BUY | C.PAY_THING | C.CHECKOUT | C.SUBSCRIPTION
 _CHARGES = frozenset({"amount", "price", "handed_token", "means_to_pay"})
@@ -157,7 +157,7 @@ def _is_about_money(action: Action, request: Request, caption: Words) -> bool:
         return True
     if caption.has(C.COMMIT | C.YES) or request.names(C.COMMIT):
         return bool(request.place & _MONEY)
-    page = read_name(path_of(action.page_url)[-120:]).concepts
+    page = read_name(route_of(action.page_url)[-120:]).concepts
     return _cannot_read(action, caption) and bool(request.place & _MONEY or page & (C.CHECKOUT | C.PAY))
 
 
