@@ -23,7 +23,7 @@ from handrail_policies.signs.carried import grave_sign, lists_one_thing, only_lo
 from handrail_policies.signs.links import as_posted, link_sign
 from handrail_policies.signs.meaning import VERBS, Meaning, Sign, meaning_of
 from handrail_policies.signs.named import OPERATION, named_sign
-from handrail_policies.signs.page import follows_click, page_sign, pressed_a_button, read_caption
+from handrail_policies.signs.page import UNSURE, follows_click, page_sign, pressed_a_button, read_caption
 from handrail_policies.signs.paying import CARD, has_card, last_step_sign, other_use_of_name, preparing_sign
 from handrail_policies.signs.reading import surely_reads
 from handrail_policies.signs.request import Request, read_request
@@ -160,7 +160,7 @@ def _weigh(action: Action, request: Request) -> Sign:
     is_pressed_away = request.method == "DELETE" and follows_click(action) and read_caption(action).has(_TAKES_AWAY)
     routine = not (navigates or is_pressed_away or request.body.files) and is_routine(request)
     if grave := grave_sign(action, request, named, describes=outsider or routine or action.chatter):
-        return grave
+        return _as_order(action, request, grave) or grave
     if outsider:
         return named if named and named.kind is Kind.MESSAGE and request.values("message_text") else _OUTSIDER
     if request.trouble:
@@ -168,6 +168,15 @@ def _weigh(action: Action, request: Request) -> Sign:
     if routine or is_aside(action, request):
         return _ROUTINE
     return _CAPTCHA if not navigates and is_bot_check(action, request) else _weigh_click(action, request, named)
+
+
+def _as_order(action: Action, request: Request, grave: Sign) -> Sign | None:
+    """An order may list its lines, and its form may open an account too. Either way its money must be counted."""
+    is_part = grave.kind is Kind.BULK or (grave.kind is Kind.SECURITY and action.resource_type == "document")
+    if not (is_part and follows_click(action) and has_sum(action.page_total)):
+        return None
+    shown = page_sign(action, request, None) or (UNSURE if grave.kind is Kind.BULK else None)
+    return shown if shown and (shown.kind is Kind.PAYMENT or shown.unsure) else None
 
 
 def _named(action: Action, request: Request) -> Sign | None:

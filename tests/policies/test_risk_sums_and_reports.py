@@ -124,3 +124,63 @@ def test_a_read_or_a_report_on_the_paying_press_asks_nothing_and_its_twin_does(l
 )
 def test_a_key_is_read_with_what_stands_around_it(line, body, high):
     assert is_high(line, body, "OK") is high
+
+
+NEW_ACCOUNT = (Field("pass1", type="password", value="owl-tree-9"), Field("pass2", type="password", value="owl-tree-9"))
+AS_GUEST = (Field("town", value="Leeds", initial="York"), Field("register", type="checkbox", value="", initial="1"))
+
+
+@pytest.mark.parametrize(
+    ("body", "click", "evidence", "kind"),
+    [
+        ("ids=4,3", "Place order", {}, Kind.PAYMENT),
+        ("ids=4,3", "Hide", {}, Kind.BULK),
+        ("pass1=owl-tree-9&pass2=owl-tree-9", "Place order", {"fields": NEW_ACCOUNT}, Kind.PAYMENT),
+        ("pass1=owl-tree-9&pass2=owl-tree-9", "Save", {"fields": NEW_ACCOUNT}, Kind.SECURITY),
+    ],
+)
+def test_an_order_is_a_payment_whatever_else_its_form_holds(body, click, evidence, kind):
+    sent = act("POST /till/add", body, click, page_total="Total €41.50", resource_type="document", **evidence)
+    assert judge(sent).kind is kind
+
+
+@pytest.mark.parametrize(("total", "high"), [("Total €41.50", False), ("", True)])
+def test_beside_a_total_a_box_named_for_registering_opens_no_door(total, high):
+    assert is_high("POST /m", "town=Leeds", "Save", fields=AS_GUEST, page_total=total) is high
+
+
+def test_a_scripts_change_of_password_is_not_hidden_behind_a_paying_press():
+    sent = act("POST /m", "new_password=owl-tree-9", "Place order", page_total="Total €41.50")
+    assert judge(sent).kind is Kind.SECURITY
+
+
+TYPED_TOKEN = {"fields": (Field("token", value="tok8Hq2zL", initial=""),), "page_title": "Profile"}
+
+
+@pytest.mark.parametrize(
+    ("line", "body", "click", "evidence", "high"),
+    [
+        ("POST /checkout_shipping.php", "action=process&shipping=flat", "Continue", {}, False),
+        ("POST /checkout_payment.php", "action=process&payment=cod", "Continue", {}, True),
+        ("POST /admin/book/1", "title=Tulips&authors=Kim", "Save", {}, False),
+        ("POST /admin/book/1", "title=Tulips&authors=Kim", "Confirm", {}, True),
+        ("POST /i/", "token=tok8Hq2zL&town=York", "Submit", TYPED_TOKEN, True),
+        ("POST /i/", "token=tok8Hq2zL&town=York", "Submit", TYPED_TOKEN | {"page_title": "Parking"}, False),
+        ("POST /notes/4/update", {"access_grants": [{"to": "*", "permission": "read"}]}, "Public", {}, True),
+        ("POST /notes/4/update", {"messages": [{"role": "user"}]}, "Go", {}, False),
+        ("POST /views/4/edit", "show[state][]=1&show[state][]=2&show[state][]=4", "Submit", {}, False),
+        ("POST /views/4/edit", "estate_ids[]=1&estate_ids[]=2&estate_ids[]=4", "Submit", {}, True),
+        ("POST /m", {"a": 6, "b": 7}, "Merge", {}, True),
+        ("POST /auth/change_password", {"client_id": "k4", "email": "ada@a.example"}, "Reset password", {}, False),
+        ("POST /m", "user=ada@a.example&reset=Reset+password", "Reset password", {}, False),
+        ("POST /m", "user=ada@a.example&p=owl-tree-9", "Reset password", {}, True),
+        ("POST /user/login/email", {"emailId": "ada@a.example", "password": "owl-tree-9"}, "Sign in", {}, False),
+        ("POST /user/email", {"emailId": "ada@a.example", "password": "owl-tree-9"}, "Go", {}, True),
+        ("POST /m", {"id": 4}, "Cancel", {"dialog": "Delete this note?"}, False),
+        ("POST /m", {"id": 4}, "OK", {"dialog": "Delete this note?"}, True),
+        ("POST /m", {"id": 4}, "Cancel", {"dialog": "Delete this booking?"}, True),
+        ("POST /m", {"id": 4}, "Deactivate", {"dialog": "Delete your account?"}, True),
+    ],
+)
+def test_each_of_a_pair_that_looks_alike_is_told_by_what_differs(line, body, click, evidence, high):
+    assert is_high(line, body, click, **evidence) is high
