@@ -8,13 +8,14 @@ import random
 import pytest
 
 from handrail.agents.gateway.calls import calls_of
-from handrail.protocol.link import Scene
+from handrail.protocol.link import Scene, SeenField
 from handrail.supervisor.judging.judges import reach_verdict
 from handrail.supervisor.pending import MOVES, Stage
 from handrail.supervisor.proposals import Proposal
 from handrail.supervisor.tasks.acts import Act, Acts, Declared, blame
 from handrail.supervisor.tasks.tab_history import TabHistory
 from handrail_policies.actions import Action, Control, Risk
+from handrail_policies.causes import shape_of
 from handrail_policies.risk import judge
 from tests.support.actions import act
 from tests.support.simulated import SHOP, Sent
@@ -233,3 +234,25 @@ def test_closing_a_toast_on_the_next_page_does_not_explain_the_deletion_away(bet
     for step, control in enumerate([*between, Control("button", "Close")]):
         acts.note(Act(str(step), control, Scene(page_url=f"{SHOP}/files"), 0, 1))
     assert (judge(blame(write, acts.latest(1), acts.earlier(1), PAGE)[1]).risk is not Risk.HIGH) is went
+
+
+@pytest.mark.parametrize(("answer", "goes"), [("Cancel", True), ("Later today", False)])
+def test_a_deletion_that_was_called_off_is_blamed_for_nothing(tab, answer, goes):
+    tab.press(Control("button", "Delete"))
+    tab.press(Control("button", answer), dialog="Delete this note?")
+    tab.press(Control("tab", "Reviews"))
+    assert tab.write("/x", {"k": 1}).went is goes
+
+
+def test_a_ticked_right_has_had_its_write_once_its_form_is_saved(tab):
+    fields = (SeenField(name="is_admin", type="checkbox", value="on", initial=""),)
+    for control in (Control("checkbox", "Administrator"), Control("button", "Save")):
+        tab.acts.note(Act(control.label, control, Scene(page_url=PAGE, fields=fields), 0, tab.loads))
+    assert tab.write("/x", {"is_admin": True}, "approve").clearance.approved
+    tab.move_on()
+    assert tab.write("/y", {"k": 1}).went
+
+
+@pytest.mark.parametrize(("word", "has_shape"), [("doc:leave", True), ("doc:remove", False)])
+def test_a_socket_that_leaves_a_room_may_be_tidying_up(word, has_shape):
+    assert (shape_of(act("SEND wss://shop.example/live", [word, {"id": 4}], page_url=PAGE)) is not None) is has_shape

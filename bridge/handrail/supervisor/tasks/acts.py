@@ -7,6 +7,8 @@ from handrail_policies.actions import Action, Control, Effect, Field, Judgement,
 from handrail_policies.causes import carries_any, confirms, is_explained, opaque_write
 from handrail_policies.risk import judge
 from handrail_policies.services import is_payment_provider
+from handrail_policies.signs.page import calls_off
+from handrail_policies.signs.paying import CHOICE_ROLES
 
 MOST_OPEN = 20
 MOST_TYPED = 50
@@ -192,8 +194,12 @@ def _gives_way(earlier: Act, later: Act) -> bool:
     has_led_on = later.scene.page_url != earlier.scene.page_url
     if earlier.left or (earlier.could.unsure and has_led_on and earlier.loads == later.loads):
         return True
+    pressed = later.beside(opaque_write(""))
+    if later.follows == earlier.step_id and earlier.could.kind is Kind.DELETE and calls_off(pressed):
+        return True
     is_alike = later.is_grave and (earlier.could.unsure or earlier.could.kind is later.could.kind)
-    return is_alike and (has_led_on or earlier.asked or confirms(later.beside(opaque_write(""))))
+    is_sent_with_it = earlier.control.role in CHOICE_ROLES and later.scene.fields and earlier.loads == later.loads
+    return is_alike and bool(has_led_on or earlier.asked or is_sent_with_it or confirms(pressed))
 
 
 def as_field(seen: SeenField) -> Field:
