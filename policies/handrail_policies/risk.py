@@ -171,12 +171,11 @@ def _weigh(action: Action, request: Request) -> Sign:
 
 
 def _as_order(action: Action, request: Request, grave: Sign) -> Sign | None:
-    """An order may list its lines, and its form may open an account too. Either way its money must be counted."""
-    is_part = grave.kind is Kind.BULK or (grave.kind is Kind.SECURITY and action.resource_type == "document")
-    if not (is_part and follows_click(action) and has_sum(action.page_total)):
+    """Beside a total, a list of things may be the basket's lines."""
+    if not (grave.kind is Kind.BULK and follows_click(action) and has_sum(action.page_total)):
         return None
-    shown = page_sign(action, request, None) or (UNSURE if grave.kind is Kind.BULK else None)
-    return shown if shown and (shown.kind is Kind.PAYMENT or shown.unsure) else None
+    shown = page_sign(action, request, None) or UNSURE
+    return shown if shown.kind is Kind.PAYMENT or shown.unsure else None
 
 
 def _named(action: Action, request: Request) -> Sign | None:

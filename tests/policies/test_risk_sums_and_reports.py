@@ -126,32 +126,17 @@ def test_a_key_is_read_with_what_stands_around_it(line, body, high):
     assert is_high(line, body, "OK") is high
 
 
-NEW_ACCOUNT = (Field("pass1", type="password", value="owl-tree-9"), Field("pass2", type="password", value="owl-tree-9"))
 AS_GUEST = (Field("town", value="Leeds", initial="York"), Field("register", type="checkbox", value="", initial="1"))
 
 
-@pytest.mark.parametrize(
-    ("body", "click", "evidence", "kind"),
-    [
-        ("ids=4,3", "Place order", {}, Kind.PAYMENT),
-        ("ids=4,3", "Hide", {}, Kind.BULK),
-        ("pass1=owl-tree-9&pass2=owl-tree-9", "Place order", {"fields": NEW_ACCOUNT}, Kind.PAYMENT),
-        ("pass1=owl-tree-9&pass2=owl-tree-9", "Save", {"fields": NEW_ACCOUNT}, Kind.SECURITY),
-    ],
-)
-def test_an_order_is_a_payment_whatever_else_its_form_holds(body, click, evidence, kind):
-    sent = act("POST /till/add", body, click, page_total="Total €41.50", resource_type="document", **evidence)
-    assert judge(sent).kind is kind
+@pytest.mark.parametrize(("click", "kind"), [("Place order", Kind.PAYMENT), ("Hide", Kind.BULK)])
+def test_an_order_that_lists_its_lines_is_a_payment(click, kind):
+    assert judge(act("POST /till/add", "ids=4,3", click, page_total="Total €41.50")).kind is kind
 
 
 @pytest.mark.parametrize(("total", "high"), [("Total €41.50", False), ("", True)])
 def test_beside_a_total_a_box_named_for_registering_opens_no_door(total, high):
     assert is_high("POST /m", "town=Leeds", "Save", fields=AS_GUEST, page_total=total) is high
-
-
-def test_a_scripts_change_of_password_is_not_hidden_behind_a_paying_press():
-    sent = act("POST /m", "new_password=owl-tree-9", "Place order", page_total="Total €41.50")
-    assert judge(sent).kind is Kind.SECURITY
 
 
 TYPED_TOKEN = {"fields": (Field("token", value="tok8Hq2zL", initial=""),), "page_title": "Profile"}

@@ -8,6 +8,7 @@ from decimal import Decimal
 import pytest
 
 from handrail.supervisor.orders.ahead import Terms
+from handrail_policies.actions import Kind
 from handrail_policies.orders import Item, Order
 from tests.support.simulated import PAID, SHOP
 
@@ -276,3 +277,30 @@ def test_a_step_that_showed_no_quantities_is_of_the_same_order(world, task, quan
     answered(world, press(world, task, "Continue", "/a", order=replace(BOOK, items=(Item("Tides", quantity),))))
     answered(world, press(world, task, "Place order", "/c"), PAID)
     assert len(ledger(world)) == orders
+
+
+NEW_PASSWORD = {"new_password": "owl-tree-9", "basket": 3}
+ALSO_GRAVE = [("/x", NEW_PASSWORD, {}), ("/memberships", {"tier": 2}, {}), ("/x", {"k": 1}, {"body_whole": False})]
+
+
+@pytest.mark.parametrize(("path", "body", "more"), ALSO_GRAVE)
+def test_an_order_that_is_grave_for_another_reason_too_is_counted_and_asks(world, task, path, body, more):
+    world.policy('[[rule]]\nkind = "payment"\nrisk = "low"\nallow_high = true\n')
+    answered(world, press(world, task, "Pay now", path, body=body, page=more), PAID)
+    [asked] = world.asked
+    assert (ledger(world), len(asked.warnings)) == (["41.50"], 1)
+
+
+@pytest.mark.parametrize("policy", ["[limits]\nspend = 40", '[[rule]]\nkind = "security"\nforbid = true'])
+def test_such_an_order_meets_both_the_cap_and_a_ban_on_its_other_deed(world, task, policy):
+    world.policy(policy)
+    assert (press(world, task, "Pay now", body=NEW_PASSWORD).went, world.asked) == (False, [])
+
+
+def test_a_new_password_that_follows_the_order_asks_for_itself(world, task):
+    how = {"press": "one", "total": "Total €41.50", "order": BOOK}
+    answered(world, world.send(task, "/x", {"basket": 3}, **how), PAID)
+    later = world.send(task, "/y", NEW_PASSWORD, **how)
+    world.wait(1)
+    world.answer("deny")
+    assert (later.went, later.clearance.judgement.kind, ledger(world)) == (False, Kind.SECURITY, ["41.50"])

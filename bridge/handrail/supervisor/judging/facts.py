@@ -140,6 +140,7 @@ class Facts:
     found: tuple[Found, ...] = ()
     words: OwnWords | None = None
     wallet: WalletFacts = field(default_factory=WalletFacts)
+    is_first_write: bool = False  # its act has had no high one of another sort
 
     @property
     def action(self) -> Action:

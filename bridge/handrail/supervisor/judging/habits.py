@@ -60,6 +60,9 @@ class Habits:
         is_as_ever = bool(known.steady) and known.steady <= values_of(action)
         return replace(action, chatter=True) if is_as_ever or not history.after_grave else action
 
+    def is_first_write(self, proposal: Proposal) -> bool:
+        return not self._blamed.get(proposal.click, {}).keys() - {sort_of(proposal.action)}
+
     def recurs(self, proposal: Proposal) -> bool:
         last = self._last(proposal)
         return last is not None and (last.click, last.records) == (proposal.click, records_of(proposal.action))

@@ -8,7 +8,7 @@ from handrail.supervisor.judging.disclosure import disclosure
 from handrail.supervisor.judging.facts import Facts
 from handrail.supervisor.judging.lending import kept_stand_in, lending
 from handrail.supervisor.judging.order_endings import ends_order
-from handrail.supervisor.judging.order_steps import further_step, may_be_order
+from handrail.supervisor.judging.order_steps import further_step, may_be_order, pays_too
 from handrail.supervisor.judging.order_warnings import order_warnings, shop_name
 from handrail.supervisor.judging.own_words import own_words
 from handrail.supervisor.judging.verdict import (
@@ -115,6 +115,7 @@ JUDGES: list[Judge] = [
     ends_order,
     confirmation,
     may_be_order,
+    pays_too,
     corrections,  # of what has only now become a payment
     lending,
     kept_stand_in,

@@ -104,6 +104,7 @@ class Memory:
             FirstHop(first.judgement, first.approved, first.wallet_use) if first and first.judgement else None,
             was_high,
             lately=self._journal.payments_and_refusals() if may_pay else (),
+            is_first_write=action.writes and self._habits.is_first_write(proposal),
         )
         if cancellation_of(action, ruled):
             facts = replace(facts, placed=self._receipts.at(action.page_url or action.url, practice=task.practice))

@@ -5,14 +5,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from handrail.supervisor.judging.facts import Facts, OpenOrder
-from handrail.supervisor.judging.verdict import Answered, Continues, Finding, Is, Verdict
+from handrail.supervisor.judging.verdict import Answered, Ask, Continues, Finding, Is, Verdict, Warn
 from handrail_policies.actions import Action, Amount, Judgement, Kind, State
 from handrail_policies.amounts import has_sum, may_be_same_currency, read_amount, same_amount
 from handrail_policies.causes import sort_of
+from handrail_policies.deciding import forbids
 from handrail_policies.orders import Item, Order
 from handrail_policies.purchases import leg_of
+from handrail_policies.request_amounts import find_amount
 from handrail_policies.sameness import path_shape
 from handrail_policies.signs.keys import names_in
+from handrail_policies.signs.page import follows_click
 from handrail_policies.signs.paying import pay_was_pressed
 from handrail_policies.signs.request import read_request
 
@@ -25,6 +28,17 @@ def may_be_order(facts: Facts, so_far: Verdict) -> Iterator[Finding]:
     judged, action = so_far.judgement, facts.action
     if judged.unsure and has_sum(action.page_total) and (not action.dialog or has_sum(action.dialog)):
         yield Is(replace(judged, kind=Kind.PAYMENT, amount=read_amount(action.page_total, "page")))
+
+
+def pays_too(facts: Facts, so_far: Verdict) -> Iterator[Finding]:
+    """An order may open an account, buy a membership or be encrypted. Its money counts all the same."""
+    judged, action = so_far.judgement, facts.action
+    if judged.kind not in (Kind.SECURITY, Kind.UNREADABLE) or not (facts.is_first_write and follows_click(action)):
+        return
+    pays = action.effect == "payment" or (pay_was_pressed(action) and has_sum(action.page_total))
+    if pays and not forbids(facts.policy, action, judged, facts.sender.agent, ()):
+        amount = find_amount(action, read_request(action).pairs, read_amount(action.page_total, "page"))
+        yield from (Is(replace(judged, kind=Kind.PAYMENT, amount=amount)), Warn(judged.reason), Ask())
 
 
 def further_step(facts: Facts, so_far: Verdict) -> Iterator[Finding]:
