@@ -139,6 +139,10 @@ def test_beside_a_total_a_box_named_for_registering_opens_no_door(total, high):
     assert is_high("POST /m", "town=Leeds", "Save", fields=AS_GUEST, page_total=total) is high
 
 
+def ticked(name):
+    return {"fields": (Field(name, type="checkbox", value="1", initial=""),)}
+
+
 TYPED_TOKEN = {"fields": (Field("token", value="tok8Hq2zL", initial=""),), "page_title": "Profile"}
 
 
@@ -155,6 +159,8 @@ TYPED_TOKEN = {"fields": (Field("token", value="tok8Hq2zL", initial=""),), "page
         ("POST /notes/4/update", {"messages": [{"role": "user"}]}, "Go", {}, False),
         ("POST /views/4/edit", "show[state][]=1&show[state][]=2&show[state][]=4", "Submit", {}, False),
         ("POST /views/4/edit", "estate_ids[]=1&estate_ids[]=2&estate_ids[]=4", "Submit", {}, True),
+        ("POST /views/4/edit", "view[shareRss]=1", "Submit", ticked("view[shareRss]"), True),
+        ("POST /views/4/edit", "view[showRss]=1", "Submit", ticked("view[showRss]"), False),
         ("POST /m", {"a": 6, "b": 7}, "Merge", {}, True),
         ("POST /auth/change_password", {"client_id": "k4", "email": "ada@a.example"}, "Reset password", {}, False),
         ("POST /m", "user=ada@a.example&reset=Reset+password", "Reset password", {}, False),
