@@ -249,9 +249,8 @@ class EvidenceCollector:
 
 def _may_be_hidden(sending: Sending, finding: Finding) -> bool:
     """A page's markup may hold the words for every ending. Only the browser knows which of them it shows."""
-    says_paid = sending.evidence.payment and finding.reason == reasons.SAID_DONE and not finding.reference
-    is_unseen = sending.loads_page and not sending.evidence.page_text
-    return is_unseen and (says_paid or finding.reason == reasons.SAID_FAILED)
+    is_by_words = finding.reason in (reasons.SAID_DONE, reasons.LOOKS_DONE, reasons.SAID_FAILED)
+    return is_by_words and not finding.reference and sending.loads_page and not sending.evidence.page_text
 
 
 def is_redirect(reply: Reply) -> bool:
