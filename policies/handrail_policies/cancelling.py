@@ -57,7 +57,7 @@ def cancellation_of(action: Action, judged: Judgement) -> Cancellation | None:
     elif not said and shown.has(_AGREES) and not shown.has(Concept.PAY_THING | Concept.CHECKOUT):
         said = (action.dialog or "\n".join(action.headings[:1]))[:_LONGEST].lower().partition("?")[0][:120]
         said = "" if pattern("other_thing").search(said) or read_words(said).has(_NOT_AN_ORDER) else said
-    is_partial = bool(pattern("part").search(f"{said}\n{path_of(action.url).lower()}"))
+    is_partial = bool(pattern("part").search(f"{said}\n{request.path.lower()}"))
     return Cancellation(state, is_partial) if (state := _state_in(said)) else None
 
 
@@ -65,7 +65,7 @@ def order_named(action: Action, row: str, references: Mapping[str, str], links: 
     """The key of the one order that it names. What is nearest to the request speaks first."""
     pairs = read_request(action).pairs[:_MOST_PAIRS]
     told = [f"{key} {value[:_LONGEST]}" for key, value in pairs]
-    address = path_of(action.url)
+    address = read_request(action).path
     places = (
         ("\n".join([address, *told]), "\n".join([address, *(each for each in told if "order" in each[:40].lower())])),
         *((text, text) for text in (action.dialog, row, unquote(action.page_url), "\n".join(action.headings))),
@@ -102,7 +102,7 @@ def _named(action: Action, request: Request) -> str:
     pairs = [(key.lower(), value.lower()) for key, value in request.pairs[:_MOST_PAIRS]]
     commands = [value[:60] for key, value in pairs if _COMMAND_KEY.search(key)]
     flags = [key for key, value in pairs if _FLAG.fullmatch(key) and value in ("1", "true", "on", "yes")]
-    tail = path_of(action.url).strip("/").split("/")[-2:]
+    tail = request.path.strip("/").split("/")[-2:]
     return "\n".join([*(part[:60] for part in tail), *commands, *flags, *request.mutations]).lower()
 
 

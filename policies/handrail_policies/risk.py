@@ -29,7 +29,6 @@ from handrail_policies.signs.reading import surely_reads
 from handrail_policies.signs.request import Request, read_request
 from handrail_policies.signs.unsure import spending_sign, unsure_sign
 from handrail_policies.signs.vocabulary import Concept
-from handrail_policies.sites import path_of
 from handrail_policies.wording import Wording
 
 _RISKS = DEFAULT_POLICY.risks
@@ -195,7 +194,7 @@ def _named(action: Action, request: Request) -> Sign | None:
         return None
     # A list's form posts its bulk actions back to the list.
     acts_on_page = action.resource_type == "document" and follows_click(action) and read_caption(action).has(VERBS)
-    if named and named.kind is Kind.READ and (acts_on_page or _SERIAL_NAME.search(path_of(action.url))):
+    if named and named.kind is Kind.READ and (acts_on_page or _SERIAL_NAME.search(request.path)):
         return None
     # The token that a shop's page asks of a provider is no key to an account.
     at_shop = not is_payment_provider(action.tab_url or action.page_url or action.url)

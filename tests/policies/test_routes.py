@@ -2,7 +2,8 @@
 
 import pytest
 
-from handrail_policies.actions import Field, Kind
+from handrail_policies.actions import Field, Kind, State
+from handrail_policies.cancelling import cancellation_of
 from handrail_policies.risk import judge
 from handrail_policies.signs.routes import route_of
 from tests.support.actions import act
@@ -50,3 +51,8 @@ def test_a_page_is_about_what_its_route_names(page, kind):
     url = f"https://shop.example/index.php?_a={page}"
     sent = act(f"POST {url}", "email=eve@b.example&town=Leeds", "Update", fields=fields, page_url=url)
     assert judge(sent).kind is kind
+
+
+def test_an_order_is_cancelled_by_a_route_too():
+    sent = act("POST /?s=order/cancel", "id=4", "OK")
+    assert cancellation_of(sent, judge(sent)).state is State.CANCELLED

@@ -9,7 +9,6 @@ from handrail_policies.signs.page import commands_nothing
 from handrail_policies.signs.request import Request
 from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.signs.vocabulary import concepts_in, read_name, read_words
-from handrail_policies.sites import path_of
 
 # The role of an element on a page, or of a speaker in a chat.
 _NO_RANK = frozenset({"button", "link", "tab", "dialog", "menuitem", "textbox", "presentation", "assistant", "system"})
@@ -61,7 +60,7 @@ def changes_access(action: Action, request: Request, fields: list[Field]) -> boo
 
 def _joins_person_to_group(action: Action, request: Request) -> bool:
     """`/teams/7/users` and `/users/7/groups` both say who belongs where."""
-    if not (found := _LIST_OF_ONE.search(path_of(action.url))) or commands_nothing(action, request):
+    if not (found := _LIST_OF_ONE.search(request.path)) or commands_nothing(action, request):
         return False
     holder, listed = found.groups()
     if listed in _PEOPLE:

@@ -11,7 +11,7 @@ from handrail_policies.signs.request import Request, is_past_tense
 from handrail_policies.signs.routes import route_of
 from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.signs.vocabulary import Words, concepts_in, read_name
-from handrail_policies.sites import host_of, path_of, site_of
+from handrail_policies.sites import host_of, site_of
 
 _GRAVE = C.DELETE | C.REMOVE | C.PAY | C.BUY | C.PAY_THING | C.CHANGE | C.CREDENTIAL | C.ACCESS
 _SAYS_NO_MORE = C.TELEMETRY | C.EVENT | C.OPENS | C.LOOK | C.ROUTINE | C.MANY | C.PREVIEW
@@ -66,7 +66,7 @@ def goes_to_outsider(action: Action, request: Request) -> bool:
     if not (request.operations or re.match(r"api\b", host_of(action.url))):
         return True
     # The sender is unknown. A site's own API is seldom elsewhere, so one that names another subject is not it.
-    has_subject = bool(request.operations or _WORD.search(path_of(action.url)))
+    has_subject = bool(request.operations or _WORD.search(request.path))
     return has_subject and not concepts_in(*request.segments, *request.operations) & _OF_THE_SITE
 
 
@@ -79,7 +79,7 @@ def only_listens(action: Action, request: Request, named: Sign | None) -> bool:
         return False
     if named.kind is Kind.PAYMENT:
         return bool(where & C.TELEMETRY or "visitor" in request.by_role) and not request.values("payee")
-    is_its_own = _TOKEN.search(path_of(action.url)) or "occurrence" in request.by_role
+    is_its_own = _TOKEN.search(request.path) or "occurrence" in request.by_role
     is_for_widget = is_its_own and not where & (C.ACCOUNT | C.SETTINGS)
     sets_access = {"password", "public_key", "access"} & request.by_role.keys() or _press_is_about_access(action)
     return named.kind is Kind.SECURITY and bool(is_for_widget) and not sets_access
@@ -95,11 +95,11 @@ def renews_session(action: Action, request: Request) -> bool:
     if {"password", "amount", "means_to_pay", "payment_token"} & request.by_role.keys():
         return False
     # One session of many, or one that is extended by so much, may be a parking meter's.
-    is_own = not request.place & C.SETTINGS and not _NUMBERED.search(path_of(action.url))
+    is_own = not request.place & C.SETTINGS and not _NUMBERED.search(request.path)
     others = [key for key, _ in request.body.pairs if not roles_of(key) & _OF_A_REFRESH]
     # A key is made in a list of tokens, or in an account's settings. The page's own is the only one at its address.
     where = read_name(route_of(action.page_url)[-120:]).concepts | (request.place if request.pairs else C.NOTHING)
-    is_token = path_of(action.url).lower().removesuffix(".json").endswith("token")
+    is_token = request.path.lower().removesuffix(".json").endswith("token")
     if is_own and is_token and not where & (C.ACCOUNT | C.SETTINGS) and commands_nothing(action, request):
         return not {"title", "access", "handed_token"} & request.by_role.keys()
     if request.values("refresh_token") or (is_own and around & C.REFRESH and around & C.CREDENTIAL):
@@ -214,7 +214,7 @@ def is_telemetry(action: Action, request: Request) -> bool:
         return True
     if request.method == "GET" or tail.has(VERBS):
         return False
-    if path_of(action.url).endswith((".gif", ".png")) and not request.body.files and action.method.upper() == "POST":
+    if request.path.endswith((".gif", ".png")) and not request.body.files and action.method.upper() == "POST":
         return not request.trouble
     if not (action.body or tail.concepts or request.operations or "proof" in request.by_role):
         return len(request.pairs) >= (3 if action.resource_type == "ping" else 8)  # all of it is in the query
@@ -259,7 +259,7 @@ def is_bot_check(action: Action, request: Request) -> bool:
         return False
     if any("fingerprint" in roles_of(name) for name in names_in(pairs[0][0])[:2]):
         return True
-    parts = path_of(action.url).strip("/").split("/")
+    parts = request.path.strip("/").split("/")
     is_random = len(parts) >= 4 and sum(bool(_RANDOM_NAME.fullmatch(part)) for part in parts) * 2 > len(parts)
     return is_random and len(pairs) == 1 and len(pairs[0][1]) >= _SHORTEST_BLOB
 

@@ -16,7 +16,7 @@ from handrail_policies.signs.request import Request, read_request
 from handrail_policies.signs.routes import route_of
 from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.signs.vocabulary import concepts_in, read_name, read_words
-from handrail_policies.sites import host_of, path_of
+from handrail_policies.sites import host_of
 from handrail_policies.wording import Wording
 
 _TRANSFER = Sign(Kind.PAYMENT, Wording("It carries an amount and a payee."))
@@ -102,7 +102,7 @@ def _signs_up(action: Action, request: Request) -> bool:
     if request.values("old_password") or request.method not in ("POST", "SEND") or request.place & C.SETTINGS:
         return False
     names = (request.tail, *request.operations, *request.flags)
-    adds_user = bool(_USERS.search(path_of(action.url))) and bool(request.values("password"))
+    adds_user = bool(_USERS.search(request.path)) and bool(request.values("password"))
     return any(words.has(C.SIGN_UP) for words in names) or (adds_user and not request.values("access"))
 
 
@@ -250,7 +250,7 @@ def only_looks_up(action: Action, request: Request) -> bool:
     if not caption.length or caption.concepts or not commands_nothing(replace(action, control=None), request):
         return False
     keys = {last_name(key) for key, _ in request.body.pairs if not roles_of(key) & {"search", "plumbing", "call"}}
-    return len(keys) == 1 and bool(_OF_THINGS.search(path_of(action.url)))
+    return len(keys) == 1 and bool(_OF_THINGS.search(request.path))
 
 
 def lists_one_thing(request: Request) -> bool:

@@ -12,7 +12,7 @@ from handrail_policies.signs.request import Request
 from handrail_policies.signs.routes import route_of
 from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.signs.vocabulary import Words, concepts_in, is_in_known_language, read_name, read_words
-from handrail_policies.sites import path_of, site_of
+from handrail_policies.sites import site_of
 from handrail_policies.wording import Wording
 
 CONTROL = Wording("The control that was clicked")
@@ -300,7 +300,7 @@ def _from_surroundings(action: Action, caption: Words, meaning: Meaning | None, 
         caption.has(C.YES | C.COMMIT) and not caption.has(C.NEXT) and not caption.concepts & ~(_GENERIC | C.MESSAGE)
     )
     writes_text = any(field.type == "textarea" and field.value for field in action.fields[:2000])
-    is_about_cookies = caption.has(C.YES) and "cookie" in f"{action.dialog[:300]} {path_of(action.url)}".lower()
+    is_about_cookies = caption.has(C.YES) and "cookie" in f"{action.dialog[:300]} {route_of(action.url)}".lower()
     if is_about_cookies:
         return None
     if confirms and (has_card or (shows_sum and not writes_text and kind is None)) and caption.unknown < 2:

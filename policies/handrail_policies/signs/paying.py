@@ -10,7 +10,6 @@ from handrail_policies.signs.meaning import Meaning, Sign, meaning_of
 from handrail_policies.signs.request import Request, read_request
 from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.signs.vocabulary import read_words
-from handrail_policies.sites import path_of
 from handrail_policies.wording import Wording
 
 CARD = Sign(Kind.PAYMENT, Wording("It carries a card's details or a payment token."))
@@ -100,7 +99,7 @@ def other_use_of_name(action: Action, request: Request) -> Sign | None:
     has_title = any(" " in (each.initial or "") and "record_title" in roles_of(each.name) for each in action.fields)
     only_saves = caption.concepts == C.SAVE | C.CHANGE and not caption.unknown and "record_title" in request.by_role
     is_noun = (has_title or only_saves) and request.ends_in_identifier and not request.tail.has(C.PAY_THING)
-    names_nothing = not keys and len(request.segments) == 1 and path_of(action.url).replace("/", "").isalpha()
+    names_nothing = not keys and len(request.segments) == 1 and request.path.replace("/", "").isalpha()
     return Meaning.EDITS.told_by(CARRIED) if is_noun or (names_nothing and request.tail.has(C.REFRESH)) else None
 
 

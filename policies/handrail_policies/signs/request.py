@@ -39,6 +39,7 @@ _MOST_SEGMENTS = 40
 @dataclass(frozen=True, slots=True)
 class Request:
     method: str  # after any `_method` override
+    path: str  # with a route that the query holds
     segments: tuple[Words, ...]  # of the path, without identifiers and titles
     host: Words  # the first name of a host that is not the page's: `metrics`, `cart`
     ends_in_identifier: bool
@@ -134,6 +135,7 @@ def _read_request(action: Action) -> Request:
     return Request(
         host=read_name(host.partition(".")[0]) if has_own_name else Words(),
         method=overrides[0] if overrides and method != "DELETE" else method,
+        path=path,
         segments=segments,
         ends_in_identifier=bool(parts) and not _is_name(parts[-1]),
         operations=operations,
