@@ -9,6 +9,7 @@ from tests.support import windows as w
 from tests.support.everyday import EverydayBrowser
 from tests.support.ways_out import button, form, post
 
+UNFENCED = "chrome.declarativeNetRequest.getSessionRules().then(all => all.flatMap(r => r.condition.excludedTabIds))"
 WAYS = {"form": form, "fetch": lambda to: button(post(to))}
 
 
@@ -125,8 +126,14 @@ def test_an_agents_tabs_are_one_task_named_after_their_group(qapp, rig, site, br
 
 def test_the_persons_tabs_are_left_alone_beside_an_agents(rig, site, browser, to):
     agents = driven(rig, browser, site.url + site.page(""))
-    own = browser.agent("open", site.url + site.page(f"<script>{post(f'{to}/load')}</script>{form(to)}"))
+    site.go_on.clear()
+    loading = site.page(f"<script>{post(f'{to}/load')}</script>{form(to)}")
+    own = browser.agent("chrome.tabs.create", {"url": f"{site.url}{loading}?wait"})["id"]
+    # On a busy machine, a server on loopback may answer before the extension has heard whose tab this is.
+    rig.until(lambda: own in browser.in_worker(UNFENCED), "the tab to be taken for the person's")
+    site.go_on.set()
     rig.until(lambda: site.received(f"{to}/load"), "what the page sends as it loads")
+    browser.agent("loaded", own, f"{site.url}{loading}?wait")
     browser.agent("group", [own, agents], "Mine")
     assert_own(rig, site, browser, own, to)
     elsewhere = browser.agent("open", site.other_url + site.page(form(f"{to}/new-tab", "target=_blank")))
