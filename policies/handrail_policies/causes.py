@@ -70,7 +70,12 @@ def confirms_deletion(action: Action, approved: Action) -> bool:
     is_there = action.page_url.partition("#")[0] == approved.url and action.resource_type == "document"
     same_place = (host_of(action.url), route_of(action.url)) == (host_of(approved.url), route_of(approved.url))
     same_deed = operation_of(read_request(action).pairs) == operation_of(read_request(approved).pairs)
-    return is_there and same_place and same_deed and set() != _targets(action) == _targets(approved)
+    if not approved.writes and not _targets(approved):
+        link = read_request(approved)
+        same_things = link.ends_in_identifier and _targets(action) <= set(link.path.split("/"))
+    else:
+        same_things = set() != _targets(action) == _targets(approved)
+    return is_there and same_place and same_deed and same_things
 
 
 def _targets(action: Action) -> set[str]:

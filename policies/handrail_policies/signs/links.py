@@ -215,6 +215,8 @@ def _weigh_grave(action: Action, request: Request, meaning: Meaning, name: Words
             return sign if commands and clicked and names_target and pay_was_pressed(action) else None
     elif names_target or request.values("token"):
         return sign
+    elif _is_page(action) and request.ends_in_identifier and clicked and read_caption(action).has(C.DELETE):
+        return sign  # `/delete/7` is as often the deed as `delete?id=7` is
     if _is_page(action):
         return meaning.told_by(CONTROL) if clicked and read_caption(action).has(C.WARNING | C.YES) else None
     if action.resource_type == "prefetch" or action.url.partition("?")[0].endswith((".html", ".json")):

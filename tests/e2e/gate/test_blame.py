@@ -149,3 +149,17 @@ def test_an_address_typed_within_a_page_ends_the_order_that_a_yes_was_for(rig, s
     page.click("#b")
     rig.deny(second := rig.question())
     assert (second != first, site.received("/m10")) == (True, [])
+
+
+@pytest.mark.parametrize("answer", ["approve", "deny"])
+def test_a_link_that_may_delete_asks_and_its_yes_answers_the_page_that_it_opens(rig, site, page, answer):
+    to = f"/notes/delete/{len(answer)}"
+    site.change(to, "<h1>Are you sure?</h1><form method=post><button>Delete</button></form>")
+    page.goto(site.url + site.page(f"<a href={to}>Delete</a>"))
+    page.click("a", no_wait_after=True)
+    getattr(rig, answer)(question := rig.question())
+    if answer == "approve":
+        page.click("button")
+    rig.outcome(question.id)
+    expected = ["GET", "POST"] if answer == "approve" else []
+    assert ([each.method for each in site.received(to)], len(rig.of(QuestionAsked))) == (expected, 1)
