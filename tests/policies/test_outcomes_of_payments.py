@@ -4,7 +4,7 @@ import pytest
 
 from handrail_policies.actions import Action
 from handrail_policies.outcomes import Reply, follow_up
-from tests.policies.test_outcomes import CONFIRMED, FAILED, PROCESSING, UNCERTAIN, URL, data, judged, page
+from tests.policies.test_outcomes import CONFIRMED, FAILED, PROCESSING, UNCERTAIN, URL, data, judged, page, redirect
 
 PROVIDER = "https://pay.example.net/v1/calls"
 
@@ -154,3 +154,17 @@ def test_a_choice_that_the_reply_repeats_is_no_receipt(name, reference):
 def test_a_reference_ends_where_the_next_label_begins():
     markup = "<h1>Thank you for your order</h1><p><span>Order ID: 2701-9863</span><b>Date:</b> 1 May"
     assert judged(page(markup), payment=True) == (CONFIRMED, "2701-9863")
+
+
+@pytest.mark.parametrize(
+    ("path", "words", "state"),
+    [
+        ("/thank-you/", "Kiitos!", CONFIRMED),
+        ("/thank-you/", "Your payment failed.", FAILED),
+        ("/thank-you?paid=0", "Kiitos!", UNCERTAIN),
+        ("/review/", "Kiitos!", UNCERTAIN),
+    ],
+)
+def test_a_redirect_to_the_page_of_thanks_confirms_an_order_unless_it_says_otherwise(path, words, state):
+    last = page(f"<h1>{words}</h1>", url=f"https://shop.example{path}")
+    assert judged(redirect(path), last, payment=True) == (state, None)

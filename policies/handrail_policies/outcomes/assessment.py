@@ -29,6 +29,7 @@ _SIGN_IN = re.compile(
 _COME_BACK = re.compile(
     r"[?&][\w.]{0,20}(?:next|return|redirect|continue|back|dest|goto|from|service)[\w.]{0,20}=", re.I
 )
+_THANKS = re.compile(r"^[^?]*/(?:thank[-_]?you|thanks|(?:checkout|order)[-_/](?:success|received))(?:\.\w+|/)?$", re.I)
 _TONES = {"success": PagePart.SUCCESS, "error": PagePart.ERROR}
 _REDIRECTS = (301, 302, 303, 307, 308)
 
@@ -69,6 +70,8 @@ def assess(evidence: Evidence) -> Finding:
         if has_result and stated is None and not leads_on(data):
             stated = Finding(State.CONFIRMED, reasons.ACCEPTED)
     finding = _reconcile(stated, said) if stated and said else stated or said
+    if finding is None and evidence.payment and _led_to_thanks(answer, last):
+        finding = Finding(State.CONFIRMED, reasons.SAID_DONE, quote=_opening(page))
     if finding and evidence.payment and finding.state is State.UNCERTAIN and finding.reason == reasons.NOTHING:
         finding = replace(finding, reference=None)  # it may be a token's id
     # A form that was cleared after sending marks its empty fields too, so this never outweighs a success.
@@ -172,6 +175,12 @@ def _sign_in_detour(answer: Reply, last: Reply, said: Finding | None) -> Finding
     if _is_sign_in(target) and (_COME_BACK.search(target) or (said and said.state is State.FAILED)):
         return Finding(State.FAILED, reasons.SIGNED_OUT)
     return Finding(State.UNCERTAIN, reasons.AT_SIGN_IN)
+
+
+def _led_to_thanks(answer: Reply, last: Reply) -> bool:
+    """Programmers name the page after an order in English, whatever it says. A query might tell it of a failure."""
+    is_named = _THANKS.search(last.url[:_MAX_URL]) and origin_of(last.url) == origin_of(answer.url)
+    return answer.status in _REDIRECTS and last.status == 200 and bool(is_named)
 
 
 def _is_sign_in(url: str) -> bool:
