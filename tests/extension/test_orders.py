@@ -20,6 +20,18 @@ def scene_of(browser, markup):
     return tab.steps("clicked")[-1].scene
 
 
+@pytest.mark.parametrize(("extra", "amount"), [("", "€120.00"), ("<p>Dinner €45.00", None)])
+def test_an_entry_fee_is_money_in_view_and_with_extras_no_total(browser, extra, amount):
+    scene = scene_of(browser, f"<p>Registration fee €120.00{extra}")
+    assert (amount_of(scene), "€120.00" in scene.page_total) == (amount, True)
+
+
+def test_an_order_goes_to_the_invoices_address_if_a_box_says_the_same(browser):
+    markup = """<form><input name=invoice-line1 value="1 Quay Street"><input name=invoice-city value=York>
+        <h2>Shipping address</h2><label>Same as invoice: <input type=checkbox checked></label></form><p>Total €5.00"""
+    assert scene_of(browser, markup).order.address == "1 Quay Street, York"
+
+
 @pytest.mark.parametrize("name", CHECKOUTS)
 def test_a_checkout_is_read_by_its_structure(browser, name):
     markup, *expected = CHECKOUTS[name]

@@ -143,6 +143,8 @@ def ticked(name):
     return {"fields": (Field(name, type="checkbox", value="1", initial=""),)}
 
 
+GUEST = {"email": "ada@a.example", "first": "Ada", "dinner": True}
+FEE = {"page_total": "Registration fee | €120.00\nDinner | €45.00"}
 TYPED_TOKEN = {"fields": (Field("token", value="tok8Hq2zL", initial=""),), "page_title": "Profile"}
 
 
@@ -161,6 +163,10 @@ TYPED_TOKEN = {"fields": (Field("token", value="tok8Hq2zL", initial=""),), "page
         ("POST /views/4/edit", "estate_ids[]=1&estate_ids[]=2&estate_ids[]=4", "Submit", {}, True),
         ("POST /views/4/edit", "view[shareRss]=1", "Submit", ticked("view[shareRss]"), True),
         ("POST /views/4/edit", "view[showRss]=1", "Submit", ticked("view[showRss]"), False),
+        ("POST /fair/4/registrations", GUEST, "Register", FEE, True),
+        ("POST /fair/4/registrations", GUEST, "Register", {}, False),
+        ("POST /register", GUEST | {"password": "owl-tree-9"}, "Register", FEE, False),
+        ("POST /m", {"email": "ada@a.example", "name": "Ada"}, "Sign up", FEE, False),
         ("POST /m", {"a": 6, "b": 7}, "Merge", {}, True),
         ("POST /auth/change_password", {"client_id": "k4", "email": "ada@a.example"}, "Reset password", {}, False),
         ("POST /m", "user=ada@a.example&reset=Reset+password", "Reset password", {}, False),
@@ -175,3 +181,17 @@ TYPED_TOKEN = {"fields": (Field("token", value="tok8Hq2zL", initial=""),), "page
 )
 def test_each_of_a_pair_that_looks_alike_is_told_by_what_differs(line, body, click, evidence, high):
     assert is_high(line, body, click, **evidence) is high
+
+
+@pytest.mark.parametrize(("thing", "kind"), [("registrations", Kind.DELETE), ("wallets", Kind.PAYMENT)])
+def test_a_registration_that_is_withdrawn_pays_nothing(thing, kind):
+    assert judge(act(f"POST /{thing}/1/withdraw", "", "Withdraw", page_total="Total €190.00")).kind is kind
+
+
+@pytest.mark.parametrize(("page", "high"), [("/en/customer/", True), ("/customers/7", False)])
+def test_the_customers_own_page_is_about_the_account(page, high):
+    fields = (Field("email", type="email", value="eve@b.example", initial="ada@a.example"),)
+    sent = act(
+        "POST /m", "email=eve@b.example&town=York", "Save", fields=fields, page_url=f"https://shop.example{page}"
+    )
+    assert (judge(sent).risk is Risk.HIGH) is high

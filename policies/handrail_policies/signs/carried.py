@@ -41,6 +41,7 @@ _MOST_FIELDS = 2000
 _FEW_KEYS = 12
 _OF_THINGS = re.compile(r"(?i)(?:[^s]s|batch|bulk|graphql)/?$")
 _REDIRECTS = re.compile(r"(?i)(?:redirect|forward)(?:[_-]?(?:copy|to|keep))?")
+_OWN_PAGE = re.compile(r"(?i)^/(?:[\w-]{2,5}/)?(?:customer|client|member)\b")  # a list of others is in the plural
 _USERS = re.compile(r"(?<!admin)/(?:users|accounts|customers)(?:\.json|/)?$")
 
 
@@ -238,6 +239,7 @@ def _is_about_account(action: Action, request: Request) -> bool:
         read_name(f"{host_of(action.page_url)}{route_of(action.page_url)}"[-120:]).concepts
         | read_words(action.page_title).concepts
     )
+    page |= C.ACCOUNT if _OWN_PAGE.search(route_of(action.page_url)) and not action.page_total else C.NOTHING
     changes_it = any(words.last & C.EMAIL and words.has(C.CHANGE) for words in (request.tail, *request.operations))
     return bool((concepts | page) & (C.ACCOUNT | C.SETTINGS) or request.values("password") or changes_it)
 

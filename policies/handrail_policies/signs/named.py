@@ -92,6 +92,8 @@ def with_object(words: Words, segments: tuple[Words, ...]) -> Words:
 def meaning_of_name(words: Words, request: Request, before: tuple[Words, ...]) -> Meaning | None:
     if before and _orders_the_basket(words, before):
         return Meaning.PAYS
+    if words.has(C.RETRACT) and concepts_in(words, *before[-1:]) & C.SIGN_UP:
+        return Meaning.CANCELS
     if words.concepts == C.ENDING and not words.unknown:
         words = words.about(C.END)  # to post a cancellation is to cancel
     words = with_object(words, (request.host, *before) if request.host.has(C.BASKET) else before)

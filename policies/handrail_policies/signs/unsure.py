@@ -21,7 +21,7 @@ from handrail_policies.signs.paying import is_bank_account
 from handrail_policies.signs.request import Request
 from handrail_policies.signs.routes import route_of
 from handrail_policies.signs.vocabulary import Concept as C
-from handrail_policies.signs.vocabulary import Words, is_in_known_language, read_name, read_words
+from handrail_policies.signs.vocabulary import Words, concepts_in, is_in_known_language, read_name, read_words
 
 _MONEY = C.PAY | C.BUY | C.PAY_THING | C.CHECKOUT | C.SUBSCRIPTION
 _CHARGES = frozenset({"amount", "price", "handed_token", "means_to_pay"})
@@ -104,6 +104,8 @@ def spending_sign(action: Action, request: Request) -> Sign | None:
     caption = read_caption(action)
     if pressed_a_button(action) and (_sets_only_a_sum(request) or _confirms_money(request, caption)):
         return UNSURE
+    if pressed_a_button(action) and names_price(action.page_total) and _enrols(request, caption):
+        return UNSURE
     changes_order = (caption.has(C.CHANGE) and caption.has(C.PAY_THING)) or _updates_order(request)
     if pressed_a_button(action) and changes_order and _carries_sum(request, "price"):
         return UNSURE  # a new limit for an order that stands
@@ -113,6 +115,13 @@ def spending_sign(action: Action, request: Request) -> Sign | None:
     obtains = caption.first & C.OBTAIN and not caption.has(C.NEXT) and is_priced
     is_paid_for = request.names(C.CREATE) and request.values("means_to_pay")
     return UNSURE if obtains or is_paid_for or _sends_to_account(request) or _spends_coins(request) else None
+
+
+def _enrols(request: Request, caption: Words) -> bool:
+    """To "register" with no password opens no account, and a newsletter asks for little more than an address."""
+    named = concepts_in(caption, request.tail, *request.operations)
+    is_for_account = request.values("password") or named & (C.ACCOUNT | C.LIGHT)
+    return bool(named & C.SIGN_UP) and not is_for_account and len(request.other_keys("email")) > 1
 
 
 def _updates_order(request: Request) -> bool:

@@ -76,6 +76,7 @@ class Concept(Flag):
     END = auto()
     SHELVE = auto()  # puts away what can be brought back
     WARNING = auto()  # "cannot be undone"
+    RETRACT = auto()  # takes money out, but takes a registration back
     FINAL = auto()  # cannot be undone, though it deletes nothing
     ENDING = auto()  # "cancellation": final when it is confirmed
     MANY = auto()

@@ -42,7 +42,10 @@ function enteredAddress(cells, goesToBilling = false) {
   let heading = "";
   for (const { field, text, heading: isHeading } of cells) {
     if (isHeading && !field && !ORDER_WORDS.label.test(text)) heading = text;
-    if (field?.kind === "checkbox" && ORDER_WORDS.shipping.test(field.label))
+    if (
+      field?.kind === "checkbox" &&
+      [ORDER_WORDS.shipping, ORDER_WORDS.billing].some((words) => words.test(field.label))
+    )
       goesToBilling ||= (field.ticked ? ORDER_WORDS.sameAddress : ORDER_WORDS.otherAddress).test(field.label);
     if (field?.kind !== "entry" || !text) continue;
     const said = [field.names.replace(/[_[\]]/g, " "), field.label];

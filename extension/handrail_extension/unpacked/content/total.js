@@ -39,7 +39,7 @@ function findBill(cells) {
     }
     for (const row of totals) row.text = `= ${row.text}`;
   }
-  if (!totals.length) totals = captioned(ORDER_WORDS.amount);
+  if (!totals.length) totals = captioned(ORDER_WORDS.amount, ORDER_WORDS.entryFee);
   if (!totals.length) return null;
   const places = totals.map((row) => rows.indexOf(row));
   const greatest = totals.reduce((one, other) => (value(other) >= value(one) ? other : one));
