@@ -166,6 +166,8 @@ TYPED_TOKEN = {"fields": (Field("token", value="tok8Hq2zL", initial=""),), "page
         ("POST /fair/4/registrations", GUEST, "Register", FEE, True),
         ("POST /fair/4/registrations", GUEST, "Register", {}, False),
         ("POST /register", GUEST | {"password": "owl-tree-9"}, "Register", FEE, False),
+        ("POST /m", "register=1&password=owl-tree-9&town=York", "Confirm", {"page_total": "Total €41.50"}, True),
+        ("POST /m", "register=1&password=owl-tree-9&town=York", "Confirm", {}, False),
         ("POST /m", {"email": "ada@a.example", "name": "Ada"}, "Sign up", FEE, False),
         ("POST /m", {"a": 6, "b": 7}, "Merge", {}, True),
         ("POST /auth/change_password", {"client_id": "k4", "email": "ada@a.example"}, "Reset password", {}, False),

@@ -35,13 +35,14 @@ def test_a_route_continues_the_path_and_a_search_or_a_way_back_does_not(address,
     [
         ("POST /?s=cart/stock", "id=3&stock=2", "+", Kind.BASKET),
         ("POST /?s=user/login", "accounts=ada&pwd=owl-tree-9", "Go", Kind.SIGN_IN),
+        ("POST /?s=user/login&t=default&from=erase", "accounts=ada&pwd=owl-tree-9", "Go", Kind.SIGN_IN),
         ("POST /?s=order/create", "id=3", "Go", Kind.PAYMENT),
         ("POST /index.php?_g=rm&id=4", "", "Search", Kind.READ),
         ("POST /i/?c=api&a=updatePassword", "plain=owl-tree-9", "Submit", Kind.SECURITY),
         ("POST /i/?c=feed&a=erase", "id=4", "Next", Kind.DELETE),
     ],
 )
-def test_a_write_is_read_by_its_route_and_by_a_verb_under_any_key_of_its_query(line, body, click, kind):
+def test_a_write_is_read_by_its_route_and_by_a_verb_under_a_short_key_of_its_query(line, body, click, kind):
     assert judge(act(line, body, click, page_total=TOTAL if kind is Kind.BASKET else "")).kind is kind
 
 

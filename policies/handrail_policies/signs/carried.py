@@ -84,7 +84,8 @@ def bulk_sign(request: Request) -> Sign | None:
 def plain_sign(action: Action, request: Request) -> Sign | None:
     """For a request whose names say nothing."""
     if request.values("password") and _signs_up(action, request):
-        return _SIGN_UP
+        # Beside a total, "create an account" may be a box in the order's own form.
+        return None if action.page_total and not request.names(C.SIGN_UP) and request.flags else _SIGN_UP
     filled = [roles_of(key) for key, value in request.body.pairs if is_set(value) and "proof" not in roles_of(key)]
     if request.values("password") and request.values("identity") and len(filled) <= 6:
         return _SIGN_IN

@@ -22,7 +22,6 @@ _VERSION = re.compile(r"v\d[\w.]{0,8}")
 _VERSIONED_NAME = re.compile(r"[A-Za-z][a-z]{2,}(?:[A-Z_][a-z]+){1,8}_?[Vv]\d")
 _CALL = re.compile(r"(?:\S{0,100}[$./])?([a-z]{3,10}(?:[A-Z][a-z\d]*){1,10})")
 _CALL_VERBS = C.OPENS | C.LOOK | C.CREATE | C.CHANGE | C.COMMIT | C.DELETE | C.REMOVE | C.END | C.PAY | C.BUY
-_ALTERS = C.CHANGE | C.DELETE | C.REMOVE | C.END | C.SECURE
 # How a statement for a database begins, and the operation that it amounts to.
 _STATEMENTS = {
     re.compile(r"(?:(?:drop|truncate) (?:table|database|schema)|delete from|alter table \S+ drop) "): "delete",
@@ -196,7 +195,7 @@ def _operation_names(
         if value.lower() in ("delete", "destroy") and last_name(key) == key and not roles_of(key) and action.writes
     ]
     if action.writes:
-        named += [pair for pair in read_query(action).pairs[:10] if not roles_of(pair[0]) and _is_command(pair[1])]
+        named += [pair for pair in read_query(action).pairs[:10] if _is_command(*pair)]
     calls_made = (_CALL.fullmatch(value) for _, value in ([] if calls else by_role["callee"][:50]))
     named += [("", call[1]) for call in calls_made if call and read_name(call[1]).first & _CALL_VERBS]
     named += [("", name) for _, value in by_role["statement"] if action.writes for name in _deeds_of(value)]
@@ -219,10 +218,11 @@ def _operation_names(
     return [*map(_own_name, names)] + [mutation for found in calls for mutation in found.mutations]
 
 
-def _is_command(value: str) -> bool:
-    """Such as `a=updatePassword`. Two or three letters may stand for anything."""
-    words = read_name(value)
-    return len(value) > 3 and value.isalpha() and bool(words.first & _ALTERS) and not words.unknown
+def _is_command(key: str, value: str) -> bool:
+    """Such as `a=updatePassword`. A value of three letters may stand for anything, and `t=default` is a setting."""
+    if len(key) > 2 or roles_of(key) or len(value) < 4 or not value.isalpha() or (words := read_name(value)).unknown:
+        return False
+    return bool(words.first & (C.DELETE | C.REMOVE | C.END | C.SECURE) or (words.first & C.CHANGE and words.length > 1))
 
 
 def _own_name(call: str) -> str:
