@@ -27,7 +27,7 @@ from handrail_policies.signs.page import UNSURE, follows_click, page_sign, press
 from handrail_policies.signs.paying import CARD, has_card, last_step_sign, other_use_of_name, preparing_sign
 from handrail_policies.signs.reading import surely_reads
 from handrail_policies.signs.request import Request, read_request
-from handrail_policies.signs.unsure import spending_sign, unsure_sign
+from handrail_policies.signs.unsure import fits_an_order, spending_sign, unsure_sign
 from handrail_policies.signs.vocabulary import Concept
 from handrail_policies.wording import Wording
 
@@ -221,6 +221,8 @@ def _is_caused(action: Action) -> bool:
 def _weigh_click(action: Action, request: Request, named: Sign | None) -> Sign:
     clicked, caused = follows_click(action), _is_caused(action)
     placed = named or plain_sign(action, request)
+    if placed and fits_an_order(action, request, placed, is_named=named is not None):
+        placed = None
     # Pages read and report on every click. A caption says nothing about those requests.
     reads = surely_reads(action, request, placed)
     incidental = action.resource_type == "ping" or (reads and action.resource_type != "document")

@@ -197,3 +197,27 @@ def test_the_customers_own_page_is_about_the_account(page, high):
         "POST /m", "email=eve@b.example&town=York", "Save", fields=fields, page_url=f"https://shop.example{page}"
     )
     assert (judge(sent).risk is Risk.HIGH) is high
+
+
+NOTE = {"k": 3, "comment": "Please ring twice"}
+SHIP_TO = {"k": 3, "shipping_name": "Ada", "shipping_street": "1 Quay Street"}
+
+
+@pytest.mark.parametrize(
+    ("line", "body", "click", "high"),
+    [
+        ("POST /m", NOTE, "Confirm", True),
+        ("POST /m", NOTE, "Staðfesta", True),
+        ("POST /m", NOTE, "Send", False),
+        ("POST /complaints", NOTE, "Submit", False),
+        ("POST /m", SHIP_TO, "Finish", True),
+        ("POST /m", SHIP_TO, "Continue", False),
+        ("POST /address", SHIP_TO, "Confirm", False),
+        ("POST /m/create", {"k": 3}, "Confirm", True),
+        ("PUT /m/3", {"k": 3}, "Confirm", True),
+        ("PUT /m/3", {"k": 3}, "Save", False),
+        ("PUT /labels/3", {"k": 3}, "Confirm", False),
+    ],
+)
+def test_beside_a_total_no_note_address_or_bare_verb_excuses_a_confirming_press(line, body, click, high):
+    assert (is_high(line, body, click, page_total="Total €41.50"), is_high(line, body, click)) == (high, False)

@@ -49,6 +49,19 @@ def unsure_sign(action: Action, request: Request, placed: Sign | None) -> Sign |
     return UNSURE if in_view and pressed_a_button(action) else None
 
 
+def fits_an_order(action: Action, request: Request, placed: Sign, *, is_named: bool) -> bool:
+    """Beside a total, a note or an address may be a part of the order, and "create" or PUT says nothing against one."""
+    caption = read_caption(action)
+    if not (follows_click(action) and caption.length and has_sum(action.page_total)):
+        return False
+    if placed.kind is Kind.MESSAGE and not is_named:
+        return not caption.has(C.MESSAGE)
+    confirms = caption.has(C.COMMIT | C.CHECKOUT) and not caption.concepts & ~(C.COMMIT | C.CHECKOUT | C.YES)
+    has_no_object = not concepts_in(*request.segments[-2:], *request.operations) & ~(C.CREATE | C.CHANGE | C.SAVE)
+    is_weak = placed.kind is Kind.EDIT or (placed.kind is Kind.SHIPPING_ADDRESS and not is_named)
+    return confirms and not caption.unknown and is_weak and has_no_object
+
+
 def _cannot_read(action: Action, caption: Words) -> bool:
     if action.control is None or not caption.unknown or caption.has(VERBS | C.NEXT | C.YES):
         return False
