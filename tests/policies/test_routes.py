@@ -23,7 +23,8 @@ TOTAL = "Total €41.50"
         ("/index.php?title=Orders/New", "/index.php"),
         ("/login/?next=/account/delete", "/login/"),
         ("/?to=https://a.example/pay", "/"),
-        ("/search?s=cart/add", "/search"),
+        ("/checkout/?via=cart/view", "/checkout/"),
+        ("/admin/index.php?s=a/../../notes", "/admin/index.php"),
     ],
 )
 def test_a_route_continues_the_path_and_a_search_or_a_way_back_does_not(address, route):

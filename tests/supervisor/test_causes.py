@@ -245,7 +245,7 @@ def test_a_deletion_that_was_called_off_is_blamed_for_nothing(tab, answer, goes)
 
 
 def test_a_ticked_right_has_had_its_write_once_its_form_is_saved(tab):
-    fields = (SeenField(name="is_admin", type="checkbox", value="on", initial=""),)
+    fields = (SeenField(name="is_admin", label="Administrator", type="checkbox", value="on", initial=""),)
     for control in (Control("checkbox", "Administrator"), Control("button", "Save")):
         tab.acts.note(Act(control.label, control, Scene(page_url=PAGE, fields=fields), 0, tab.loads))
     assert tab.write("/x", {"is_admin": True}, "approve").clearance.approved

@@ -33,7 +33,8 @@ def changes_access(action: Action, request: Request, fields: list[Field]) -> boo
     if _joins_person_to_group(action, request):
         return True
     exists = updates or action.earlier or not is_blank or request.place & C.SETTINGS
-    if exists and not action.page_total and any(_opens_a_door(each, request) for each in changed):
+    may_be_order = action.page_total and not (updates or request.place & (C.ACCOUNT | C.SETTINGS | C.HEAVY))
+    if exists and not may_be_order and any(_opens_a_door(each, request) for each in changed):
         return True
     if request.method in ("PUT", "PATCH") and "privacy" in request.by_role and not request.other_keys("privacy"):
         return True

@@ -177,7 +177,7 @@ def _lists_reports(pairs: list[tuple[str, str]]) -> bool:
     """Most of the body is a list of metrics, or of events that each say when they were seen."""
     listed = [(read_name(found[1]), last_name(found[2])) for key, _ in pairs if (found := _IN_LIST.search(key))]
     return len(listed) * 2 > len(pairs) and any(
-        key in ("metric", "counter") or (name.has(C.EVENT | C.TELEMETRY) and key in ("timestamp", "ts", "eventType"))
+        key == "metric" or (name.has(C.EVENT | C.TELEMETRY) and key in ("timestamp", "ts", "eventType"))
         for name, key in listed
     )
 

@@ -236,11 +236,10 @@ def _is_about_account(action: Action, request: Request) -> bool:
     concepts = concepts_in(*request.segments, *request.operations)
     if concepts & (C.CHECKOUT | C.BASKET | C.LIGHT | C.SUBSCRIBE | C.FORGOT | C.SHIPPING):
         return False
-    page = (
-        read_name(f"{host_of(action.page_url)}{route_of(action.page_url)}"[-120:]).concepts
-        | read_words(action.page_title).concepts
-    )
-    page |= C.ACCOUNT if _OWN_PAGE.search(route_of(action.page_url)) and not action.page_total else C.NOTHING
+    route = route_of(action.page_url)
+    if _OWN_PAGE.search(route) and not action.page_total:
+        return True
+    page = read_name((host_of(action.page_url) + route)[-120:]).concepts | read_words(action.page_title).concepts
     changes_it = any(words.last & C.EMAIL and words.has(C.CHANGE) for words in (request.tail, *request.operations))
     return bool((concepts | page) & (C.ACCOUNT | C.SETTINGS) or request.values("password") or changes_it)
 

@@ -6,8 +6,8 @@ from urllib.parse import unquote
 from handrail_policies.signs.keys import roles_of
 from handrail_policies.sites import path_of, query_of
 
-_FRONT = re.compile(r"(?:.*/)?(?P<script>index\.\w{3,4})?")
-_ROUTE = re.compile(r"[A-Za-z][\w.-]{0,60}(?:/[\w.-]{1,60}){0,8}")
+_FRONT = re.compile(r"/?|.*/(?P<script>index\.\w{3,4})")
+_ROUTE = re.compile(r"[A-Za-z][\w.-]{0,60}(?:/\w[\w.-]{0,60}){0,8}")
 
 
 def route_of(url: str, *, only_paths: bool = False) -> str:
@@ -21,6 +21,6 @@ def route_of(url: str, *, only_paths: bool = False) -> str:
     if not (_ROUTE.fullmatch(route) and (front := _FRONT.fullmatch(path))):
         return path
     is_path = "/" in route
-    is_page = front["script"] and not only_paths  # at a bare folder, one word is more often a search
+    is_page = front["script"] and not only_paths  # at the root, one word is more often a search
     is_free = not roles_of(key) or key == "page" or (key == "q" and is_path)
     return f"{path.rstrip('/')}/{route}" if is_free and (is_path or is_page) else path

@@ -198,8 +198,9 @@ def _gives_way(earlier: Act, later: Act) -> bool:
     if later.follows == earlier.step_id and earlier.could.kind is Kind.DELETE and calls_off(pressed):
         return True
     is_alike = later.is_grave and (earlier.could.unsure or earlier.could.kind is later.could.kind)
-    is_sent_with_it = earlier.control.role in CHOICE_ROLES and later.scene.fields and earlier.loads == later.loads
-    return is_alike and bool(has_led_on or earlier.asked or is_sent_with_it or confirms(pressed))
+    is_in_its_form = any(each.label == earlier.control.label for each in later.scene.fields)
+    is_sent_with_it = earlier.control.role in CHOICE_ROLES and is_in_its_form and earlier.loads == later.loads
+    return is_alike and (has_led_on or earlier.asked or is_sent_with_it or confirms(pressed))
 
 
 def as_field(seen: SeenField) -> Field:
