@@ -56,6 +56,7 @@ class Status:
     browser: bool
     extension: bool  # without it, requests are judged alone and more strictly
     keyring_warning: Wording | None
+    key_is_in_file: bool
     policy_problem: str | None
     port_warning: Wording | None
     running: tuple[Running, ...]
@@ -112,6 +113,7 @@ class Service:
             parts.browser_running,
             parts.browser_running and parts.link.connected,
             parts.vault.warning,
+            parts.vault.key_file is not None,
             self.policy_file.problem,
             parts.port_warning,
             tuple(Running(task.id, task.grant.agent, pauses.is_paused(task)) for task in self._core.tasks.running()),

@@ -159,7 +159,7 @@ def _health(status: Status, starting: bool) -> list[tuple[Mark, Words]]:
     elif not status.extension:
         alone = Wording("Handrail cannot see the page, so it judges each request alone and asks more often.")
         extension = [bad(Wording("Extension down: judging more strictly"), alone)]
-    keyring = good(Wording("Keyring in use"))
+    keyring = good(Wording("Key file in use") if status.key_is_in_file else Wording("Keyring in use"))
     if status.keyring_warning:
         keyring = bad(Wording("No key: secrets last until you quit"), status.keyring_warning)
     policy = good(Wording("Policy in force"))

@@ -7,6 +7,7 @@ from handrail_desktop.window.pages import PAGES, SET_UP
 from handrail_desktop.window.pages.policy import PolicyPage
 from handrail_lab import demo_agent
 from tests.support import windows as w
+from tests.support.rig import Rig
 from tests.support.ways_out import form, press
 
 
@@ -57,6 +58,16 @@ def test_every_page_opens_and_fits_the_narrowest_window(qapp, rig, language):
                 areas = filter(QWidget.isVisible, page.findChildren(QScrollArea))
                 assert all(area.widget().width() <= area.viewport().width() for area in areas), (name, index)
                 assert page.minimumSizeHint().width() <= page.width(), name
+
+
+def test_the_sidebar_says_where_the_key_is(qapp, rig, tmp_path, monkeypatch):
+    with w.opened_window(rig) as window:
+        window.resize(1240, 820)
+        w.wait_for_text(window.sidebar, "Keyring in use")
+    monkeypatch.setenv("HANDRAIL_KEY_FILE", str(tmp_path / "key"))
+    with Rig(tmp_path / "home") as other, w.opened_window(other) as window:
+        window.resize(1240, 820)
+        w.wait_for_text(window.sidebar, "Key file in use")
 
 
 def test_set_up_is_one_entry_of_the_sidebar_and_reopens_its_last_tab(qapp, rig):

@@ -2,12 +2,12 @@
 
 from functools import partial
 
-from handrail_desktop.launcher_entry import add_launcher_entry
 from handrail_desktop.window.context import WindowContext, open_folder
 from handrail_desktop.window.kit.controls import Button, Choice, Editor, Number
 from handrail_desktop.window.kit.language import Words
 from handrail_desktop.window.kit.panels import STRETCH, Banner, card, facts, row
 from handrail_desktop.window.pages.page import Page
+from handrail_desktop.window.pages.welcome import ADD_TO_MENU, add_to_menu
 from handrail_policies import policy_edit
 from handrail_policies.policy import SETTINGS
 from handrail_policies.wording import LANGUAGES, Wording
@@ -26,7 +26,7 @@ _KEEPING: dict[str, tuple[Wording, Words]] = {
 }
 _DETAILS = Wording("My details")
 _ABOUT_DETAILS = Wording(
-    "One on each line: your name, address, phone. They are masked wherever they turn up, and kept in the keyring."
+    "One on each line: your name, address, phone. They are masked wherever they turn up, and kept encrypted."
 )
 
 
@@ -51,7 +51,7 @@ class SettingsPage(Page):
         self._details, self._saved, self._keyring = Editor(_DETAILS, lines=4), Banner(), Banner()
         context.ask(context.service.my_details, lambda values: self._details.setPlainText("\n".join(values)))
         folder = Button(Wording("Open the data folder"), lambda: open_folder(context.service.home.folder))
-        launcher = Button(Wording("Add to the applications menu"), self._add_launcher)
+        launcher = Button(ADD_TO_MENU, lambda: add_to_menu(context))
         self.lay_out(
             "",
             self._keyring,
@@ -86,7 +86,3 @@ class SettingsPage(Page):
     def _save_details(self) -> None:
         saving = partial(self.context.service.set_my_details, self._details.toPlainText().splitlines())
         self.context.ask(saving, lambda _: self._saved.set(Wording("Saved."), "good"), self._saved.set)
-
-    def _add_launcher(self) -> None:
-        added = Wording("Handrail is in the applications menu.")
-        self.context.in_background(add_launcher_entry, lambda _: self.context.notify(added, "good"))

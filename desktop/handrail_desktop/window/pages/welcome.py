@@ -14,6 +14,7 @@ from handrail_desktop.window.pages.assistants import AssistantList
 from handrail_policies.wording import Wording
 
 CONNECT = Wording("Connect an agent")
+ADD_TO_MENU = Wording("Add to the applications menu")
 _LEAD = Wording("Hand an errand to a browser agent, and stay in charge of what it does.")
 _PROMISES = (
     (
@@ -37,6 +38,11 @@ _REACH = Wording("A connected assistant may use any site in Handrail's browser, 
 _DEMO = Wording("No agent yet? The demo runs a scripted one in a practice shop. No money moves.")
 
 
+def add_to_menu(context: WindowContext) -> None:
+    added = Wording("Handrail is in the applications menu.")
+    context.in_background(add_launcher_entry, lambda _: context.notify(added, "good"))
+
+
 def welcome(
     context: WindowContext, connect: Callable[[], None], demo: Callable[[], None], skip: Callable[[], None]
 ) -> QWidget:
@@ -54,11 +60,7 @@ def welcome(
     found = AssistantList(context) if any(each.installed for each in assistants().values()) else None
     if found:
         found.refresh()
-    in_menu: Button = Button(
-        Wording("Add to the applications menu"),
-        lambda: context.in_background(add_launcher_entry, lambda _: in_menu.hide()),
-        "link",
-    )
+    in_menu = Button(ADD_TO_MENU, lambda: add_to_menu(context), "link")
     content = frame(
         column(
             STRETCH,
