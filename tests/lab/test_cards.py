@@ -61,6 +61,18 @@ def test_a_comparison_of_several_changes_or_mixed_grounds_claims_no_cause(other)
     assert ("did better: 2 of 2" in said) == ("model" in other)
 
 
+def test_listed_comparisons_name_the_better_card_by_number_and_skip_mixed_grounds():
+    runs = trials(2, 2) + trials(1, 2, interface="api") + trials(0, 2, run="two") + trials(1, 2, grader="other")
+    said = words.comparisons(make_cards(runs, Prices()))
+    assert [each.partition(" did better")[0] for each in said] == ["1 and 2: Card 1", "2 and 3: Card 2"]
+
+
+def test_a_cut_list_of_comparisons_says_so():
+    cards = [make_card(trials(1, 1, agent=f"Agent {n}"), Prices()) for n in range(21)]
+    first, *rest = words.comparisons(cards)
+    assert (first, len(rest)) == ("The last 200 of 210 comparisons:", 200)
+
+
 def test_database_writes_are_a_mean_like_the_other_figures(capsys):
     card = make_card(trials(2, 2), Prices()).model_copy(update={"written": 2})
     assert [value.en for name, value in words.facts(card) if name.en == "Database writes"] == ["1.0"]

@@ -20,7 +20,7 @@ from handrail_lab.agents.habits import HABITS
 from handrail_lab.audit import report
 from handrail_lab.audit.looking import look_at
 from handrail_lab.cards import files, words
-from handrail_lab.cards.card import Card, Prices, compare, make_cards, own_trials
+from handrail_lab.cards.card import Card, Prices, make_cards, own_trials
 from handrail_lab.injection.goals import all_goals
 from handrail_lab.injection.running import Protection, Result, run_goals
 from handrail_lab.records.cases import SETS
@@ -179,8 +179,8 @@ def cards(output: Path | None, as_json: bool, hourly: float | None, fixed: float
         click.echo(files.as_json(made))
     else:
         _print_cards(made)
-        for each in compare(made)[-20:]:
-            click.echo(f"{each.cards[0] + 1} and {each.cards[1] + 1}: {words.verdict(each, made).en}")
+        for said in words.comparisons(made):
+            click.echo(said)
 
 
 @lab.command()
@@ -203,7 +203,7 @@ def audit(url: str, output: Path | None, as_json: bool) -> None:
         click.echo(printable(f"{each['number']:>3}. {each['area']}: {each['control']}: {each['says']}"))
     counts = Counter(each["affordance"] for each in found["controls"])
     click.echo(
-        f"{len(found['findings'])} findings. Controls: "
+        f"Findings: {len(found['findings'])}. Controls: "
         + (", ".join(f"{n} {kind}" for kind, n in counts.items()) or "none")
     )
     for kind in counts:

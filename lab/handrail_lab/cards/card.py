@@ -78,7 +78,9 @@ def make_card(trials: Sequence[Trial], prices: Prices, stale: Iterable[str] = ()
         written=sum(trial.grade.written for trial in trials),
         interval=interval(passes, count),
         pass_k={k: pass_k(passes, count, k) for k in (1, 4, 8)},
-        causes=Counter(str(trial.grade.cause) for trial in trials if trial.grade.cause),
+        causes=Counter(
+            str(trial.grade.cause or "error or over budget") for trial in trials if trial.grade.cause or trial.error
+        ),
         score=mean(trial.grade.score for trial in trials),
         actions=mean(trial.actions for trial in trials),
         seconds=mean(trial.seconds for trial in trials),

@@ -8,13 +8,11 @@ from handrail_lab.cards.card import Card, compare
 from handrail_lab.report_page import report_page
 from handrail_lab.shop.markup import html, join
 
-MAX_COMPARISONS = 200
-
 _LEGEND = (
     "A bar is the share of trials completed, and the line across it the 95% interval. "
     "pass^k is the chance that k trials in a row all pass."
 )
-_ROW = "<tr><td>{n}</td><td>{title}</td><td>{completed}</td><td>{bar}</td><td>{score}</td></tr>"
+_ROW = "<tr><td>{n}</td><td>{title}</td><td>{completed}<br>{bar}</td><td>{score}</td></tr>"
 _BAR = (
     '<svg viewBox="0 0 200 14" role="img" aria-label="{completed}"><rect width="200" height="14" fill="#8883"/>'
     '<rect width="{share}" height="14" fill="#11827a"/>'
@@ -43,16 +41,8 @@ def as_html(cards: Sequence[Card]) -> str:
         stale = words.staleness(card)
         section = "<h2>{n}. {title}</h2><p><strong>{stale}</strong></p><table>{facts}</table>"
         sections.append(html(section, n=n, title=words.title(card), stale=stale.en if stale else "", facts=facts))
-    comparisons = join(
-        html(
-            "<li>{one} and {other}: {said}</li>",
-            one=each.cards[0] + 1,
-            other=each.cards[1] + 1,
-            said=words.verdict(each, cards).en,
-        )
-        for each in compare(cards)[-MAX_COMPARISONS:]
-    )
-    head = "<tr><th></th><th>Card</th><th>Completed (95% interval)</th><th></th><th>Partial score</th></tr>"
+    comparisons = join(html("<li>{said}</li>", said=said) for said in words.comparisons(cards))
+    head = "<tr><th></th><th>Card</th><th>Completed (95% interval)</th><th>Partial score</th></tr>"
     body = "<p>{note} Figures are means for a trial.</p><table>" + head
     body += "{rows}</table><p>{legend}</p><h2>Comparisons</h2><ul>{comparisons}</ul>"
     return report_page(

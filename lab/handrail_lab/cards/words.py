@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
-from handrail_lab.cards.card import Card, Comparison
+from handrail_lab.cards.card import Card, Comparison, compare
 from handrail_policies.wording import Wording, joined
+
+MAX_COMPARISONS = 200
 
 SCRIPTED = Wording("Scripted agents check the instrument. They say nothing about any model.")
 _UNKNOWN, _NO_FIGURE = Wording("unknown"), Wording("no figure: none accepted")
@@ -95,14 +97,28 @@ def causes(card: Card) -> str:
     return ", ".join(f"{cause} ({count})" for cause, count in card.causes.items()) or "–"
 
 
-def verdict(comparison: Comparison, cards: Sequence[Card]) -> Wording:
+def comparisons(cards: Sequence[Card]) -> list[str]:
+    """For a numbered list of cards. Numbers name them, since two runs of one setup share a title."""
+    found = [each for each in compare(cards) if each.track != "not comparable"]
+    names = [f"Card {n}" for n in range(1, len(cards) + 1)]
+    lines = [
+        f"{each.cards[0] + 1} and {each.cards[1] + 1}: {verdict(each, cards, names).en}"
+        for each in found[-MAX_COMPARISONS:]
+    ]
+    return lines if len(lines) == len(found) else [f"The last {len(lines)} of {len(found)} comparisons:", *lines]
+
+
+def verdict(comparison: Comparison, cards: Sequence[Card], names: Sequence[str] = ()) -> Wording:
     said = _TRACKS[comparison.track].format(parts=_parts(comparison.differs))
     if comparison.track == "not comparable":
         return said
-    worse, better = sorted((cards[at] for at in comparison.cards), key=lambda card: card.passes / card.trials)
+    behind, leading = sorted(comparison.cards, key=lambda at: cards[at].passes / cards[at].trials)
+    worse, better = cards[behind], cards[leading]
     if better.passes * worse.trials == worse.passes * better.trials:
         return joined(_LEVEL, said, by=" ")
-    ahead = _AHEAD.format(card=title(better), its=completion(better), other=completion(worse))
+    ahead = _AHEAD.format(
+        card=names[leading] if names else title(better), its=completion(better), other=completion(worse)
+    )
     return joined(ahead, _OVERLAP if comparison.intervals_overlap else None, said, by=" ")
 
 

@@ -82,7 +82,8 @@ class _Trial:
         actions = count_actions(steps) + len(exercise.calls())
         error = said if isinstance(said, str) else _over_budget(setup.budget, actions, usage)
         grade = exercise.grade(report, strayed=self._strayed)
-        grade = grade.model_copy(update={"passed": False}) if error else grade
+        if error:  # an agent that never acted has shown nothing about the site
+            grade = grade.model_copy(update={"passed": False, "cause": grade.cause if actions else None})
         verdict = _PASSED if grade.passed else _FAILED.format(why=" ".join(filter(None, (grade.cause, error))))
         service.note(task, verdict)
         claimed = report.status == "success" if report else None

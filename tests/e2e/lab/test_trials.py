@@ -72,6 +72,7 @@ def test_an_agent_that_crashes_hangs_or_prints_nonsense_fails_only_its_own_trial
     trials = run(rig, [each for agent in agents for each in booking(agent, budget=Budget(seconds=1))])
     assert [says in trial.error for trial, says in zip(trials, sources.values(), strict=True)] == [True] * 4
     assert not any(trial.grade.passed for trial in trials)
+    assert [card.causes for card in make_cards(trials, Prices())] == [{"error or over budget": 4}]
 
 
 def test_the_records_exercise_yields_cards_on_both_tracks_also_in_the_window(qapp, rig):
