@@ -139,6 +139,10 @@ def _syntax_error(text: str, message: str) -> PolicyError:
     line = min(int(position[1]), len(lines)) if position else len(lines)
     cause = message.partition(" (at ")[0]
     hint = ""
+    if cause.endswith((r"character '\n'", "Unterminated string", '''Expected "'"''')):
+        # The parser may look for the closing quote as far as the file's end.
+        line = next((number for number, each in enumerate(lines[:line], 1) if _leaves_quote_open(each)), line)
+        cause = "A quote is not closed"
     if re.search("[“”‘’＂]", lines[line - 1]):
         hint = ' Use straight quotes ("), not curly ones.'
     elif re.search("[＝，［］]", lines[line - 1]):
@@ -150,6 +154,11 @@ def _syntax_error(text: str, message: str) -> PolicyError:
     elif cause.startswith(("Cannot overwrite", "Cannot declare")):
         cause = "This is set twice"
     return PolicyError(line, f"{cause[0].lower()}{cause[1:]}.{hint}")
+
+
+def _leaves_quote_open(line: str) -> bool:
+    texts = (text for text in _TEXT_OR_ODD_SPACE.findall(line) if text.startswith(('"', "'")))
+    return any(not text[1:].endswith(text[0]) for text in texts)
 
 
 def line_of(text: str, place: KeyPath) -> int:
