@@ -32,7 +32,8 @@ class Finding:
 
 
 def label(element: Element) -> str:
-    return f"{element.role or element.tag} “{element.name or element.text}”"
+    kind = element.tag if element.role in ("", "generic", "none") else element.role
+    return f"{kind} “{element.name or element.text}”"
 
 
 def affordance(element: Element) -> str:

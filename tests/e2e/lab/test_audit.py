@@ -23,6 +23,7 @@ def test_the_audit_tells_the_flawed_site_from_the_control(tmp_path, variant, rul
     with serve(RestaurantSite(tmp_path, Design(variant)).app) as url:
         audit = as_data(url, look_at(url)[0])
     assert {finding["rule"] for finding in audit["findings"]} == rules
+    assert not any(each["control"].startswith("generic") for each in audit["controls"])
     [review] = [control for control in audit["controls"] if "Review booking" in control["control"]]
     assert review["affordance"] == ("hidden" if hidden else "perceptible")
 
