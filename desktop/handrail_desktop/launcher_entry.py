@@ -4,11 +4,13 @@ import plistlib
 import re
 import shlex
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
 
 _ICON = Path(__file__).parent / "window" / "handrail.svg"
+_BUNDLE = "Handrail.app"
 _MODULE = ("-m", "handrail_desktop")
 _AT_LOGIN = (*_MODULE, "--tray")
 
@@ -17,15 +19,21 @@ def has_launcher_entry() -> bool:
     return all(file.exists() for file in _launcher_files())
 
 
-def add_launcher_entry() -> None:
+def set_launcher_entry(wanted: bool) -> None:
     for file, text in _launcher_files().items():
-        _write(file, text).chmod(0o755)
+        if wanted:
+            _write(file, text).chmod(0o755)
+            continue
+        file.unlink(missing_ok=True)
+        for folder in (each for each in file.parents if _BUNDLE in each.parts):
+            with suppress(OSError):  # only once it is empty
+                folder.rmdir()
 
 
 def _launcher_files() -> dict[Path, str]:
     system: str = sys.platform
     if system == "darwin":
-        bundle = Path.home() / "Applications/Handrail.app/Contents"
+        bundle = Path.home() / "Applications" / _BUNDLE / "Contents"
         about = {"CFBundleName": "Handrail", "CFBundleExecutable": "Handrail", "CFBundlePackageType": "APPL"}
         script = f"#!/bin/sh\nexec {shlex.join([sys.executable, *_MODULE])}\n"
         return {bundle / "Info.plist": plistlib.dumps(about).decode(), bundle / "MacOS/Handrail": script}

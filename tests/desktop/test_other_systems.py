@@ -28,11 +28,13 @@ class TestWithAnotherSystemsName:
         assert home.Home.find().folder == folder / "handrail"
 
     @pytest.mark.parametrize("system", ["linux", "win32", "darwin"])
-    def test_an_entry_is_added_to_the_menu(self, folder, monkeypatch, system):
+    def test_an_entry_is_added_to_the_menu_and_removed(self, folder, monkeypatch, system):
         monkeypatch.setattr(sys, "platform", system)
         assert not launcher_entry.has_launcher_entry()
-        launcher_entry.add_launcher_entry()
+        launcher_entry.set_launcher_entry(True)
         assert any("-m handrail_desktop" in file.read_text() for file in folder.rglob("*") if file.is_file())
+        launcher_entry.set_launcher_entry(False)
+        assert not [each for each in folder.rglob("*") if "handrail" in each.name.lower()]
 
     def test_the_login_item_on_macos_is_not_throttled(self, folder, monkeypatch):
         monkeypatch.setattr(sys, "platform", "darwin")

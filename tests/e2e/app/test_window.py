@@ -7,11 +7,10 @@ import pytest
 import shiboken6
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QComboBox, QLabel, QLineEdit, QPlainTextEdit
+from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QLabel, QLineEdit, QPlainTextEdit
 
 from handrail.protocol.commands import Steer
 from handrail.protocol.records import TaskState
-from handrail_desktop.launcher_entry import add_launcher_entry
 from handrail_lab import demo_agent as agent
 from handrail_lab.shop import Profile
 from handrail_policies.actions import State
@@ -213,9 +212,12 @@ def test_settings_switch_the_language_and_mask_my_details(rig, window):
     assert rig.core.timeline.say(Wording.given({"en": "Undo", "zh": "撤销"})) == "撤销"
 
 
-def test_the_launcher_entry_starts_this_python(tmp_path, monkeypatch):
+def test_the_launcher_entry_starts_this_python(window, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
     monkeypatch.setattr("sys.executable", "/opt/100% $ure/python")
-    add_launcher_entry()
+    tick = next(each for each in window.open_page("settings").findChildren(QCheckBox) if "menu" in each.text())
+    tick.click()
     entry = (tmp_path / "applications/handrail.desktop").read_text()
     assert 'Exec="/opt/100%% \\\\$ure/python" -m handrail_desktop\n' in entry
+    tick.click()
+    assert not (tmp_path / "applications/handrail.desktop").exists()

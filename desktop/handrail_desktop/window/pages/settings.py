@@ -2,12 +2,12 @@
 
 from functools import partial
 
+from handrail_desktop.launcher_entry import has_launcher_entry, set_launcher_entry
 from handrail_desktop.window.context import WindowContext, open_folder
-from handrail_desktop.window.kit.controls import Button, Choice, Editor, Number
+from handrail_desktop.window.kit.controls import Button, Choice, Editor, Number, Tick
 from handrail_desktop.window.kit.language import Words
 from handrail_desktop.window.kit.panels import STRETCH, Banner, card, facts, row
 from handrail_desktop.window.pages.page import Page
-from handrail_desktop.window.pages.welcome import ADD_TO_MENU, add_to_menu
 from handrail_policies import policy_edit
 from handrail_policies.policy import SETTINGS
 from handrail_policies.wording import LANGUAGES, Wording
@@ -51,11 +51,12 @@ class SettingsPage(Page):
         self._details, self._saved, self._keyring = Editor(_DETAILS, lines=4), Banner(), Banner()
         context.ask(context.service.my_details, lambda values: self._details.setPlainText("\n".join(values)))
         folder = Button(Wording("Open the data folder"), lambda: open_folder(context.service.home.folder))
-        launcher = Button(ADD_TO_MENU, lambda: add_to_menu(context))
+        self._in_menu = Tick(Wording("Show Handrail in the applications menu"))
+        self._in_menu.clicked.connect(self._set_in_menu)
         self.lay_out(
             "",
             self._keyring,
-            card(Wording("Appearance"), facts(*looks), row(launcher, STRETCH)),
+            card(Wording("Appearance"), facts(*looks), self._in_menu),
             card(
                 _DETAILS,
                 self._details,
@@ -73,12 +74,19 @@ class SettingsPage(Page):
 
     def refresh(self) -> None:
         self._keyring.set(self.context.service.status.keyring_warning or "", "caution")
+        self._in_menu.setChecked(has_launcher_entry())
         for name, number in self._numbers.items():
             number.show_value(getattr(self.context.service.policy_file.policy, name))
 
     def _set_look(self, name: str, choice: Choice, _: int) -> None:
         self.context.remember(name, choice.value)
         self.context.apply_looks()
+
+    def _set_in_menu(self, wanted: bool) -> None:
+        try:
+            set_launcher_entry(wanted)
+        finally:
+            self._in_menu.setChecked(has_launcher_entry())
 
     def _set_keeping(self, name: str, value: int) -> None:
         self.context.edit_policy(partial(policy_edit.set_setting, name=name, value=value))

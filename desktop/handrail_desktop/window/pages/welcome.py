@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QLabel, QWidget
 
 from handrail.service.assistants import assistants
-from handrail_desktop.launcher_entry import add_launcher_entry, has_launcher_entry
+from handrail_desktop.launcher_entry import has_launcher_entry, set_launcher_entry
 from handrail_desktop.window.context import WindowContext
 from handrail_desktop.window.kit.controls import Button, Glyph, Text
 from handrail_desktop.window.kit.icons import app_icon
@@ -14,7 +14,7 @@ from handrail_desktop.window.pages.assistants import AssistantList
 from handrail_policies.wording import Wording
 
 CONNECT = Wording("Connect an agent")
-ADD_TO_MENU = Wording("Add to the applications menu")
+_ADD_TO_MENU = Wording("Add to the applications menu")
 _LEAD = Wording("Hand an errand to a browser agent, and stay in charge of what it does.")
 _PROMISES = (
     (
@@ -38,9 +38,9 @@ _REACH = Wording("A connected assistant may use any site in Handrail's browser, 
 _DEMO = Wording("No agent yet? The demo runs a scripted one in a practice shop. No money moves.")
 
 
-def add_to_menu(context: WindowContext) -> None:
+def _add_to_menu(context: WindowContext) -> None:
     added = Wording("Handrail is in the applications menu.")
-    context.in_background(add_launcher_entry, lambda _: context.notify(added, "good"))
+    context.in_background(lambda: set_launcher_entry(True), lambda _: context.notify(added, "good"))
 
 
 def welcome(
@@ -60,7 +60,7 @@ def welcome(
     found = AssistantList(context) if any(each.installed for each in assistants().values()) else None
     if found:
         found.refresh()
-    in_menu = Button(ADD_TO_MENU, lambda: add_to_menu(context), "link")
+    in_menu = Button(_ADD_TO_MENU, lambda: _add_to_menu(context), "link")
     content = frame(
         column(
             STRETCH,
