@@ -11,7 +11,7 @@ from handrail_policies.sites import path_of
 _LONGEST = 2000
 _ORIGIN = re.compile(r"https?://[^/?#]*")
 _PART = re.compile(r"[^/?#&=;]+")
-_WORDS = re.compile(r"(?:(?:[a-z]{1,13}|\d{1,6})(?:[-_.]|$)){1,6}")
+_WORDS = re.compile(r"_?(?:(?:[a-z]{1,13}|\d{1,6})(?:[-_.]|$)){1,6}")
 
 
 def order_page(evidence: Evidence, shown: str) -> str:

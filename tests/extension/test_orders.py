@@ -26,10 +26,18 @@ def test_an_entry_fee_is_money_in_view_and_with_extras_no_total(browser, extra, 
     assert (amount_of(scene), "€120.00" in scene.page_total) == (amount, True)
 
 
-def test_an_order_goes_to_the_invoices_address_if_a_box_says_the_same(browser):
-    markup = """<form><input name=invoice-line1 value="1 Quay Street"><input name=invoice-city value=York>
-        <h2>Shipping address</h2><label>Same as invoice: <input type=checkbox checked></label></form><p>Total €5.00"""
-    assert scene_of(browser, markup).order.address == "1 Quay Street, York"
+@pytest.mark.parametrize(
+    ("label", "address"),
+    [
+        ("Same as invoice:", "1 Quay Street, York"),
+        ("Deliver to billing address", "1 Quay Street, York"),
+        ("Deliver to a different address than the billing one", ""),
+    ],
+)
+def test_an_order_goes_to_the_invoices_address_if_a_box_says_so(browser, label, address):
+    markup = f"""<form><input name=invoice-line1 value="1 Quay Street"><input name=invoice-city value=York>
+        <h2>Shipping address</h2><label>{label} <input type=checkbox checked></label></form><p>Total €5.00"""
+    assert scene_of(browser, markup).order.address == address
 
 
 @pytest.mark.parametrize("name", CHECKOUTS)

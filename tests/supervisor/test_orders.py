@@ -115,6 +115,36 @@ def test_paying_for_the_order_that_the_shop_just_numbered_is_that_order(world, t
     assert (len(world.asked), len(ledger(world))) == (orders, orders)
 
 
+@pytest.mark.parametrize(("answer", "lines"), [("approve", ["41.50", "46.50"]), ("deny", ["41.50"])])
+def test_a_press_has_placed_the_order_that_the_shop_numbers_whatever_its_caption(world, task, answer, lines):
+    unlisted = replace(BOOK, items=())
+    answered(world, press(world, task, "Continue", "/a"), {"status": "succeeded", "orderId": 731})
+    answered(world, press(world, task, "Pay now", "/pay", order=unlisted, body={"orderId": 731}), {"status": "paid"})
+    (line,) = world.journal.purchases()
+    assert (len(world.asked), line.reference, [each.name for each in line.items]) == (1, "731", ["Tides"])
+    answered(world, press(world, task, "Pay now", "/pay", "46.50", unlisted, {"orderId": 731}), PAID, answer)
+    assert ledger(world) == lines
+
+
+@pytest.mark.parametrize(
+    ("label", "heading", "orders"), [("Continue", "Your order", 1), ("Continue", "Details", 2), ("Pay", "Takk", 2)]
+)
+def test_one_form_may_take_the_details_and_then_show_them_for_review(world, task, label, heading, orders):
+    for shown, town in (("Details", "York"), (heading, "YORK")):
+        answered(world, press(world, task, label, "/a", body={"town": town}, page={"headings": (shown,)}))
+    assert (len(world.asked), len(ledger(world))) == (orders, orders)
+
+
+@pytest.mark.parametrize(
+    ("address", "questions"),
+    [("Robin Vale, 1 Quay Street", 1), ("Flat 4, 1 Quay Street", 2), ("1 Quay Street, Hull", 2), ("Quay Street", 2)],
+)
+def test_a_later_step_may_add_the_recipients_name_to_the_address(world, task, address, questions):
+    answered(world, press(world, task, "Continue", "/a"))
+    answered(world, press(world, task, "Place order", "/c", order=replace(BOOK, address=address)), PAID)
+    assert (len(world.asked), len(ledger(world))) == (questions, 1)
+
+
 def test_one_yes_covers_the_rest_of_the_order_which_has_one_line_within_a_tight_budget(world, task):
     world.policy(f"[limits]\nspend = 41.51\norders = 1\n{BUDGET.format(41.51)}")
     steps = [answered(world, press(world, task, "Continue", path)) for path in ("/a", "/b")]

@@ -101,7 +101,7 @@ class OpenOrder:
     amount: Amount | None
     steps: frozenset[str | int]  # by which each of its presses is known again
     answer: OrderAnswer | None
-    may_be_placed: bool  # that step said that it orders or pays
+    may_be_placed: bool  # that step said that it orders or pays, or the shop has numbered it
     had_means: bool  # it carried a card or a token
     led_on: bool  # its caption says that something follows
     named: frozenset[str] = frozenset()  # the values that its request carried

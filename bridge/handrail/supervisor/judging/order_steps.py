@@ -47,19 +47,25 @@ def further_step(facts: Facts, so_far: Verdict) -> Iterator[Finding]:
         return
     if not _goes_on(facts, earlier, order, so_far.judgement):
         return
-    yield Continues(earlier.line, was_step=not earlier.may_be_placed)
-    # Each step may lay the address out in its own way.
-    then, now = (re.findall(r"\w+", each.address.casefold()) for each in (earlier.order, order))
-    same_address = not (then and now) or then == now
+    yield Continues(earlier.line, was_step=not earlier.may_be_placed, items=earlier.order.items)
+    same_address = _is_same_address(earlier.order.address, order.address)
     same_terms = same_address and (not order.renewal or order.renewal == earlier.order.renewal)
     if earlier.answer and same_terms and _is_within(amount, earlier.answer.most):
         yield Answered(earlier.answer.warnings, earlier.answer.over_budget)
 
 
+def _is_same_address(approved: str, shown: str) -> bool:
+    """Each step may lay it out in its own way, and a later one may put the recipient's name before it."""
+    then, now = (re.findall(r"\w+", each.casefold()) for each in (approved, shown))
+    return not (then and now) or (now[-len(then) :] == then and all(map(str.isalpha, now[: -len(then)])))
+
+
 def step_of(action: Action) -> int:
-    """Equal for two presses of one step, whatever was filled in."""
+    """Equal for two presses of one step, whatever was filled in. One form may serve several, under other headings."""
+    headings = () if pay_was_pressed(action) else action.headings[:3]
     keys = sorted({" ".join(names_in(key)) for key, _ in read_request(action).pairs[:200]})
-    return hash((*path_shape(action.page_url), action.control and action.control.label, sort_of(action), *keys))
+    label = action.control and action.control.label
+    return hash((*path_shape(action.page_url), headings, label, sort_of(action), *keys))
 
 
 def _goes_on(facts: Facts, earlier: OpenOrder, order: Order, judged: Judgement) -> bool:

@@ -6,7 +6,7 @@ from typing import assert_never
 from handrail.wallet import Password
 from handrail.wallet.uses import WalletUse
 from handrail_policies.actions import Judgement
-from handrail_policies.orders import Order
+from handrail_policies.orders import Item, Order
 from handrail_policies.wording import Wording, paragraph
 
 
@@ -50,6 +50,7 @@ class Continues:
 
     line: str
     was_step: bool  # that line was not the order, even if this one is never sent
+    items: tuple[Item, ...] = ()  # what that step showed, for a page that only takes the money
 
 
 @dataclass(frozen=True, slots=True)
@@ -165,8 +166,11 @@ def fold(verdict: Verdict, finding: Finding) -> Verdict:
             return replace(verdict, ask=finding if shown_as else verdict.ask or finding)
         case Answered():
             return replace(verdict, answered=finding)
-        case Continues():
-            return replace(verdict, continues=finding)
+        case Continues(items=items):
+            order = verdict.order
+            if order and items and not order.items:
+                order = replace(order, items=items, earlier=order.earlier | {"items"})
+            return replace(verdict, continues=finding, order=order)
         case Ends():
             return replace(verdict, ends=finding, stands_alone=True)
         case Name(headline, question, summary):

@@ -45,7 +45,8 @@ class OpenOrders:
             return order  # a site also reports success for a step
         is_in_doubt = state is State.UNCERTAIN and finding is not None and finding.en not in _NO_SIGN_OF_CHARGE
         number = "" if step.action.reference in order.named else step.action.reference or ""
-        return replace(order, line_state=state, is_in_doubt=is_in_doubt, number=number)
+        may_be_placed = order.may_be_placed or (state is State.CONFIRMED and bool(number))
+        return replace(order, may_be_placed=may_be_placed, line_state=state, is_in_doubt=is_in_doubt, number=number)
 
     def note_judged(self, pending: Pending) -> None:
         """A step that has led to a further one was not the order, whatever becomes of that one."""
@@ -71,6 +72,8 @@ class OpenOrders:
         earlier = kept.get(_shop(proposal)) if verdict.continues else None
         if verdict.continues:
             self._outcomes.make_step(verdict.continues.line, before=pending.id)
+            if (so_far := pending.facts.open_order) and so_far.number:
+                self._journal.update_action(pending.id, reference=so_far.number)
         answer = earlier.answer if earlier and pending.question is None else None
         if pending.question and pending.approved:
             answer = OrderAnswer(pending.judged.amount, verdict.warnings, pending.may_pass_budget)

@@ -42,11 +42,7 @@ function enteredAddress(cells, goesToBilling = false) {
   let heading = "";
   for (const { field, text, heading: isHeading } of cells) {
     if (isHeading && !field && !ORDER_WORDS.label.test(text)) heading = text;
-    if (
-      field?.kind === "checkbox" &&
-      [ORDER_WORDS.shipping, ORDER_WORDS.billing].some((words) => words.test(field.label))
-    )
-      goesToBilling ||= (field.ticked ? ORDER_WORDS.sameAddress : ORDER_WORDS.otherAddress).test(field.label);
+    if (field?.kind === "checkbox") goesToBilling ||= joinsAddresses(field.label, field.ticked);
     if (field?.kind !== "entry" || !text) continue;
     const said = [field.names.replace(/[_[\]]/g, " "), field.label];
     const part = Object.entries(ADDRESS_PARTS).find(([, words]) => said.some((each) => words.test(each)))?.[0];
@@ -65,6 +61,17 @@ function enteredAddress(cells, goesToBilling = false) {
   });
   const address = lines.filter(Boolean).join(", ");
   return /\d/.test(address) && address.length > 8 ? address : "";
+}
+
+/**
+ * Whether a box makes the two addresses one. To name both does, unless it says that they differ.
+ * @param {string} label
+ * @param {boolean} ticked
+ */
+function joinsAddresses(label, ticked) {
+  const named = [ORDER_WORDS.shipping, ORDER_WORDS.billing].filter((words) => words.test(label)).length;
+  if (named && ORDER_WORDS.otherAddress.test(label)) return !ticked;
+  return ticked && (named === 2 || (named === 1 && ORDER_WORDS.sameAddress.test(label)));
 }
 
 /**
