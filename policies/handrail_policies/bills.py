@@ -99,7 +99,8 @@ def _rows(lines: Iterable[tuple[str, list[Sum]]]) -> Iterator[_Row]:
             else:
                 label = _label(caption)
                 recurs = bool(period or words("period").search(label))
-                found.append(_Row((each.amount,), _rank(label), recurs, line.startswith(">")))
+                rank = _Rank.DUE if words("now_then").match(line[end:].lstrip(" |")) else _rank(label)
+                found.append(_Row((each.amount,), rank, recurs, line.startswith(">")))
             caption, end = "", line.index(period[0], end) + len(period[0]) if period else end
         yield from found
         caption = ""

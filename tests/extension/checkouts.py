@@ -204,6 +204,10 @@ CHECKOUTS = {
 
 # markup: the amount, or None for unknown
 TOTALS = {
+    "<p>The price for membership is <b>$25.00</b> now and then <b>$9.00 per Month</b>.": "$25.00",
+    "<p>$1 today, then $99/year": "$1.00",
+    "<p>Silver: $1 now, then $9/month<p>Gold: $2 now, then $19/month": None,
+    "<p>Was $30.00, $25.00 now": None,
     "Total $49<sup>99</sup>": "$49.99",
     "Total $49<span style='font-size:60%'>99</span>": "$49.99",
     "Total <div style=display:flex><i>$</i><b>49</b><small>99</small></div>": "$49.99",

@@ -40,6 +40,10 @@ def test_an_order_goes_to_the_invoices_address_if_a_box_says_so(browser, label, 
     assert scene_of(browser, markup).order.address == address
 
 
+def test_a_renewal_is_read_on_a_page_with_no_bill(browser):
+    assert scene_of(browser, "<p>Membership is $9.00 per month.").order.renewal == "Membership is $9.00 per month."
+
+
 @pytest.mark.parametrize("name", CHECKOUTS)
 def test_a_checkout_is_read_by_its_structure(browser, name):
     markup, *expected = CHECKOUTS[name]

@@ -145,6 +145,28 @@ def test_a_later_step_may_add_the_recipients_name_to_the_address(world, task, ad
     assert (len(world.asked), len(ledger(world))) == (questions, 1)
 
 
+@pytest.mark.parametrize(
+    ("total", "receipt", "cost"),
+    [
+        ("", "Gold\t€25.00\nTotal\t€25.00", "25.00"),
+        ("", "Total\n€25.00\nYou may also like\nTeapot €80.00", "25.00"),
+        ("", "Gold €25.00", None),
+        ("", "Basket total €0.00", None),
+        ("", "Order 1\nTotal €25.00\nOrder 2\nTotal €12.00", None),
+        ("", "Lifetime total €900.00", None),
+        ("Total €41.50", "Total €25.00", "41.50"),
+    ],
+)
+def test_a_receipt_gives_the_amount_that_was_unknown(world, task, total, receipt, cost):
+    sent = world.send(task, "/orders", {"level": 1}, press="p", total=total)
+    world.answer("approve")
+    sent.reply(PAID, page_text=f"Thank you\n{receipt}", before_text="Lifetime total €900.00")
+    world.wait(1)
+    (line,) = world.journal.purchases()
+    assert (line.cost and str(line.cost.value)) == cost
+    assert [each and str(each.value) for each in world.core.spending.of_task(task).amounts] == [cost]
+
+
 def test_one_yes_covers_the_rest_of_the_order_which_has_one_line_within_a_tight_budget(world, task):
     world.policy(f"[limits]\nspend = 41.51\norders = 1\n{BUDGET.format(41.51)}")
     steps = [answered(world, press(world, task, "Continue", path)) for path in ("/a", "/b")]

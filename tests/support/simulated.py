@@ -63,9 +63,9 @@ class Sent:
     def went(self):
         return bool(self.clearance and self.clearance.send)
 
-    def reply(self, body, status=200):
+    def reply(self, body, status=200, **shown):
         reply = Reply(status, self.action.url, {"content-type": "application/json"}, json.dumps(body).encode())
-        evidence = Evidence((reply,), request=self.action, payment=True)
+        evidence = Evidence((reply,), request=self.action, payment=True, **shown)
         self.clearance.note_reply(evidence)
         self.world.do(lambda: self.clearance.report(replace(assess(evidence), evidence=evidence)))
         return self

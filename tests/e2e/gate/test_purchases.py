@@ -104,3 +104,13 @@ def test_an_order_that_a_script_places_by_get_is_held_and_sent_once(rig, site, p
     rig.approve(question := rig.question())
     rig.outcome(question.id)
     assert (question.headline.en.startswith("Pay €41.50"), len(site.received(orders))) == (True, 1)
+
+
+def test_the_receipts_page_gives_an_amount_that_the_checkout_did_not_show(rig, site, page):
+    receipt = site.page("<h1>Thank you for your order</h1><p>Order number A-7731</p><p>Total €25.00</p>")
+    page.goto(site.url + site.page(f"<form method=post action={receipt}><button>Place order</button></form>"))
+    page.click("button", no_wait_after=True)
+    rig.approve(question := rig.question())
+    rig.outcome(question.id, State.CONFIRMED)
+    assert "unknown amount" in question.headline.en
+    assert (rig.journal.step(question.id).action.amount, len(site.received(receipt))) == ("€25.00", 1)

@@ -208,7 +208,7 @@ class EvidenceCollector:
                 weighed = sending.evidence
                 finding = await asyncio.to_thread(assess, weighed)
             bare = finding.state is State.CONFIRMED and not finding.reference and not sending.loads_page
-            is_open = finding.state is State.UNCERTAIN or _may_be_hidden(sending, finding)
+            is_open = finding.state is State.UNCERTAIN or _may_be_hidden(sending, finding) or _lacks_receipt(sending)
             patience = PAGE_SECONDS if is_open else REFERENCE_SECONDS if bare else 0
             tab = sending.tab
             if finding.lost or clock() - began >= patience or tab is None or tab.closed or not sending.listening:
@@ -266,3 +266,10 @@ def _ends_soon(headers: dict[str, str]) -> bool:
     if length.isdecimal():
         return 0 < int(length) <= MAX_BODY and (not kind or kind.startswith("text/") or kind.endswith(("json", "xml")))
     return kind in _ENDING_TYPES
+
+
+def _lacks_receipt(sending: Sending) -> bool:
+    """The page that follows may show an amount that was unknown."""
+    judged = sending.clearance.judgement
+    is_unknown = sending.evidence.payment and judged is not None and judged.amount is None
+    return is_unknown and sending.loads_page and not sending.evidence.page_text

@@ -22,6 +22,10 @@ class Spending:
         self.count_again(action_id)
         self._active_at[task.grant.id] = self._clock()
 
+    def learn_amount(self, action_id: str, amount: Amount) -> None:
+        if action_id in self._payments:
+            self._payments[action_id] = (self._payments[action_id][0], amount)
+
     def take_back(self, action_id: str) -> None:
         self._taken_back |= {action_id} & self._payments.keys()
 

@@ -8,6 +8,7 @@ const ORDER_WORDS = {
   total: /(?<![a-zà-ÿа-я])(?:total[et]?|tota+l(?:bedrag|prijs|pris|summa|belopp|beløp)?|gesamt(?:preis)?|summe|合计|合計|总计|總計|总[额价]|總[額價]|总金额|総額|summa|i alt|yhteensä|razem|łącznie|suma|celkem|spolu|összesen|végösszeg|ukupno|skupaj|kokku|kopā|iš viso|toplam|σύνολο|итого|всего|разом|всього|общо|합계|총 ?(?:주문 ?)?금액|الإجمالي|المجموع|סה.כ|कुल|รวม|tổng|jumlah)(?![a-zà-ÿа-я])/iu,
   amount: /(?<![a-zà-ÿа-я])(?:amount|金额|金額|betrag|montant|importe)(?![a-zà-ÿа-я])/iu,
   entryFee: /(?<![a-zà-ÿа-я])(?:(?:registration|entry|entrance|course|participation|admission|enrol+ment|application) (?:fees?|price)|teilnahme(?:gebühr|beitrag)|kursgebühr|startgeld|frais d.inscription|cuota de inscripción|报名费|報名費|参加費|受講料)(?![a-zà-ÿа-я])/iu,
+  nowThen: /(?<![a-zà-ÿа-я])(?:(?:now|today|heute|jetzt|aujourd.hui|hoy),? (?:and |und |et |y )?(?:then|danach|dann|puis|luego))(?![a-zà-ÿа-я])/iu,
   paying: /(?<![a-zà-ÿа-я])(?:due|pay|charged?|請求|支付|付款|zahlen|payer|pagar)(?![a-zà-ÿа-я])/iu,
   partial: /(?<![a-zà-ÿа-я])(?:sub[ -]?tota+l[et]?|(?:items?|basket|merchandise|products?|shipping|tax|discount) total|total (?:savings?|saved|discounts?|tax(?:es)?|vat|shipping|items?|weight|points)(?! incl)|you saved?|before (?:tax|discount)|excl(?:\.|uding)|小计|小計|商品(?:总|合计|合計|金额)|优惠|運費|运费合计|税抜|zwischensumme|netto|sous-total|total ht|sin iva)(?![a-zà-ÿа-я])/iu,
   included: /(?<![a-zà-ÿа-я])(?:incl|including|includes|inclusive|inkl|davon|enthält|dont|incluye|含|内)(?![a-zà-ÿа-я])/iu,

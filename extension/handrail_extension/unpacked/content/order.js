@@ -28,14 +28,16 @@ function readOrder(text, dialog = null, control = null) {
     return { text: bill?.text ?? "", items: end < 0 ? [] : findItems(each, end) };
   });
   const bill = bills.find((each) => each.text)?.text ?? "";
-  if (!(bill || hasAddress || added || isPriced || isEarly)) return { page_total: "", order: null };
+  const renewal = bill || control || hasAddress ? findRenewal(cells) : "";
+  const isOrder = bill || hasAddress || added || isPriced || isEarly || hasMoney(renewal);
+  if (!isOrder) return { page_total: "", order: null };
   const order = {
     shop: shopName(),
     items: bills.find((each) => each.items.length)?.items ?? (bill && !bills[0].text ? foldedItems(cells) : []),
     address: findAddress(cells),
     invoice_address: findInvoiceAddress(cells),
     payment: findPayment(cells),
-    renewal: findRenewal(cells),
+    renewal,
     added,
     alters_basket: ORDER_WORDS.drop.test(caption),
     has_further_step: isEarly,

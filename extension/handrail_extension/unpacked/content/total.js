@@ -40,6 +40,8 @@ function findBill(cells) {
     for (const row of totals) row.text = `= ${row.text}`;
   }
   if (!totals.length) totals = captioned(ORDER_WORDS.amount, ORDER_WORDS.entryFee);
+  const plans = rows.filter(({ text }) => ORDER_WORDS.nowThen.test(text));
+  if (!totals.length && plans.length === 1) totals = plans; // several are still to be chosen from
   if (!totals.length) return null;
   const places = totals.map((row) => rows.indexOf(row));
   const greatest = totals.reduce((one, other) => (value(other) >= value(one) ? other : one));
