@@ -74,7 +74,9 @@ def confirms_deletion(action: Action, approved: Action) -> bool:
         link = read_request(approved)
         same_things = link.ends_in_identifier and _targets(action) <= set(link.path.split("/"))
     else:
-        same_things = set() != _targets(action) == _targets(approved)
+        # Where the address alone names the thing, what is added tells a confirmation from the next one's deletion.
+        adds_yes = {key for key, _ in read_request(action).pairs} > {key for key, _ in read_request(approved).pairs}
+        same_things = _targets(action) == _targets(approved) and bool(_targets(action) or adds_yes)
     return is_there and same_place and same_deed and same_things
 
 

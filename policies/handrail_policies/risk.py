@@ -11,6 +11,7 @@ from handrail_policies.policy import DEFAULT_POLICY
 from handrail_policies.request_amounts import find_amount
 from handrail_policies.services import is_captcha_vendor, is_payment_provider, is_telemetry_collector
 from handrail_policies.signs.background import (
+    ends_session,
     goes_to_outsider,
     is_aside,
     is_bot_check,
@@ -23,7 +24,15 @@ from handrail_policies.signs.carried import grave_sign, lists_one_thing, only_lo
 from handrail_policies.signs.links import as_posted, link_sign
 from handrail_policies.signs.meaning import VERBS, Meaning, Sign, meaning_of
 from handrail_policies.signs.named import OPERATION, named_sign
-from handrail_policies.signs.page import UNSURE, follows_click, page_sign, pressed_a_button, read_caption
+from handrail_policies.signs.page import (
+    CONTROL,
+    UNSURE,
+    backs_out,
+    follows_click,
+    page_sign,
+    pressed_a_button,
+    read_caption,
+)
 from handrail_policies.signs.paying import CARD, has_card, last_step_sign, other_use_of_name, preparing_sign
 from handrail_policies.signs.reading import surely_reads
 from handrail_policies.signs.request import Request, read_request
@@ -190,6 +199,12 @@ def _named(action: Action, request: Request) -> Sign | None:
         return other
     if named and named.kind is Kind.DELETE and _erases_text(action, request):
         return _KEY_PRESS
+    if named and named.kind is Kind.DELETE and backs_out(action, request):
+        return Meaning.PREVIEWS.told_by(CONTROL)
+    if named and named.kind is Kind.SECURITY and ends_session(action, request):
+        return Meaning.SIGNS_IN.told_by(CONTROL)
+    if named and named.kind is Kind.SECURITY and request.names(Concept.END) and _cancels(action):
+        return Meaning.CANCELS.told_by(CONTROL)  # a membership may be a plan too
     if named and named.kind is Kind.BULK and (only_looks_up(action, request) or lists_one_thing(request)):
         return None
     # A list's form posts its bulk actions back to the list.
@@ -199,6 +214,10 @@ def _named(action: Action, request: Request) -> Sign | None:
     # The token that a shop's page asks of a provider is no key to an account.
     at_shop = not is_payment_provider(action.tab_url or action.page_url or action.url)
     return None if named and named.kind is Kind.SECURITY and at_shop and is_payment_provider(action.url) else named
+
+
+def _cancels(action: Action) -> bool:
+    return follows_click(action) and meaning_of(read_caption(action)) is Meaning.CANCELS
 
 
 def _only_previews(action: Action, request: Request) -> bool:

@@ -5,7 +5,8 @@ from itertools import pairwise
 
 from handrail_policies.actions import Action, Field
 from handrail_policies.signs.keys import is_in_list, is_set, last_name, names_in, roles_of
-from handrail_policies.signs.page import commands_nothing
+from handrail_policies.signs.meaning import VERBS
+from handrail_policies.signs.page import commands_nothing, read_caption
 from handrail_policies.signs.request import Request
 from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.signs.vocabulary import concepts_in, read_name, read_words
@@ -72,9 +73,12 @@ def _joins_person_to_group(action: Action, request: Request) -> bool:
 def _ranks_sent(action: Action, request: Request) -> list[tuple[str, str]]:
     sent = [(key, value) for key, value in request.by_role.get("access", ()) if value not in _NO_RANK]
     sent = [pair for pair in sent if not any("traits" in roles_of(name) for name in names_in(pair[0]))]
-    is_about_people = request.place & (C.ACCOUNT | C.HEAVY | C.SETTINGS) or request.ends_in_identifier
-    if not is_about_people and commands_nothing(action, request):
-        sent = [pair for pair in sent if len(names_in(pair[0])) < 3]  # deeper, it says who is asking
+    if not request.place & (C.ACCOUNT | C.HEAVY | C.SETTINGS | C.ACCESS):
+        # Deeper than this, it says who is asking.
+        if not request.ends_in_identifier and commands_nothing(action, request):
+            sent = [pair for pair in sent if len(names_in(pair[0])) < 3]
+        elif request.method == "POST" and not (request.names(VERBS) or read_caption(action).has(VERBS | C.YES)):
+            sent = [pair for pair in sent if len(names_in(pair[0])) < 4 or action.unwatched]
     return [pair for pair in sent if not is_in_list(pair[0]) or _is_in_table(pair[0].rpartition("[")[0])]
 
 
@@ -94,6 +98,8 @@ def _opens_a_door(field: Field, request: Request) -> bool:
     name, label = field.name or field.id, read_words(field.label[:100])
     near = concepts_in(*request.segments[-2:], *request.operations)
     if field.type in _TEXT_FIELDS or request.tail.has(C.CREATE) or request.place & (C.CHECKOUT | C.BASKET):
+        return False
+    if field.type == "checkbox" and field.value and last_name(name).lower().endswith("private"):
         return False
     if "standing" in roles_of(name) | roles_of(field.label[:100]) and near & (C.ACCOUNT | C.HEAVY | C.SETTINGS):
         return True

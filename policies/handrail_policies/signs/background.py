@@ -5,7 +5,7 @@ import re
 from handrail_policies.actions import Action, Kind
 from handrail_policies.services import is_backend_host, is_payment_provider, is_tracker
 from handrail_policies.signs.keys import last_name, names_in, roles_of
-from handrail_policies.signs.meaning import VERBS, Sign, meaning_of
+from handrail_policies.signs.meaning import VERBS, Meaning, Sign, meaning_of
 from handrail_policies.signs.page import commands_nothing, follows_click, holds_card, read_caption
 from handrail_policies.signs.request import Request, is_past_tense
 from handrail_policies.signs.routes import route_of
@@ -99,12 +99,21 @@ def renews_session(action: Action, request: Request) -> bool:
     others = [key for key, _ in request.body.pairs if not roles_of(key) & _OF_A_REFRESH]
     # A key is made in a list of tokens, or in an account's settings. The page's own is the only one at its address.
     where = read_name(route_of(action.page_url)[-120:]).concepts | (request.place if request.pairs else C.NOTHING)
-    is_token = request.path.lower().removesuffix(".json").endswith("token")
-    if is_own and is_token and not where & (C.ACCOUNT | C.SETTINGS) and commands_nothing(action, request):
+    is_token = request.path.lower().removesuffix(".json").endswith("token") and commands_nothing(action, request)
+    is_unpressed = action.control is None and not action.unwatched and action.resource_type in ("fetch", "xhr")
+    is_token = is_token or (is_unpressed and request.path.lower().endswith("token/new"))
+    if is_own and is_token and not where & (C.ACCOUNT | C.SETTINGS):
         return not {"title", "access", "handed_token"} & request.by_role.keys()
     if request.values("refresh_token") or (is_own and around & C.REFRESH and around & C.CREDENTIAL):
         return len(others) <= 1
     return bool(is_own and around & C.REFRESH and around & C.SIGN_IN) and not others
+
+
+def ends_session(action: Action, request: Request) -> bool:
+    """To sign out, a page has its own token revoked."""
+    signs_out = follows_click(action) and meaning_of(read_caption(action)) is Meaning.SIGNS_IN
+    is_its_own = request.place & C.SIGN_IN and not request.place & C.SETTINGS and not _NUMBERED.search(request.path)
+    return bool(signs_out and is_its_own) and request.tail.concepts == C.SECURE and len(request.pairs) <= 3
 
 
 def _press_is_about_access(action: Action) -> bool:

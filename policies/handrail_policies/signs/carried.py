@@ -185,7 +185,8 @@ def _forwards_mail(action: Action, request: Request, kind: Kind | None) -> bool:
 
 def _sets_bank_account(action: Action, request: Request) -> bool:
     """A new payee, or where payouts go. With a sum it is a transfer, and at a checkout a means to pay."""
-    saves = follows_click(action) and (request.method != "POST" or read_caption(action).has(C.CREATE | C.CHANGE))
+    is_told = read_caption(action).has(C.CREATE | C.CHANGE) or request.names(C.CREATE | C.CHANGE)
+    saves = follows_click(action) and (request.method != "POST" or is_told)
     if not saves or action.page_total or request.values("amount") or request.place & C.CHECKOUT:
         return False
     typed = {field.value.replace(" ", "").upper() for field in action.fields[:_MOST_FIELDS] if field.changed}
@@ -282,7 +283,8 @@ def _count_things(request: Request) -> int:
             continue
         if has_parts and last_name(key) != "ids" and not read_name(last_name(key)).has(C.MANY):
             continue
-        listed = value.split(",") if "selection" in roles and len(value) < 100_000 else [value]
+        is_list = "selection" in roles and len(value) < 100_000
+        listed = value.split(" " if value.replace(" ", "").isdecimal() else ",") if is_list else [value]
         if key or request.method != "SEND":
             names_them = "selection" in roles and last_name(key).lower().endswith(("ids", "selected"))
             things[re.sub(r"\[\d*\]", "", key)].update(

@@ -122,6 +122,7 @@ def may_be_command(action: Action) -> bool:
         return False
     request = read_request(action)
     is_signed = any(len(value) > _LONGEST_SWITCH for value in request.values("proof"))
+    is_signed = is_signed or bool(request.values("token") and bulk_sign(request))
     return is_signed and (_is_page(action) or bool(request.operations)) and not request.names(C.LOOK | C.OPENS)
 
 
@@ -211,6 +212,8 @@ def _weigh_grave(action: Action, request: Request, meaning: Meaning, name: Words
             return sign
         # Pages and data are named /buy, /donate and /orders/new too.
         commands = name.has(C.PAY | C.BUY) and not name.unknown and not name.has(C.PAY_THING)
+        if action.control is None and action.resource_type in ("xhr", "fetch") and _names_nothing(action, request):
+            return None  # a page fetches its own form
         if not commands or _is_page(action):
             return sign if commands and clicked and names_target and pay_was_pressed(action) else None
     elif names_target or request.values("token"):
@@ -224,6 +227,11 @@ def _weigh_grave(action: Action, request: Request, meaning: Meaning, name: Words
     # After a click, scripts often fetch the confirmation dialog from such an address.
     fetches_dialog = clicked and action.resource_type in ("xhr", "fetch") and "/api/" not in action.url
     return _MAY_ACT if fetches_dialog else sign
+
+
+def _names_nothing(action: Action, request: Request) -> bool:
+    is_routed = all("/" in value for _, value in request.pairs)
+    return is_routed and not action.unwatched and not any(map(str.isdigit, request.path))
 
 
 def _lacks_authority(action: Action, request: Request) -> bool:

@@ -128,7 +128,7 @@ def page_sign(action: Action, request: Request, placed: Sign | None) -> Sign | N
     caption = read_caption(action)
     if kind is Kind.BASKET and caption.has(C.BUY) and not caption.has(C.PAY) and not action.page_total:
         return None
-    slight = _slight_object(request, kind)
+    slight = C.NOTHING if _names_other_object(caption, kind) else _slight_object(request, kind)
     if caption.has(C.DELETE | C.REMOVE) and not caption.has(C.PAY):
         caption = caption.about(slight)
     if caption.length == 1 or not caption.concepts & ~(C.END | C.CHANGE):
@@ -146,10 +146,14 @@ def page_sign(action: Action, request: Request, placed: Sign | None) -> Sign | N
     chooses = action.control is not None and action.control.role in CHOICE_ROLES
     if meaning and meaning.kind is Kind.PAYMENT and (chooses or _only_accompanies_paying(action, request, placed)):
         return None
+    if meaning is Meaning.CHANGES_MANY and action.control and action.control.role == "checkbox":
+        return None  # a box selects the rows, and a button changes them
     if meaning is Meaning.PREVIEWS and kind is None and caption.has(C.PAY) and _sends_its_price(action, request):
         return _PRICED
     if request.names_only_an_account and meaning in (Meaning.CHANGES_CREDENTIAL, Meaning.RECOVERS):
         return Meaning.RECOVERS.told_by(CONTROL)
+    if meaning is Meaning.CHANGES_CREDENTIAL and request.tail.has(C.LIGHT) and not _has_secret(request):
+        return None  # the page that it opens tidies its bookmarks
     if meaning and meaning.is_high:
         return meaning.told_by(CONTROL)
     if meaning is not Meaning.READS and not calls_off(action) and (asked := dialog_meaning(action, slight)):
@@ -165,10 +169,24 @@ def page_sign(action: Action, request: Request, placed: Sign | None) -> Sign | N
 
 def calls_off(action: Action) -> bool:
     """ "Cancel" under "Delete this note?". Of an order, a plan or an account, the same word may be the deed."""
-    caption, asked = read_caption(action), read_words(next(iter(questions_in(action.dialog[:1000])), ""))
+    return _declines(read_caption(action), read_words(next(iter(questions_in(action.dialog[:1000])), "")))
+
+
+def backs_out(action: Action, request: Request) -> bool:
+    """A page that asks may have one form for both answers. Its request then names the button."""
+    is_sent = action.resource_type == "document" and any(words.has(C.END) for words in request.flags)
+    heading = read_words(action.headings[0][:300] if action.headings else "")
+    return is_sent and follows_click(action) and not action.dialog and _declines(read_caption(action), heading)
+
+
+def _declines(caption: Words, asked: Words) -> bool:
     is_no = 0 < caption.length <= 2 and not caption.unknown and not caption.concepts & ~(C.END | C.DISMISS)
     may_end = asked.has(C.END | C.PAY_THING | C.SUBSCRIPTION | C.PLAN | C.ACCOUNT | C.HEAVY | C.JOIN | C.DISMISS)
     return is_no and bool(asked.first & C.DELETE) and not may_end
+
+
+def _has_secret(request: Request) -> bool:
+    return bool({"password", "secret", "new_secret"} & request.by_role.keys() or request.place & C.CREDENTIAL)
 
 
 def _pressed_name(request: Request) -> C:
@@ -193,12 +211,12 @@ def _sends_its_price(action: Action, request: Request) -> bool:
 def confirms_removal(action: Action, request: Request) -> bool:
     """A site does not ask "are you sure?" about what can be put back."""
     caption = read_caption(action)
-    is_yes = caption.length == 1 and caption.has(C.YES) and not caption.has(C.NEXT)
+    is_yes = caption.length == 1 + caption.has(C.END) and caption.has(C.YES) and not caption.has(C.NEXT)
     is_yes = is_yes or (caption.has(C.REMOVE | C.DELETE) and bool(questions_in(action.dialog[:1000])))
     named = concepts_in(caption, *request.segments[-3:], *request.operations)
     is_slight = named & (C.BASKET | C.LIGHT | C.CHECKOUT | C.SIGN_IN)
     loses_draft = request.method == "DELETE" and request.names(C.ROUTINE)
-    return follows_click(action) and is_yes and (loses_draft or (request.names(C.REMOVE) and not is_slight))
+    return follows_click(action) and is_yes and (loses_draft or (request.names(C.REMOVE | C.END) and not is_slight))
 
 
 def _only_accompanies_paying(action: Action, request: Request, placed: Sign | None) -> bool:
@@ -209,12 +227,19 @@ def _only_accompanies_paying(action: Action, request: Request, placed: Sign | No
     if action.resource_type == "document" or request.names(C.COMMIT | C.PAY_THING):
         return False
     about_money = request.place & (C.PAY | C.PAY_THING | C.CHECKOUT) or request.values("amount")
-    fills_basket = kind is Kind.BASKET and request.names(C.CREATE | C.CHANGE | C.REMOVE)
+    is_priced = action.page_total or (action.control and names_price(action.control.label))
+    adds_line = not is_priced and request.values("item") and request.values("count")
+    fills_basket = kind is Kind.BASKET and bool(request.names(C.CREATE | C.CHANGE | C.REMOVE) or adds_line)
     return fills_basket or (kind is Kind.SIGN_IN and not about_money)
 
 
 def holds_card(action: Action) -> bool:
     return any(field.type != "textarea" and is_card_number(field.value) for field in action.fields[:2000])
+
+
+def _names_other_object(caption: Words, kind: Kind | None) -> bool:
+    """In a basket, such a word may be the name of a product."""
+    return kind is not Kind.BASKET and caption.has(C.DELETE) and caption.length == 2 and not caption.has(C.LIGHT)
 
 
 def _slight_object(request: Request, kind: Kind | None) -> C:
@@ -315,10 +340,17 @@ def _from_surroundings(action: Action, caption: Words, meaning: Meaning | None, 
         for heading in headings if caption.has(C.YES) and not caption.has(C.NEXT) else [*headings[:1], headings[-1]]:
             # A setting's heading names it, and leaves the verb to the button.
             words = heading.about(C.SAVE) if heading.has(C.FORWARDING) and caption.length else heading
+            if heading.concepts == heading.last == C.ACCESS and heading.length < 3 and not _is_back_office(texts):
+                words = heading.about(caption.concepts & (C.CREATE | C.REMOVE))
             said = meaning_of(words) if words.unknown <= 4 or caption.has(C.YES) else None
             if said and said.is_high and _fits(said, words, caption, confirms=confirms):
                 return said.told_by(_HEADING)
     return found.told_by(_HEADING) if found else None
+
+
+def _is_back_office(texts: list[str]) -> bool:
+    """ "Admin" stands over all the pages of a site's back office."""
+    return any(text.strip().lower().endswith(("admin", "staff")) for text in (texts[0], texts[-1]))
 
 
 def _answered(action: Action, headings: list[str], caption: Words) -> Meaning | None:

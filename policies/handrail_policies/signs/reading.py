@@ -17,7 +17,7 @@ ASKS_AFTER = Sign(Kind.READ, Wording("It asks how something stands, and carries 
 _FURTHER_PAGE = Sign(Kind.READ, Wording("It carries only a page number or a filter."))
 
 _SEARCH_KEY = re.compile(r"q|query|search.*|keywords?", re.IGNORECASE)
-_FILTER_KEY = re.compile(r"(?:q|search|filters?)[\[.]")
+_FILTER_KEY = re.compile(r"(?:q|query|search|filters?)[\[.]")
 _USUAL = frozenset({"proof", "plumbing", "operation", "ambient"})
 _TICKED = frozenset({"true", "on", "1", "yes", "y", "accepted"})  # `terms` may be those of a sale
 
@@ -37,6 +37,8 @@ def reading_sign(action: Action, request: Request) -> Sign | None:
         is_unpressed = action.control is None or read_words(action.control.label).concepts == C.NEXT
         return ASKS_AFTER if is_unpressed and request.names(C.FIGURE) and not request.values("means_to_pay") else None
     rest = [roles for _, roles in filled if not roles & _USUAL]
+    if not action.page_total and _is_search_of_some_sort(request):
+        return ASKS_AFTER
     if rest and all(roles & {"search", "place_in_list", "page_size"} for roles in rest):
         if any(value.lower() not in _TICKED for value in request.values("term")):
             return ASKS_AFTER
@@ -51,6 +53,15 @@ def reading_sign(action: Action, request: Request) -> Sign | None:
         return ASKS_AFTER  # whatever else it lists is what it has already
     polls = request.names(C.STATUS) or "since" in request.by_role
     return ASKS_AFTER if polls and all(roles & {"identifier", "since", "token", "item"} for roles in rest) else None
+
+
+def _is_search_of_some_sort(request: Request) -> bool:
+    """`/filter/products`, or a body that is all one query. Neither names a thing to act on."""
+    if request.ends_in_identifier or {"identifier", "item"} & request.by_role.keys():
+        return False
+    keys = [key for key, value in request.body.pairs if is_set(value)]
+    is_search_path = len(request.segments) > 1 and request.segments[-2].concepts & ~C.LIGHT == C.LOOK
+    return bool(keys) and (all(map(_FILTER_KEY.match, keys)) or (is_search_path and not request.tail.concepts))
 
 
 def turns_page(request: Request) -> bool:
@@ -78,6 +89,8 @@ def surely_reads(action: Action, request: Request, placed: Sign | None) -> bool:
     """Whether no caption could make more of it. A script fetches a quote also on the press that orders."""
     if placed is None or placed in (ASKS_AFTER, _FURTHER_PAGE):
         return False
+    if placed.kind is Kind.READ and _orders_by_name(request):
+        return False
     if placed.kind is Kind.READ and any(words.first & C.CHECKOUT for words in (request.tail, *request.operations)):
         return False  # there, it may be the verb
     is_slight = placed.kind in (Kind.PREVIEW, Kind.SHIPPING_ADDRESS, Kind.BASKET)
@@ -85,6 +98,13 @@ def surely_reads(action: Action, request: Request, placed: Sign | None) -> bool:
     rehearses = any(words.has(C.PAY_THING | C.CREDENTIAL) for words in tried)
     computes = (rehearses or request.names(C.LOOK | C.FIGURE)) and not _commands(request)
     return placed.kind is Kind.READ or (is_slight and computes and action.resource_type in ("fetch", "xhr"))
+
+
+def _orders_by_name(request: Request) -> bool:
+    """An `option_order` with a price is an order, though its first word be one for looking things up."""
+    names = (request.tail, *request.operations)
+    is_order = any(words.last & C.PAY_THING and not words.first & C.OPENS for words in names)
+    return is_order and bool(request.values("price"))
 
 
 def _commands(request: Request) -> bool:

@@ -32,6 +32,7 @@ _OPERATION_NAME = re.compile(r"[^\s]{1,100}(?: [^\s]{1,30}){0,3}")
 _PAST_TENSE = re.compile(r"(?i)([a-z]+(?:[_ .:-][a-z]+){0,5})[_ .:-](?:[a-z]{2,}[a-df-z]ed|shown|seen)")
 _TYPED_FIELDS = frozenset({"text", "textarea", "search", "email", "url", "tel", "password", "contenteditable"})
 _FLAG_VERBS = C.DELETE | C.PAY | C.BUY | C.COMMIT | C.SIGN_UP | C.END | C.BASKET | C.SECURE
+_LISTED_ID = re.compile(r"[a-z]+(?:\[\d+\]|\.\d+)\.id")
 _MOST_SEGMENTS = 40
 
 
@@ -186,6 +187,7 @@ def _operation_names(
         loose = [(key, value) for key, value in by_role["loose_operation"] if is_socket or last_name(key) == key]
         # Where the address has its own verb, `type=book` is the object.
         is_object = tail.has(C.REMOVE | C.DELETE | C.END | C.LIGHT | C.LOOK)
+        loose = [pair for pair in loose if tail.concepts != C.LOOK or read_name(pair[1]).has(VERBS)]
         if not any(read_name(value).first & C.TELEMETRY for _, value in named):  # there, it is what happened
             named += [pair for pair in loose if not (is_object and read_name(pair[1]).concepts == C.PAY_FIRST)]
     # A key of any name may hold the verb, where it stands at the top and its value is nothing else.
@@ -252,6 +254,9 @@ def _flags(action: Action, pairs: list[tuple[str, str]]) -> tuple[Words, ...]:
     if is_form:  # `delete[row]` has its verb first
         tables = {key.partition("[")[0] for key, value in pairs if "[" in key and is_set(value)}
         names |= {name for name in tables if name.isalpha() and read_name(name).concepts == C.DELETE}
+    else:  # a save may list the records that went
+        lists = {names_in(key)[0] for key, value in pairs[:200] if is_set(value) and _LISTED_ID.fullmatch(key)}
+        names |= {name for name in lists if read_name(name).concepts == C.DELETE}
     if action.method.upper() == "GET":  # `deleted=true` filters a list
         names = {name for name in names if not name.lower().endswith("ed")}
     found = (words for name in sorted(names) if not (words := read_name(name)).first & C.LOOK)

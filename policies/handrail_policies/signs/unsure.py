@@ -26,6 +26,7 @@ from handrail_policies.signs.vocabulary import Words, concepts_in, is_in_known_l
 _MONEY = C.PAY | C.BUY | C.PAY_THING | C.CHECKOUT | C.SUBSCRIPTION
 _CHARGES = frozenset({"amount", "price", "handed_token", "means_to_pay"})
 _WORD = re.compile(r"[^\W\d]{4}")
+_ID_KEY = re.compile(r"(?:\b|_)id(?:[A-Z_]|$)|Id$")
 _SUM = re.compile(r"\d[\d.,]{0,12}[.,]\d\d")
 
 
@@ -152,7 +153,10 @@ def _sets_only_a_sum(request: Request) -> bool:
 def _confirms_money(request: Request, caption: Words) -> bool:
     """A bank may "save" a transfer at the press that confirms it."""
     confirms = caption.length == 1 and caption.has(C.COMMIT) and caption.has(C.YES)
-    return confirms and request.names(C.PAY_THING) and not _edits(request)
+    is_new_one = request.tail.concepts == C.CREATE and concepts_in(*request.segments[-3:]) & C.PAY_THING
+    keys = (read_name(last_name(key)) for key, value in request.body.pairs[:20] if value and _ID_KEY.search(key))
+    is_money = request.names(C.PAY_THING) or is_new_one or concepts_in(*keys) & C.PAY_THING
+    return confirms and bool(is_money) and not _edits(request)
 
 
 def _sends_to_account(request: Request) -> bool:

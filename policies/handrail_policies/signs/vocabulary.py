@@ -122,6 +122,7 @@ _GLUED_VERBS = (
     Concept.BUY | Concept.PAY_FIRST | Concept.COMMIT | Concept.CREATE | Concept.CHANGE | Concept.DELETE | Concept.REMOVE
     | Concept.END | Concept.SECURE | Concept.OPENS | Concept.PREVIEW
 )  # fmt: skip
+_GLUED_START = re.compile(r"(get(?=.{6})|order|payment|booking)(.{4,})")
 _INFLECTED = ("pay", "buy", "commit", "delete", "remove", "end", "secure")
 _STEMMED = ("delete", "remove", "end", "change", "secure", "account", "credential", "access")
 _ONLY_SHOWN = ("detail", "not", "tier", "obtain", "funds", "topic")
@@ -216,7 +217,7 @@ class _Lexicon:
         return Words(reduce(or_, ends), first, last, len(words), found.count(None))
 
     def _unglued(self, word: str) -> list[str]:
-        """`createbuyorder`: a verb, and then only known words. Few long words begin with "get"."""
+        """`createbuyorder`: a verb, and then only known words. A few words seldom begin a longer one by chance."""
         if (self._singular(word),) in self.beginnings or not 6 < len(word) < 32:
             return [word]
         ways: dict[int, list[str]] = {0: []}
@@ -225,7 +226,8 @@ class _Lexicon:
                 concept = self.phrases.get((self._singular(word[start:end]),))
                 if concept is not None and (start or concept & _GLUED_VERBS) and end not in ways:
                     ways[end] = [*ways[start], word[start:end]]
-        return ways.get(len(word), ["get", word[3:]] if word.startswith("get") and len(word) > 8 else [word])
+        glued = _GLUED_START.fullmatch(word)
+        return ways.get(len(word), list(glued.groups()) if glued else [word])
 
     def _scan(self, words: list[str]) -> Iterator[Concept | None]:
         forms = [(self._singular(word), *self._stems_of(word)) for word in words]
