@@ -69,7 +69,7 @@ def confirms_deletion(action: Action, approved: Action) -> bool:
     """Whether a form on the page that `approved` opened sends the same things to the same address again."""
     is_there = action.page_url.partition("#")[0] == approved.url and action.resource_type == "document"
     same_place = (host_of(action.url), route_of(action.url)) == (host_of(approved.url), route_of(approved.url))
-    same_deed = operation_of(read_request(action).pairs) == operation_of(read_request(approved).pairs)
+    same_deed = len({operation_of(read_request(each).pairs).removeprefix("do_") for each in (action, approved)}) == 1
     if not approved.writes and not _targets(approved):
         link = read_request(approved)
         same_things = link.ends_in_identifier and _targets(action) <= set(link.path.split("/"))

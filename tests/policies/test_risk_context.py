@@ -5,7 +5,7 @@ import pytest
 from handrail_policies.actions import Control, Field, Kind, Risk
 from handrail_policies.causes import confirms_deletion
 from handrail_policies.risk import judge
-from tests.support.actions import act
+from tests.support.actions import act, multipart
 
 IBAN = "DE89370400440532013000"
 
@@ -181,3 +181,41 @@ def test_a_site_does_not_ask_twice_about_ending_what_can_be_begun_again(line, ca
 @pytest.mark.parametrize(("key", "high"), [("idVirement", True), ("transfer_id", True), ("idNote", False)])
 def test_a_bare_confirmation_is_of_the_money_that_its_request_names(key, high):
     assert is_high("POST /data/save.json", f"{key}=q7&code=12", "Confirmer") is high
+
+
+@pytest.mark.parametrize(
+    ("line", "body", "caption", "high"),
+    [
+        ("POST /member.php", "username=ada&password=quay-7&submit=Login&action=do_login", "Login", False),
+        ("POST /member.php", "username=ada&submit=Go", "Go", True),
+        ("POST /usercp.php", "action=do_addsubscription&tid=2", "Follow", False),
+        ("POST /usercp.php", "action=do_subscription&tid=2", "Follow", True),
+        ("POST /+ajaxdestroy", "names=a", "Go", True),
+    ],
+)
+def test_a_word_that_every_form_has_changes_no_meaning(line, body, caption, high):
+    assert is_high(line, body, caption, resource_type="document") is high
+
+
+@pytest.mark.parametrize(("line", "high"), [("/images/upload", False), ("/x", True), ("/orders/upload", True)])
+def test_a_file_is_transferred_for_nothing(line, high):
+    assert is_high(f"POST {line}", click="Start transfer", **multipart(("file", "a.png", b"png"))) is high
+
+
+@pytest.mark.parametrize(
+    ("line", "changed", "high"),
+    [
+        ("/recipes/settings", Field("who", "Owner", "text", "bea", "ada"), True),
+        ("/tickets/7", Field("who", "Owner", "text", "bea", "ada"), False),
+        ("/albums/7", Field("status", "", "radio", "public", ""), True),
+        ("/albums/7", Field("status", "", "radio", "done", ""), False),
+    ],
+)
+def test_a_new_owner_or_a_choice_of_public_changes_access(line, changed, high):
+    assert is_high(f"POST {line}", f"{changed.name}={changed.value}", "Save", fields=(changed,)) is high
+
+
+def test_a_confirmation_may_name_the_deed_as_the_doing_of_it():
+    approved = act("POST /moderation.php", "tid=6&action=deletethread", resource_type="document")
+    again = act("POST /moderation.php", "tid=6&action=do_deletethread", resource_type="document", page_url=approved.url)
+    assert confirms_deletion(again, approved)

@@ -97,11 +97,15 @@ def _opens_a_door(field: Field, request: Request) -> bool:
     """A changed choice in something that exists, which its name or, in settings, its label says is about access."""
     name, label = field.name or field.id, read_words(field.label[:100])
     near = concepts_in(*request.segments[-2:], *request.operations)
-    if field.type in _TEXT_FIELDS or request.tail.has(C.CREATE) or request.place & (C.CHECKOUT | C.BASKET):
+    if request.tail.has(C.CREATE) or request.place & (C.CHECKOUT | C.BASKET):
+        return False
+    if "standing" in roles_of(name) | roles_of(field.label[:100]) and near & (C.ACCOUNT | C.HEAVY | C.SETTINGS):
+        return True
+    if field.type in _TEXT_FIELDS:
         return False
     if field.type == "checkbox" and field.value and last_name(name).lower().endswith("private"):
         return False
-    if "standing" in roles_of(name) | roles_of(field.label[:100]) and near & (C.ACCOUNT | C.HEAVY | C.SETTINGS):
+    if field.value.lower() == "public":
         return True
     if "changed_access" in roles_of(name):
         return not read_name(last_name(name)).has(C.LIGHT | C.EMAIL | C.MESSAGE)

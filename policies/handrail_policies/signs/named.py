@@ -25,6 +25,8 @@ _GRAVEST_FIRST = (Kind.MESSAGE, Kind.EDIT, Kind.OTHER, Kind.BASKET, Kind.SIGN_IN
 def named_sign(request: Request) -> Sign | None:
     """The gravest thing that any name says. Where none is grave, an operation says more than the address."""
     by_operation = [meaning_of_name(words, request, request.segments) for words in request.operations]
+    if set(by_operation) == {Meaning.SIGNS_IN} and request.tail.concepts == C.ACCESS:
+        return Meaning.SIGNS_IN.told_by(OPERATION)  # `member.php` is where members sign in
     # As on a button, "buy now" beside a basket fills it.
     adds_item = request.tail.has(C.BASKET) and not request.by_role.keys().isdisjoint({"item", "count"})
     flags = (words for words in request.flags if not (adds_item and words.has(C.BUY)))

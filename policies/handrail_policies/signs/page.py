@@ -230,7 +230,8 @@ def _only_accompanies_paying(action: Action, request: Request, placed: Sign | No
     is_priced = action.page_total or (action.control and names_price(action.control.label))
     adds_line = not is_priced and request.values("item") and request.values("count")
     fills_basket = kind is Kind.BASKET and bool(request.names(C.CREATE | C.CHANGE | C.REMOVE) or adds_line)
-    return fills_basket or (kind is Kind.SIGN_IN and not about_money)
+    only_uploads = bool(request.body.files) and kind is Kind.EDIT and not is_priced
+    return fills_basket or ((kind is Kind.SIGN_IN or only_uploads) and not about_money)
 
 
 def holds_card(action: Action) -> bool:

@@ -122,7 +122,7 @@ _GLUED_VERBS = (
     Concept.BUY | Concept.PAY_FIRST | Concept.COMMIT | Concept.CREATE | Concept.CHANGE | Concept.DELETE | Concept.REMOVE
     | Concept.END | Concept.SECURE | Concept.OPENS | Concept.PREVIEW
 )  # fmt: skip
-_GLUED_START = re.compile(r"(get(?=.{6})|order|payment|booking)(.{4,})")
+_GLUED_START = re.compile(r"(get(?=.{6})|ajax|order|payment|booking)(.{4,})")
 _INFLECTED = ("pay", "buy", "commit", "delete", "remove", "end", "secure")
 _STEMMED = ("delete", "remove", "end", "change", "secure", "account", "credential", "access")
 _ONLY_SHOWN = ("detail", "not", "tier", "obtain", "funds", "topic")
@@ -227,7 +227,7 @@ class _Lexicon:
                 if concept is not None and (start or concept & _GLUED_VERBS) and end not in ways:
                     ways[end] = [*ways[start], word[start:end]]
         glued = _GLUED_START.fullmatch(word)
-        return ways.get(len(word), list(glued.groups()) if glued else [word])
+        return ways.get(len(word), [part for part in glued.groups() if part not in self.filler] if glued else [word])
 
     def _scan(self, words: list[str]) -> Iterator[Concept | None]:
         forms = [(self._singular(word), *self._stems_of(word)) for word in words]
@@ -297,7 +297,10 @@ def leading_words(concepts: Concept) -> frozenset[str]:
 
 @lru_cache(maxsize=4096)
 def _read_name(name: str) -> Words:
-    return _lexicon(for_requests=True).read(_API_KEY.sub("apikey", _CAMEL_HUMP.sub(" ", _VERSION.sub("", name))))
+    spaced = _API_KEY.sub("apikey", _CAMEL_HUMP.sub(" ", _VERSION.sub("", name)))
+    read = _lexicon(for_requests=True).read
+    rest = read(spaced[3:]) if spaced[:3].lower() in ("do_", "do ") else Words()
+    return rest if rest.first & Concept.CREATE else read(spaced)  # before "add", "do" confirms nothing
 
 
 @cache
