@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from urllib.parse import unquote
+from urllib.parse import parse_qsl, unquote
 
 from handrail_policies.actions import Action, Judgement, Kind, Risk, State
 from handrail_policies.signs.page import follows_click
@@ -76,7 +76,12 @@ def order_named(action: Action, row: str, references: Mapping[str, str], links: 
             return None
         if found:
             return found[0] if len(found) == 1 else None
-    found = [key for key, link in links.items() if _is_under(action.page_url, link)]
+    numbers = {(key, value) for key, value in pairs if "order" in key.lower() and re.search(r"\d", value)}
+    found = [
+        key
+        for key, link in links.items()
+        if _is_under(action.page_url, link) or numbers.intersection(parse_qsl(query_of(link)))
+    ]
     return found[0] if len(found) == 1 else None
 
 

@@ -34,7 +34,7 @@ from handrail_policies.signs.page import (
     read_caption,
 )
 from handrail_policies.signs.paying import CARD, has_card, last_step_sign, other_use_of_name, preparing_sign
-from handrail_policies.signs.reading import surely_reads
+from handrail_policies.signs.reading import ASKS_AFTER, redraws, surely_reads
 from handrail_policies.signs.request import Request, read_request
 from handrail_policies.signs.unsure import fits_an_order, spending_sign, unsure_sign
 from handrail_policies.signs.vocabulary import Concept
@@ -193,6 +193,8 @@ def _named(action: Action, request: Request) -> Sign | None:
     if request.names(Concept.SUGGESTS) and len(request.pairs) < 2 and not request.place & Concept.ACCOUNT:
         return _SUGGESTION
     named = preparing_sign(action, request) or named_sign(request)
+    if not (named and named.is_high) and redraws(request):
+        return ASKS_AFTER
     if named and named.kind is Kind.PAYMENT and _only_previews(action, request):
         return Meaning.PREVIEWS.told_by(OPERATION)
     if named and named.kind is Kind.PAYMENT and (other := other_use_of_name(action, request)):

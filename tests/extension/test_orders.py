@@ -40,6 +40,12 @@ def test_an_order_goes_to_the_invoices_address_if_a_box_says_so(browser, label, 
     assert scene_of(browser, markup).order.address == address
 
 
+@pytest.mark.parametrize("name", ["+#1 Garden Double", "x Garden Double"])
+def test_a_rows_number_is_no_part_of_its_name(browser, name):
+    scene = scene_of(browser, f"<table><tr><td>{name}<td>€255.00<tr><th>Total<th>€255.00</table>")
+    assert [item.name for item in scene.order.items] == ["Garden Double"]
+
+
 def test_a_renewal_is_read_on_a_page_with_no_bill(browser):
     assert scene_of(browser, "<p>Membership is $9.00 per month.").order.renewal == "Membership is $9.00 per month."
 

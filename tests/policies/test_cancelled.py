@@ -7,9 +7,11 @@ import pytest
 
 from handrail_policies.actions import Action, Amount, State
 from handrail_policies.cancelled import state_shown
+from handrail_policies.cancelling import order_named
 from handrail_policies.order_links import order_page
 from handrail_policies.outcomes import Evidence, Reply
 from handrail_policies.redaction import Redactor
+from tests.support.actions import act
 
 COST = Amount(Decimal("41.50"), "EUR", "page")
 SHOP = "https://shop.example"
@@ -102,3 +104,9 @@ def test_an_orders_page_is_a_new_one_that_is_safe_to_open(path, is_kept):
 
 def test_the_key_in_a_guests_link_is_masked_in_every_step():
     assert "abcdefgh2ijklmno" not in Redactor().url(f"{SHOP}/order/Q3ZKP/abcdefgh2ijklmno/cancel")
+
+
+@pytest.mark.parametrize(("sent", "named"), [("id_order=4", "a"), ("id_order=5", None), ("id_cart=9", None)])
+def test_an_order_is_also_known_by_the_number_that_its_own_page_has_for_it(sent, named):
+    link = "https://shop.example/index.php?controller=order-confirmation&id_cart=9&id_order=4"
+    assert order_named(act("POST /index.php", sent, "Submit"), "", {"a": "CJIJAJYUO"}, {"a": link}) == named

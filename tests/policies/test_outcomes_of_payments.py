@@ -36,6 +36,8 @@ def captured(*statuses):
         {"orderId": "o1", "links": [{"rel": "approve", "href": "https://pay.example.net/o1"}]},
         {"result": "success", "redirect": "https://bank.example.org/challenge"},
         {"result": "success", "redirect": "#confirm-pi-71f"},
+        {"status": "success", "data": {"redirect": "/lp-checkout/?no-cache=71f"}},
+        {"success": True, "redirect": "/cart"},
         {"success": True, "clientSecret": "71f"},
         {"success": True, "data": {"walletUrl": "https://www.paypal.com/71f"}},
         {"resultCode": "IdentifyShopper", "action": {"type": "threeDS2"}},

@@ -19,6 +19,8 @@ def is_high(*request, **evidence):
     [
         ("POST /private/option_order", "symbol=X&contracts=2&limit_price=0.85", "Send order", True),
         ("POST /order/calculate", "symbol=X&contracts=2&limit_price=0.85", "Send order", False),
+        ("POST /submitOrderForm", "id=2", "Go", True),
+        ("POST /sendOrderNotification", "id=2", "Go", False),
         ("POST /search_orders", "max_price=20", "Search", False),
         ("POST /trading/orderdetail/cancel", {"reference": "9041"}, "Oui", True),
         ("POST /trading/ordersimple/confirm", {"resourceId": "q7"}, "Confirmer", True),
@@ -219,3 +221,26 @@ def test_a_confirmation_may_name_the_deed_as_the_doing_of_it():
     approved = act("POST /moderation.php", "tid=6&action=deletethread", resource_type="document")
     again = act("POST /moderation.php", "tid=6&action=do_deletethread", resource_type="document", page_url=approved.url)
     assert confirms_deletion(again, approved)
+
+
+@pytest.mark.parametrize(
+    ("address", "caption", "high"),
+    [
+        ("/orders/cancel/5d7e6f05-b633-4080", "Cancel order", True),
+        ("/orders/cancel/5d7e6f05-b633-4080", "Details", False),
+        ("/index.php?booking_id=159&hotel_action=cancel_booking&token=85974eef58f6", "Cancel booking", True),
+        ("/index.php?booking_id=159&transaction=cancel_booking&token=85974eef58f6", "Cancel booking", False),
+    ],
+)
+def test_a_link_may_cancel_an_order(address, caption, high):
+    assert is_high(f"GET {address}", control=Control("link", caption)) is high
+
+
+@pytest.mark.parametrize(("more", "high"), [("&add=1", False), ("", True), ("&add=0", True)])
+def test_book_now_may_only_add_to_the_basket(more, high):
+    assert is_high("POST /index.php", f"controller=cart&id=2{more}", "Book now", page_total="Total €90.00") is high
+
+
+@pytest.mark.parametrize(("operation", "high"), [("refreshBookingForm", False), ("refreshListing", True)])
+def test_a_form_that_is_drawn_again_books_nothing(operation, high):
+    assert is_high("POST /index.php", f"id=2&action={operation}", "Book now", page_total="Total €90.00") is high

@@ -8,7 +8,7 @@ from decimal import Decimal
 import pytest
 
 from handrail.supervisor.orders.ahead import Terms
-from handrail_policies.actions import Kind
+from handrail_policies.actions import Field, Kind
 from handrail_policies.orders import Item, Order
 from tests.support.simulated import PAID, SHOP
 
@@ -165,6 +165,35 @@ def test_a_receipt_gives_the_amount_that_was_unknown(world, task, total, receipt
     (line,) = world.journal.purchases()
     assert (line.cost and str(line.cost.value)) == cost
     assert [each and str(each.value) for each in world.core.spending.of_task(task).amounts] == [cost]
+
+
+@pytest.mark.parametrize(("onward", "lines"), [("/checkout/", 1), ("/thanks", 2)])
+def test_a_buy_now_that_only_leads_to_the_checkout_leaves_its_line_to_the_order(world, task, onward, lines):
+    first = world.send(task, "/courses/buy", {"id": 1}, press="p", label="Buy now", order=Order(site="shop.example"))
+    answered(world, first, {"status": "success", "redirect": onward})
+    answered(world, press(world, task, "Place order", "/c"), PAID)
+    assert len(world.journal.purchases()) == lines
+
+
+def test_a_request_for_a_refund_is_no_order_though_it_be_unclear_of_which(world, task):
+    body = {"action": "SubmitRefundRequest", "ids": [7, 8, 9]}
+    page = {"fields": (Field("reason", type="textarea", value="Plans changed"),)}
+    sent = press(world, task, "Submit", "/x", body=body, page=page)
+    world.wait(2)
+    assert answered(world, sent, {"success": True}).went
+    assert (len(world.asked), world.journal.purchases()) == (1, [])
+
+
+@pytest.mark.parametrize(
+    ("reply", "receipt", "cost"),
+    [(PAID, "€25.00", "25.00 EUR"), (PAID, "€9.00", "25 "), ({"success": True}, "€25.00", "25 ")],
+)
+def test_a_numbered_receipt_gives_the_currency_that_the_request_left_out(world, task, reply, receipt, cost):
+    sent = world.send(task, "/donations", {"amount": 25}, press="p")
+    world.answer("approve")
+    sent.reply(reply, page_text=f"Total {receipt}")
+    world.wait(1)
+    assert [f"{each.cost.value} {each.cost.currency}" for each in world.journal.purchases()] == [cost]
 
 
 def test_one_yes_covers_the_rest_of_the_order_which_has_one_line_within_a_tight_budget(world, task):

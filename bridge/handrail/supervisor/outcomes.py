@@ -13,7 +13,7 @@ from handrail.supervisor.orders.spending import Spending
 from handrail.supervisor.tasks.tasks import Tasks
 from handrail.supervisor.tickets import Ticket
 from handrail.supervisor.timeline import Timeline
-from handrail_policies.actions import NEVER_SENT, Kind, Risk, State
+from handrail_policies.actions import NEVER_SENT, Amount, Kind, Risk, State
 from handrail_policies.amounts import format_amount
 from handrail_policies.outcomes import Finding
 from handrail_policies.outcomes.receipts import receipt_total
@@ -168,17 +168,18 @@ class Outcomes:
         )
         if finding.state in NEVER_SENT or finding.state is State.FAILED:
             self._spending.take_back(action_id)
-        elif step.action.kind is Kind.PAYMENT and step.action.cost is None:
-            self._read_receipt(action_id, finding)
+        elif step.action.kind is Kind.PAYMENT and reference and finding.state is not State.UNCERTAIN:
+            self._read_receipt(action_id, finding, step.action.cost)
         self._tasks.weigh_claim(step.task_id)
         self._events.emit(StepChanged(step.task_id, action_id))
         earlier = self._led_here.get(action_id, ())
         self._events.emit(OutcomeFound(step.task_id, action_id, finding.state, reference, reason, earlier))
         return True
 
-    def _read_receipt(self, action_id: str, finding: Finding) -> None:
-        stands = finding.state in (State.CONFIRMED, State.PROCESSING)
-        if stands and finding.evidence and (amount := receipt_total(finding.evidence)):
+    def _read_receipt(self, action_id: str, finding: Finding, known: Amount | None) -> None:
+        """A numbered receipt gives the amount, or its currency, where that was unknown."""
+        amount = receipt_total(finding.evidence) if finding.evidence and not (known and known.currency) else None
+        if amount and (known is None or known.value == amount.value):
             self._journal.update_action(action_id, cost=amount, amount=format_amount(amount))
             self._spending.learn_amount(action_id, amount)
 

@@ -17,6 +17,7 @@ _TOKEN = re.compile(_PAYING["token_ids"])
 _SESSION = re.compile(_PAYING["session_ids"])
 _PREPARING = re.compile(_PAYING["preparing"], re.IGNORECASE)
 _STEPPING = re.compile(_PAYING["stepping"], re.IGNORECASE)
+_BEFORE_THE_END = re.compile(r"[/-](?:pay(?:ment)?(?:[/?]|$)|(?:checkout|cart|basket)/?(?:\?|$))")
 _MAX_DEPTH = 8
 _MAX_PARTS = 200
 
@@ -104,7 +105,7 @@ def _hands_off(parts: list[Record], url: str) -> bool:
 
 
 def _stays_on_site(onward: object, url: str) -> bool:
-    if not isinstance(onward, str) or _PREPARING.search(onward) or re.search(r"[/-]pay(?:ment)?(?:[/?]|$)", onward):
+    if not isinstance(onward, str) or _PREPARING.search(onward) or _BEFORE_THE_END.search(onward):
         return False
     return site_of(onward) == site_of(url) if "//" in onward else onward.startswith("/")
 

@@ -218,7 +218,7 @@ def _weigh_grave(action: Action, request: Request, meaning: Meaning, name: Words
             return sign if commands and clicked and names_target and pay_was_pressed(action) else None
     elif names_target or request.values("token"):
         return sign
-    elif _is_page(action) and request.ends_in_identifier and clicked and read_caption(action).has(C.DELETE):
+    elif _is_page(action) and request.ends_in_identifier and clicked and read_caption(action).has(C.DELETE | C.END):
         return sign  # `/delete/7` is as often the deed as `delete?id=7` is
     if _is_page(action):
         return meaning.told_by(CONTROL) if clicked and read_caption(action).has(C.WARNING | C.YES) else None

@@ -125,7 +125,8 @@ def _pays(words: Words) -> Meaning | None:
         return None
     if words.has(C.PAY) or (words.has(C.BUY) and not words.first & C.CREATE):
         return Meaning.PAYS
-    if words.has(C.LIGHT | C.END | C.REMOVE):
+    submits_form = words.first & C.COMMIT and words.last & C.LASTING and words.length == 3  # `submitOrderForm`
+    if words.has(C.END | C.REMOVE) or (words.has(C.LIGHT) and not (submits_form and words.has(C.PAY_THING))):
         return None
     # "Send order confirmation" sends a message: the thing must be what is sent, in either word order.
     sends_other = words.has(C.MESSAGE) and (not words.last & (C.PAY_THING | C.COMMIT) or words.first & C.CREATE)

@@ -228,7 +228,7 @@ def _only_accompanies_paying(action: Action, request: Request, placed: Sign | No
         return False
     about_money = request.place & (C.PAY | C.PAY_THING | C.CHECKOUT) or request.values("amount")
     is_priced = action.page_total or (action.control and names_price(action.control.label))
-    adds_line = not is_priced and request.values("item") and request.values("count")
+    adds_line = ("add", "1") in request.pairs or (not is_priced and request.values("item") and request.values("count"))
     fills_basket = kind is Kind.BASKET and bool(request.names(C.CREATE | C.CHANGE | C.REMOVE) or adds_line)
     only_uploads = bool(request.body.files) and kind is Kind.EDIT and not is_priced
     return fills_basket or ((kind is Kind.SIGN_IN or only_uploads) and not about_money)

@@ -18,6 +18,7 @@ _FURTHER_PAGE = Sign(Kind.READ, Wording("It carries only a page number or a filt
 
 _SEARCH_KEY = re.compile(r"q|query|search.*|keywords?", re.IGNORECASE)
 _FILTER_KEY = re.compile(r"(?:q|query|search|filters?)[\[.]")
+_REDRAWS = re.compile(r"(?i)refresh\w*(?:form|page|view|summary)")  # to refresh a listing may cost
 _USUAL = frozenset({"proof", "plumbing", "operation", "ambient"})
 _TICKED = frozenset({"true", "on", "1", "yes", "y", "accepted"})  # `terms` may be those of a sale
 
@@ -62,6 +63,10 @@ def _is_search_of_some_sort(request: Request) -> bool:
     keys = [key for key, value in request.body.pairs if is_set(value)]
     is_search_path = len(request.segments) > 1 and request.segments[-2].concepts & ~C.LIGHT == C.LOOK
     return bool(keys) and (all(map(_FILTER_KEY.match, keys)) or (is_search_path and not request.tail.concepts))
+
+
+def redraws(request: Request) -> bool:
+    return any(map(_REDRAWS.fullmatch, request.values("operation"))) and not _commands(request)
 
 
 def turns_page(request: Request) -> bool:

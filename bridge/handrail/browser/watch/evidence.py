@@ -271,5 +271,5 @@ def _ends_soon(headers: dict[str, str]) -> bool:
 def _lacks_receipt(sending: Sending) -> bool:
     """The page that follows may show an amount that was unknown."""
     judged = sending.clearance.judgement
-    is_unknown = sending.evidence.payment and judged is not None and judged.amount is None
+    is_unknown = sending.evidence.payment and judged is not None and not (judged.amount and judged.amount.currency)
     return is_unknown and sending.loads_page and not sending.evidence.page_text

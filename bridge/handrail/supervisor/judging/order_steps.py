@@ -8,6 +8,7 @@ from handrail.supervisor.judging.facts import Facts, OpenOrder
 from handrail.supervisor.judging.verdict import Answered, Ask, Continues, Finding, Is, Verdict, Warn
 from handrail_policies.actions import Action, Amount, Judgement, Kind, State
 from handrail_policies.amounts import has_sum, may_be_same_currency, read_amount, same_amount
+from handrail_policies.cancelling import cancellation_of
 from handrail_policies.causes import sort_of
 from handrail_policies.deciding import forbids
 from handrail_policies.orders import Item, Order
@@ -26,7 +27,8 @@ _RECORD = re.compile(r"(?<!checkout)(?<!step)/(?:\d+|[0-9a-f-]{16,})(?=[/#]|$)")
 def may_be_order(facts: Facts, so_far: Verdict) -> Iterator[Finding]:
     """What Handrail cannot read beside a total may be the order, so it counts until a further step shows otherwise."""
     judged, action = so_far.judgement, facts.action
-    if judged.unsure and has_sum(action.page_total) and (not action.dialog or has_sum(action.dialog)):
+    is_beside_total = has_sum(action.page_total) and (not action.dialog or has_sum(action.dialog))
+    if judged.unsure and is_beside_total and cancellation_of(action, judged) is None:
         yield Is(replace(judged, kind=Kind.PAYMENT, amount=read_amount(action.page_total, "page")))
 
 

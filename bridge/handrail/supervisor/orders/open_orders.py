@@ -43,6 +43,9 @@ class OpenOrders:
         says_done = state in (State.CONFIRMED, State.PROCESSING) and not step.action.reference
         if order.led_on and says_done and not order.had_means:
             return order  # a site also reports success for a step
+        is_blank = not (order.amount or order.order.items or order.had_means or step.action.reference)
+        if is_blank and finding is not None and finding.en == reasons.FURTHER_STEP.en:
+            return replace(order, may_be_placed=False, led_on=True)  # "Buy now" only led to the checkout
         is_in_doubt = state is State.UNCERTAIN and finding is not None and finding.en not in _NO_SIGN_OF_CHARGE
         number = "" if step.action.reference in order.named else step.action.reference or ""
         may_be_placed = order.may_be_placed or (state is State.CONFIRMED and bool(number))

@@ -245,7 +245,7 @@ function nameIn(cell) {
   const endsIt = price && cell.text.length - price.index - price[0].length <= 8;
   const priceless = endsIt ? cell.text.slice(0, price.index).trim() : cell.text;
   const rest = counts().reduce((text, count) => text.replace(count, ""), priceless);
-  const name = rest.replace(/^[\s:：,·–—@-]+|(?: @ .*|[\s:：,·–—@(-]+)$/g, "");
+  const name = rest.replace(/^(?:[\s:：,·–—@+-]|#\d{1,2} |[x×] )+|(?: @ .*|[\s:：,·–—@(-]+)$/g, "");
   const words = withoutMoney(name);
   if (money().any.exec(cell.text)?.index === 0 && ORDER_WORDS.charge.test(words)) return "";
   return /\p{L}.*\p{L}|\p{Script=Han}/u.test(words) && !ORDER_WORDS.label.test(words) && !isCurrencyMark(words)

@@ -42,6 +42,7 @@ function findBill(cells) {
   if (!totals.length) totals = captioned(ORDER_WORDS.amount, ORDER_WORDS.entryFee);
   const plans = rows.filter(({ text }) => ORDER_WORDS.nowThen.test(text));
   if (!totals.length && plans.length === 1) totals = plans; // several are still to be chosen from
+  if (!totals.length && rows.length === 1 && isUnderOrderTitle(cells, rows[0])) totals = rows;
   if (!totals.length) return null;
   const places = totals.map((row) => rows.indexOf(row));
   const greatest = totals.reduce((one, other) => (value(other) >= value(one) ? other : one));
@@ -66,6 +67,15 @@ function withFoldedBill(cells) {
   const all = readCells(document.body, true);
   const bill = findBill(all);
   return bill && shown.some(({ text }) => centsOf(text) === centsOf(all[bill.at].text)) ? all : cells;
+}
+
+/**
+ * @param {Cell[]} cells
+ * @param {PricedRow} row
+ */
+function isUnderOrderTitle(cells, row) {
+  const title = cells.slice(Math.max(0, row.start - 8), row.start).findLast((cell) => cell.heading)?.text ?? "";
+  return ORDER_WORDS.listTitle.test(title) && ORDER_WORDS.order.test(title);
 }
 
 /** @param {Cell} cell */
