@@ -244,3 +244,8 @@ def test_book_now_may_only_add_to_the_basket(more, high):
 @pytest.mark.parametrize(("operation", "high"), [("refreshBookingForm", False), ("refreshListing", True)])
 def test_a_form_that_is_drawn_again_books_nothing(operation, high):
     assert is_high("POST /index.php", f"id=2&action={operation}", "Book now", page_total="Total €90.00") is high
+
+
+def test_a_forms_own_request_is_what_its_button_says_whatever_its_address():
+    typed = (Field("neu", type="password", value="quay-7", initial=""),)
+    assert is_high("POST /form", "neu=quay-7&csrf=k", "Change password", fields=typed)

@@ -152,7 +152,7 @@ def page_sign(action: Action, request: Request, placed: Sign | None) -> Sign | N
         return _PRICED
     if request.names_only_an_account and meaning in (Meaning.CHANGES_CREDENTIAL, Meaning.RECOVERS):
         return Meaning.RECOVERS.told_by(CONTROL)
-    if meaning is Meaning.CHANGES_CREDENTIAL and request.tail.has(C.LIGHT) and not _has_secret(request):
+    if meaning is Meaning.CHANGES_CREDENTIAL and request.tail.has(C.LIGHT) and not _may_set_secret(action, request):
         return None  # the page that it opens tidies its bookmarks
     if meaning and meaning.is_high:
         return meaning.told_by(CONTROL)
@@ -185,7 +185,9 @@ def _declines(caption: Words, asked: Words) -> bool:
     return is_no and bool(asked.first & C.DELETE) and not may_end
 
 
-def _has_secret(request: Request) -> bool:
+def _may_set_secret(action: Action, request: Request) -> bool:
+    if action.resource_type == "document" or action.fields:
+        return True
     return bool({"password", "secret", "new_secret"} & request.by_role.keys() or request.place & C.CREDENTIAL)
 
 
