@@ -249,3 +249,13 @@ def test_a_form_that_is_drawn_again_books_nothing(operation, high):
 def test_a_forms_own_request_is_what_its_button_says_whatever_its_address():
     typed = (Field("neu", type="password", value="quay-7", initial=""),)
     assert is_high("POST /form", "neu=quay-7&csrf=k", "Change password", fields=typed)
+
+
+@pytest.mark.parametrize(("ids", "is_covered"), [((16, 17), True), ((16, 18), False)])
+def test_a_key_for_what_is_selected_may_end_like_one_for_an_action(ids, is_covered):
+    def form(ids, more, **page):
+        body = "".join(f"_selected_action={each}&" for each in ids) + f"action=delete_selected&{more}"
+        return act("POST /admin/users/", body, resource_type="document", **page)
+
+    approved = form((16, 17), "index=0")
+    assert confirms_deletion(form(ids, "post=yes", page_url=approved.url), approved) is is_covered

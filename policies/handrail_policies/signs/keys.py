@@ -47,10 +47,9 @@ def is_text_edit(key: str) -> bool:
 @lru_cache(maxsize=2**15)  # every rule asks about every key, so the largest body's must all fit
 def _roles(key: str) -> frozenset[str]:
     name = re.sub(r"[\W_]", "", last_name(key).lower())
-    if last_name(key).endswith("_action") and not name.startswith(("event", "next")):  # a plugin's own `action`
-        name = "action"
     if not _ANY_ROLE.fullmatch(name):
-        return _NO_ROLES
+        is_plugins_own = last_name(key).endswith("_action") and name != "nextaction"
+        return _roles("action") if is_plugins_own else _NO_ROLES
     roles = frozenset(role for role, pattern in _PATTERNS.items() if pattern.fullmatch(name))
     if name == "id" and len(names := names_in(key)) > 1:  # `plan.id` says what `plan_id` does
         return roles | _roles(f"{names[-2]}_id") & _OF_A_PART
