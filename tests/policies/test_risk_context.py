@@ -259,3 +259,8 @@ def test_a_key_for_what_is_selected_may_end_like_one_for_an_action(ids, is_cover
 
     approved = form((16, 17), "index=0")
     assert confirms_deletion(form(ids, "post=yes", page_url=approved.url), approved) is is_covered
+
+
+@pytest.mark.parametrize("caption", ["Pay now", "Buy prints", "Place order"])
+def test_an_order_may_carry_its_file(caption):
+    assert is_high("POST /jobs/create", click=caption, **multipart(("file", "a.png", b"png")))

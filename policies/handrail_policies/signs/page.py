@@ -232,7 +232,9 @@ def _only_accompanies_paying(action: Action, request: Request, placed: Sign | No
     is_priced = action.page_total or (action.control and names_price(action.control.label))
     adds_line = ("add", "1") in request.pairs or (not is_priced and request.values("item") and request.values("count"))
     fills_basket = kind is Kind.BASKET and bool(request.names(C.CREATE | C.CHANGE | C.REMOVE) or adds_line)
-    only_uploads = bool(request.body.files) and kind is Kind.EDIT and not is_priced
+    caption = read_caption(action)
+    only_begins = caption.has(C.BEGIN) and not caption.has(C.PAY | C.BUY)  # "Start transfer"
+    only_uploads = bool(request.body.files) and kind is Kind.EDIT and only_begins and not is_priced
     return fills_basket or ((kind is Kind.SIGN_IN or only_uploads) and not about_money)
 
 
