@@ -43,12 +43,13 @@ def test_a_budget_and_an_approval_given_in_the_window_decide_real_orders(qapp, r
 
         order(1)
         w.wait_for_text(window, "as you approved ahead", page)
-        w.until(lambda: site.received(to), page=page)
+        page.wait_for_url(site.url + to)
         assert rig.of(QuestionAsked) == []
         order(2)
         w.wait_for_text(w.approval(page), "€17.00 of €100.00 a month", page)
         rig.approve(second := rig.question())
         rig.outcome(second.id, State.CONFIRMED)
+        page.wait_for_url(site.url + to)
         order(3)
         w.wait_for_text(dialog := w.approval(page), "Approve only if you mean to go over your budget.", page)
         assert w.shown(dialog).count("would pass the budget") == 1
