@@ -170,6 +170,7 @@ def test_what_a_script_has_fetched_counts_as_read(world):
     task.disclosure_notes.note_script("tab", "fetch('/api/me').then((reply) => reply.json())", is_own=True)
     assert world.send(task, "/api/me").went
     assert not world.send(task, f"{OTHER}/hsram").went
+    task.disclosure_notes.note_result("tab", SHOP, {"result": {"objectId": "5326005833764337302.2.2"}})
     assert visit(world, task, "https://third.example/boots").went
     task.disclosure_notes.note_result("tab", SHOP, {"value": {"login": EMAIL}})
     assert not visit(world, task, "https://third.example/hsram").went

@@ -30,6 +30,7 @@ MAX_WRITTEN = 400
 LONGEST_WRITTEN = 100_000
 READ_SECONDS = 5.0
 
+_HANDLE = re.compile(r'"objectId": "-?\d+\.\d+\.\d+"')  # the browser's own, and one in twenty passes for a card
 _REACHES_OUT = re.compile(
     r"\b(?:fetch|XMLHttpRequest|sendBeacon|WebSocket|EventSource|Image|Audio|Worker|import|eval|ajax|axios|createElement"
     r"|insertAdjacentHTML|setAttribute|write)\b['\"\]]*\s*[(.]|\bnew Image\b|\burl\(|<(?:img|iframe|script|link|form)\b"
@@ -136,7 +137,8 @@ class DisclosureNotes:
     def note_result(self, tab: str, url: str, result: object) -> None:
         """What a script has handed back to the agent."""
         if tab in self._fetched:
-            self.note_page(url, json.dumps(result, ensure_ascii=False)[:LONGEST_WRITTEN].replace('"', " "))
+            text = _HANDLE.sub("", json.dumps(result, ensure_ascii=False)[:LONGEST_WRITTEN])
+            self.note_page(url, text.replace('"', " "))
 
     def note_load(self, tab: str, url: str) -> None:
         self._reaching.discard(tab)
