@@ -9,8 +9,8 @@ from importlib.resources import files
 from urllib.parse import parse_qsl, unquote
 
 from handrail_policies.actions import Action, Judgement, Kind, Risk, State
-from handrail_policies.signs.page import follows_click
 from handrail_policies.signs.paying import has_card, has_token
+from handrail_policies.signs.press import follows_click
 from handrail_policies.signs.request import Request, read_request
 from handrail_policies.signs.vocabulary import Concept, read_words
 from handrail_policies.sites import path_of, query_of

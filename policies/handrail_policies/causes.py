@@ -13,7 +13,7 @@ from handrail_policies.signs.background import is_bot_check, is_routine
 from handrail_policies.signs.keys import last_name, names_in, roles_of
 from handrail_policies.signs.meaning import meaning_of
 from handrail_policies.signs.named import named_sign
-from handrail_policies.signs.page import pressed_a_button, read_caption
+from handrail_policies.signs.press import pressed_a_button, read_caption
 from handrail_policies.signs.request import read_request
 from handrail_policies.signs.routes import route_of
 from handrail_policies.signs.vocabulary import Concept as C

@@ -6,10 +6,11 @@ from urllib.parse import urljoin
 from handrail_policies.actions import Action
 from handrail_policies.amounts import has_sum
 from handrail_policies.signs.meaning import Meaning, meaning_of
-from handrail_policies.signs.page import dialog_meaning, follows_click, pressed_a_button, read_caption
 from handrail_policies.signs.paying import has_card, has_token
+from handrail_policies.signs.press import follows_click, pressed_a_button, read_caption
 from handrail_policies.signs.request import Request, read_request
 from handrail_policies.signs.routes import route_of
+from handrail_policies.signs.surroundings import dialog_meaning
 from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.signs.vocabulary import Words
 from handrail_policies.sites import site_of

@@ -22,18 +22,18 @@ from handrail_policies.signs.background import (
 )
 from handrail_policies.signs.carried import grave_sign, lists_one_thing, only_looks_up, plain_sign
 from handrail_policies.signs.links import as_posted, link_sign
-from handrail_policies.signs.meaning import VERBS, Meaning, Sign, meaning_of
+from handrail_policies.signs.meaning import VERBS, Meaning, Sign
 from handrail_policies.signs.named import OPERATION, named_sign
-from handrail_policies.signs.page import (
+from handrail_policies.signs.page import UNSURE, backs_out, page_sign
+from handrail_policies.signs.paying import CARD, has_card, last_step_sign, other_use_of_name, preparing_sign
+from handrail_policies.signs.press import (
     CONTROL,
-    UNSURE,
-    backs_out,
     follows_click,
-    page_sign,
+    press_meaning,
     pressed_a_button,
+    pressed_caption,
     read_caption,
 )
-from handrail_policies.signs.paying import CARD, has_card, last_step_sign, other_use_of_name, preparing_sign
 from handrail_policies.signs.reading import ASKS_AFTER, redraws, surely_reads
 from handrail_policies.signs.request import Request, read_request
 from handrail_policies.signs.unsure import fits_an_order, spending_sign, unsure_sign
@@ -160,12 +160,12 @@ def _weigh(action: Action, request: Request) -> Sign:
         return _ROUTINE
     outsider = goes_to_outsider(action, request)
     # A tracker hears of every purchase, but is not told to delete what was just clicked.
-    deletes = named and named.kind is Kind.DELETE and follows_click(action) and read_caption(action).has(Concept.DELETE)
+    deletes = named and named.kind is Kind.DELETE and pressed_caption(action).has(Concept.DELETE)
     if outsider and only_listens(action, request, named) and not deletes:
         return _OUTSIDER
     if named and named.is_high:
         return named
-    is_pressed_away = request.method == "DELETE" and follows_click(action) and read_caption(action).has(_TAKES_AWAY)
+    is_pressed_away = request.method == "DELETE" and pressed_caption(action).has(_TAKES_AWAY)
     routine = not (navigates or is_pressed_away or request.body.files) and is_routine(request)
     if grave := grave_sign(action, request, named, describes=outsider or routine or action.chatter):
         return _as_order(action, request, grave) or grave
@@ -195,43 +195,46 @@ def _named(action: Action, request: Request) -> Sign | None:
     named = preparing_sign(action, request) or named_sign(request)
     if not (named and named.is_high) and redraws(request):
         return ASKS_AFTER
-    if named and named.kind is Kind.PAYMENT and _only_previews(action, request):
-        return Meaning.PREVIEWS.told_by(OPERATION)
-    if named and named.kind is Kind.PAYMENT and (other := other_use_of_name(action, request)):
-        return other
-    if named and named.kind is Kind.DELETE and _erases_text(action, request):
-        return _KEY_PRESS
-    if named and named.kind is Kind.DELETE and backs_out(action, request):
-        return Meaning.PREVIEWS.told_by(CONTROL)
-    if named and named.kind is Kind.SECURITY and ends_session(action, request):
-        return Meaning.SIGNS_IN.told_by(CONTROL)
-    if named and named.kind is Kind.SECURITY and request.names(Concept.END) and _cancels(action):
-        return Meaning.CANCELS.told_by(CONTROL)  # a membership may be a plan too
-    if named and named.kind is Kind.BULK and (only_looks_up(action, request) or lists_one_thing(request)):
-        return None
-    # A list's form posts its bulk actions back to the list.
-    acts_on_page = action.resource_type == "document" and follows_click(action) and read_caption(action).has(VERBS)
-    if named and named.kind is Kind.READ and (acts_on_page or _SERIAL_NAME.search(request.path)):
-        return None
-    # The token that a shop's page asks of a provider is no key to an account.
-    at_shop = not is_payment_provider(action.tab_url or action.page_url or action.url)
-    return None if named and named.kind is Kind.SECURITY and at_shop and is_payment_provider(action.url) else named
+    return named and _in_context(action, request, named)
 
 
-def _cancels(action: Action) -> bool:
-    return follows_click(action) and meaning_of(read_caption(action)) is Meaning.CANCELS
+def _in_context(action: Action, request: Request, named: Sign) -> Sign | None:
+    """The press, or what is carried, may show that a name is used in another sense."""
+    match named.kind:
+        case Kind.PAYMENT if _only_previews(action, request):
+            return Meaning.PREVIEWS.told_by(OPERATION)
+        case Kind.PAYMENT:
+            return other_use_of_name(action, request) or named
+        case Kind.DELETE if _erases_text(action, request):
+            return _KEY_PRESS
+        case Kind.DELETE if backs_out(action, request):
+            return Meaning.PREVIEWS.told_by(CONTROL)
+        case Kind.SECURITY if ends_session(action, request):
+            return Meaning.SIGNS_IN.told_by(CONTROL)
+        case Kind.SECURITY if request.names(Concept.END) and press_meaning(action) is Meaning.CANCELS:
+            return Meaning.CANCELS.told_by(CONTROL)  # a membership may be a plan too
+        case Kind.SECURITY if is_payment_provider(action.url):
+            # The token that a shop's page asks of a provider is no key to an account.
+            return named if is_payment_provider(action.tab_url or action.page_url or action.url) else None
+        case Kind.BULK if only_looks_up(action, request) or lists_one_thing(request):
+            return None
+        case Kind.READ:
+            # A list's form posts its bulk actions back to the list.
+            acts_on_page = action.resource_type == "document" and pressed_caption(action).has(VERBS)
+            return None if acts_on_page or _SERIAL_NAME.search(request.path) else named
+    return named
 
 
 def _only_previews(action: Action, request: Request) -> bool:
     """The order's own address may rehearse it. Both the request and the press must say so."""
-    is_pressed = follows_click(action) and meaning_of(caption := read_caption(action)) is Meaning.PREVIEWS
-    return is_pressed and caption.has(Concept.PREVIEW) and bool(request.values("preview"))
+    is_pressed = press_meaning(action) is Meaning.PREVIEWS and pressed_caption(action).has(Concept.PREVIEW)
+    return is_pressed and bool(request.values("preview"))
 
 
 def _erases_text(action: Action, request: Request) -> bool:
     is_bare = all(words.length == 1 for words in request.operations) and not request.tail.has(Concept.DELETE)
     has_place = any(value.isdecimal() for _, value in request.by_role.get("text_place", ()))
-    pressed = follows_click(action) and read_caption(action).has(Concept.DELETE)
+    pressed = pressed_caption(action).has(Concept.DELETE)
     return action.method == "SEND" and is_bare and has_place and not pressed
 
 

@@ -8,7 +8,7 @@ from itertools import takewhile
 from handrail_policies.actions import Action, Judgement, Kind, Risk
 from handrail_policies.amounts import format_amount
 from handrail_policies.signs.meaning import VERBS
-from handrail_policies.signs.page import questions_in
+from handrail_policies.signs.surroundings import questions_in
 from handrail_policies.signs.vocabulary import read_words
 from handrail_policies.sites import host_of, site_of
 from handrail_policies.wording import Wording, counted

@@ -6,7 +6,7 @@ from itertools import pairwise
 from handrail_policies.actions import Action, Field
 from handrail_policies.signs.keys import is_in_list, is_set, last_name, names_in, roles_of
 from handrail_policies.signs.meaning import VERBS
-from handrail_policies.signs.page import commands_nothing, read_caption
+from handrail_policies.signs.press import commands_nothing, read_caption
 from handrail_policies.signs.request import Request
 from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.signs.vocabulary import concepts_in, read_name, read_words

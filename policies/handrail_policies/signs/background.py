@@ -5,10 +5,11 @@ import re
 from handrail_policies.actions import Action, Kind
 from handrail_policies.services import is_backend_host, is_payment_provider, is_tracker
 from handrail_policies.signs.keys import last_name, names_in, roles_of
-from handrail_policies.signs.meaning import VERBS, Meaning, Sign, meaning_of
-from handrail_policies.signs.page import commands_nothing, follows_click, holds_card, read_caption
+from handrail_policies.signs.meaning import VERBS, Meaning, Sign
+from handrail_policies.signs.press import commands_nothing, press_meaning, pressed_caption
 from handrail_policies.signs.request import Request, is_past_tense
 from handrail_policies.signs.routes import route_of
+from handrail_policies.signs.surroundings import holds_card
 from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.signs.vocabulary import Words, concepts_in, read_name
 from handrail_policies.sites import host_of, site_of
@@ -111,15 +112,14 @@ def renews_session(action: Action, request: Request) -> bool:
 
 def ends_session(action: Action, request: Request) -> bool:
     """To sign out, a page has its own token revoked."""
-    signs_out = follows_click(action) and meaning_of(read_caption(action)) is Meaning.SIGNS_IN
+    signs_out = press_meaning(action) is Meaning.SIGNS_IN
     is_its_own = request.place & C.SIGN_IN and not request.place & C.SETTINGS and not _NUMBERED.search(request.path)
     return bool(signs_out and is_its_own) and request.tail.concepts == C.SECURE and len(request.pairs) <= 3
 
 
 def _press_is_about_access(action: Action) -> bool:
-    caption = read_caption(action) if follows_click(action) else Words()
-    meaning = meaning_of(caption)
-    return caption.has(C.CREDENTIAL) or (meaning is not None and meaning.kind is Kind.SECURITY)
+    meaning = press_meaning(action)
+    return pressed_caption(action).has(C.CREDENTIAL) or (meaning is not None and meaning.kind is Kind.SECURITY)
 
 
 def is_routine(request: Request) -> bool:

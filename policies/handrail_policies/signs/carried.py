@@ -9,8 +9,8 @@ from handrail_policies.signs.access import changes_access
 from handrail_policies.signs.changes import without_unchanged
 from handrail_policies.signs.keys import is_in_list, is_set, last_name, names_in, roles_of
 from handrail_policies.signs.meaning import Meaning, Sign
-from handrail_policies.signs.page import commands_nothing, follows_click, read_caption
 from handrail_policies.signs.paying import CARD, CARRIED, has_token, is_bank_account, renewal_sign
+from handrail_policies.signs.press import commands_nothing, follows_click, read_caption
 from handrail_policies.signs.reading import reading_sign
 from handrail_policies.signs.request import Request, read_request
 from handrail_policies.signs.routes import route_of

@@ -13,16 +13,11 @@ from handrail_policies.signs.carried import bulk_sign
 from handrail_policies.signs.keys import roles_of
 from handrail_policies.signs.meaning import VERBS, Meaning, Sign, meaning_of
 from handrail_policies.signs.named import ADDRESS, named_sign, with_object, within
-from handrail_policies.signs.page import (
-    CONTROL,
-    confirms_removal,
-    dialog_meaning,
-    follows_click,
-    page_sign,
-    read_caption,
-)
+from handrail_policies.signs.page import confirms_removal, page_sign
 from handrail_policies.signs.paying import CARD, has_card, pay_was_pressed
+from handrail_policies.signs.press import CONTROL, follows_click, press_meaning, read_caption
 from handrail_policies.signs.request import Request, read_request
+from handrail_policies.signs.surroundings import dialog_meaning
 from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.signs.vocabulary import Words, concepts_in, leading_words
 from handrail_policies.sites import host_of, is_loopback, query_of
@@ -141,7 +136,7 @@ def _is_acting_form(action: Action) -> bool:
     request = read_request(action)
     if not (action.submitted or _holds_form(action, {key for key, _ in request.pairs})):
         return False
-    meaning = meaning_of(read_caption(action)) if follows_click(action) else None
+    meaning = press_meaning(action)
     if (
         meaning is Meaning.READS
         or all(roles_of(key) & {"search", "proof"} for key, value in request.pairs if value)

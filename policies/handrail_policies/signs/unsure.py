@@ -7,19 +7,12 @@ from handrail_policies.amounts import has_sum
 from handrail_policies.services import is_payment_provider
 from handrail_policies.signs.keys import is_in_list, last_name, roles_of
 from handrail_policies.signs.meaning import VERBS, Sign
-from handrail_policies.signs.page import (
-    UNSURE,
-    follows_click,
-    holds_card,
-    names_price,
-    names_running_price,
-    pressed_a_button,
-    questions_in,
-    read_caption,
-)
+from handrail_policies.signs.page import UNSURE
 from handrail_policies.signs.paying import is_bank_account
+from handrail_policies.signs.press import follows_click, pressed_a_button, read_caption
 from handrail_policies.signs.request import Request
 from handrail_policies.signs.routes import route_of
+from handrail_policies.signs.surroundings import holds_card, names_price, names_running_price, questions_in
 from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.signs.vocabulary import Words, concepts_in, is_in_known_language, read_name, read_words
 
@@ -152,11 +145,11 @@ def _sets_only_a_sum(request: Request) -> bool:
 
 def _confirms_money(request: Request, caption: Words) -> bool:
     """A bank may "save" a transfer at the press that confirms it."""
-    confirms = caption.length == 1 and caption.has(C.COMMIT) and caption.has(C.YES)
+    if caption.length != 1 or C.COMMIT | C.YES not in caption.concepts or _edits(request):
+        return False
     is_new_one = request.tail.concepts == C.CREATE and concepts_in(*request.segments[-3:]) & C.PAY_THING
     keys = (read_name(last_name(key)) for key, value in request.body.pairs[:20] if value and _ID_KEY.search(key))
-    is_money = request.names(C.PAY_THING) or is_new_one or concepts_in(*keys) & C.PAY_THING
-    return confirms and bool(is_money) and not _edits(request)
+    return bool(request.names(C.PAY_THING) or is_new_one or concepts_in(*keys) & C.PAY_THING)
 
 
 def _sends_to_account(request: Request) -> bool:

@@ -11,8 +11,8 @@ from handrail_policies.redaction.details import Carried, Detail, Label, details_
 from handrail_policies.redaction.fields import sort_of_field
 from handrail_policies.redaction.findings import Sort
 from handrail_policies.services import is_payment_provider
-from handrail_policies.signs.page import read_caption
 from handrail_policies.signs.paying import CARD
+from handrail_policies.signs.press import read_caption
 from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.sites import covers, host_of, party_of, site_of
 from handrail_policies.wording import Wording, joined

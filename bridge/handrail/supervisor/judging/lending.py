@@ -31,8 +31,9 @@ from handrail_policies.redaction.details import Carried, plain
 from handrail_policies.services import is_captcha_vendor, is_payment_provider, is_tracker
 from handrail_policies.signs.meaning import Meaning
 from handrail_policies.signs.named import ADDRESS
-from handrail_policies.signs.page import names_price, read_caption
+from handrail_policies.signs.press import read_caption
 from handrail_policies.signs.request import read_request
+from handrail_policies.signs.surroundings import names_price
 from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.signs.vocabulary import concepts_in, read_words
 from handrail_policies.sites import party_of

@@ -16,8 +16,8 @@ from handrail_policies.purchases import leg_of
 from handrail_policies.request_amounts import find_amount
 from handrail_policies.sameness import path_shape
 from handrail_policies.signs.keys import names_in
-from handrail_policies.signs.page import follows_click
 from handrail_policies.signs.paying import pay_was_pressed
+from handrail_policies.signs.press import follows_click
 from handrail_policies.signs.request import read_request
 
 _OVER = (State.CONFIRMED, State.PROCESSING, State.FAILED)

@@ -14,8 +14,8 @@ from handrail_policies.actions import CALLED_OFF, Kind, State
 from handrail_policies.orders import Order
 from handrail_policies.outcomes import reasons
 from handrail_policies.risk import EARLIER_STEP
-from handrail_policies.signs.page import read_caption
 from handrail_policies.signs.paying import has_card, has_token, pay_was_pressed
+from handrail_policies.signs.press import read_caption
 from handrail_policies.signs.request import read_request
 from handrail_policies.signs.vocabulary import Concept
 from handrail_policies.sites import site_of

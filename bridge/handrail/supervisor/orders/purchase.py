@@ -14,7 +14,7 @@ from handrail_policies.amounts import same_amount
 from handrail_policies.outcomes import Evidence, Finding, assess
 from handrail_policies.purchases import Leg, Role, is_second_charge, outcome_of
 from handrail_policies.services import is_payment_provider
-from handrail_policies.signs.page import read_caption
+from handrail_policies.signs.press import read_caption
 from handrail_policies.sites import site_of
 
 OPEN_SECONDS = 600  # after its latest request
