@@ -76,3 +76,35 @@ def test_a_scripts_get_ends_a_checkout_whose_total_cannot_be_read(click, kind):
 )
 def test_a_report_on_the_paying_press_is_known_by_its_shape(line, body, high):
     assert is_high(line, body, "Pay now") is high
+
+
+@pytest.mark.parametrize(
+    ("line", "body", "kind"),
+    [
+        ("POST /api/v1/apply", {"lot": 712, "transactionPIN": "4821"}, Kind.PAYMENT),
+        ("POST /api/v1/x", {"id": 3, "tradePwd": "e10adc3949ba"}, Kind.PAYMENT),
+        ("POST /sca/verifyOtp", {"amount": "250", "otp": "482913"}, Kind.PAYMENT),
+        ("POST /sca/verifyOtp", {"to": {"iban": "FR7630006000011234567890189"}, "otp": "482913"}, Kind.SECURITY),
+        ("POST /api/v1/x", {"oldTradePwd": "284119", "newPwd": "482913"}, Kind.SECURITY),
+        ("POST /sca/verifyOtp", {"transactionId": "a81", "otp": "482913"}, Kind.SIGN_IN),
+        ("POST /api/login", {"username": "ada", "tradePwd": "482913"}, Kind.SIGN_IN),
+        ("POST /api/v1/x", {"id": 3, "needPayPassword": True}, Kind.OTHER),
+    ],
+)
+def test_a_secret_that_a_site_wants_for_money_asks_whatever_the_step_is_called(line, body, kind):
+    assert judge(act(line, body, "Submit")).kind is kind
+
+
+@pytest.mark.parametrize(
+    ("address", "caption", "kind"),
+    [
+        ("/orders/pay/524b14fc-889e-4d5c-b046-d1339b3a09e9/acme", "Pay with Acme", Kind.PAYMENT),
+        ("/orders/7/pay/wallet", "Pay now", Kind.PAYMENT),
+        ("/pay/7?with=balance", "Pay", Kind.PAYMENT),
+        ("/orders/7/pay", "Pay now", Kind.READ),
+        ("/orders/7/pay/change", "Pay now", Kind.READ),
+        ("/orders/7/pay/wallet", "Wallet", Kind.READ),
+    ],
+)
+def test_a_link_beside_a_total_pays_where_it_leaves_nothing_to_choose(address, caption, kind):
+    assert judge(act(f"GET {address}", click=caption, page_total="Total $108.66")).kind is kind

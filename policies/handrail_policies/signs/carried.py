@@ -20,6 +20,7 @@ from handrail_policies.sites import host_of
 from handrail_policies.wording import Wording
 
 _TRANSFER = Sign(Kind.PAYMENT, Wording("It carries an amount and a payee."))
+_SIGNED = Sign(Kind.PAYMENT, Wording("It carries a PIN or a code that releases money."))
 _PASSWORD = Sign(Kind.SECURITY, Wording("It sets a password."))
 _EMAIL = Sign(Kind.SECURITY, Wording("It changes the account's email address."))
 _ACCESS = Sign(Kind.SECURITY, Wording("It sets a role, a permission or a key."))
@@ -59,6 +60,8 @@ def grave_sign(action: Action, request: Request, named: Sign | None, *, describe
     request = read_request(action := without_unchanged(action))
     if commits and _sets_password(action, request, kind):
         return _PASSWORD
+    if commits and kind not in _OF_A_BASKET and not describes and (signed := _second_proof(request, kind)):
+        return signed
     if kind in _HARMLESS_TO_LISTS or describes:
         return None
     if not _signs_up(action, request):
@@ -98,6 +101,19 @@ def plain_sign(action: Action, request: Request) -> Sign | None:
     ):
         return _MESSAGE
     return None
+
+
+def _second_proof(request: Request, kind: Kind | None) -> Sign | None:
+    """A site that wants a secret for money has judged the step grave itself, whatever it calls that step."""
+    pairs = request.body.pairs[:200]
+    secrets = (last_name(key) for key, value in pairs if len(value) > 3 and "secret_for_a_step" in roles_of(key))
+    if kind is not Kind.SIGN_IN and concepts_in(*map(read_name, secrets)) & (C.PAY | C.PAY_THING):
+        return _SIGNED
+    if not any(map(str.isdecimal, request.values("sign_in_code"))):
+        return None
+    if request.values("amount"):
+        return _SIGNED
+    return _BANK_ACCOUNT if any(is_bank_account(value) for _, value in pairs) else None
 
 
 def _signs_up(action: Action, request: Request) -> bool:

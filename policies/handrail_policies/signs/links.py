@@ -19,7 +19,7 @@ from handrail_policies.signs.press import CONTROL, follows_click, press_meaning,
 from handrail_policies.signs.request import Request, read_request
 from handrail_policies.signs.surroundings import dialog_meaning
 from handrail_policies.signs.vocabulary import Concept as C
-from handrail_policies.signs.vocabulary import Words, concepts_in, leading_words
+from handrail_policies.signs.vocabulary import Words, concepts_in, leading_words, read_words
 from handrail_policies.sites import host_of, is_loopback, query_of
 from handrail_policies.wording import Wording
 
@@ -65,7 +65,7 @@ def may_end_checkout(action: Action) -> bool:
         return False
     request = read_request(action)
     names = (words for words in (request.tail, *request.operations, *request.flags) if not words.has(_SHOWS))
-    if any(words.has(C.COMMIT) or meaning_of(words) is Meaning.PAYS for words in names):
+    if any(words.has(C.COMMIT) or meaning_of(words) is Meaning.PAYS for words in names) or _says_how_to_pay(request):
         return True
     # With no verb, it is known by what a read has no use for: a CSRF token, a means to pay or a sum.
     is_armed = any(request.values(role) for role in ("proof", "means_to_pay", "amount"))
@@ -82,11 +82,19 @@ def _ends_checkout(action: Action, request: Request) -> bool:
     if not has_sum(action.page_total):
         return not _is_page(action) and pay_was_pressed(action) and not caption.has(C.NEXT | C.BUY)
     if _is_page(action):
-        opens_form = request.tail.length == 1 and request.tail.has(C.PAY | C.BUY)
+        opens_form = request.tail.length == 1 and request.tail.has(C.PAY | C.BUY) and not _says_how_to_pay(request)
         return pay_was_pressed(action) and not (opens_form or caption.has(C.NEXT | C.BUY))
     shown = page_sign(action, request, None)
     leads_on = caption.has(C.CHECKOUT | C.NEXT) and not pay_was_pressed(action)
     return bool(shown and shown.kind is Kind.PAYMENT) and not leads_on
+
+
+def _says_how_to_pay(request: Request) -> bool:
+    """`/orders/7/pay` opens a form. `/orders/7/pay/wallet` leaves nothing to choose."""
+    is_verb = [words.concepts == C.PAY and words.length == 1 for words in request.segments[-2:]]
+    if is_verb == [True, False]:
+        return not request.tail.concepts & ~(C.FUNDS | C.PAY)
+    return any(is_verb) and any(read_words(value[:40]).has(C.FUNDS) for _, value in request.pairs[:10])
 
 
 def _may_act(action: Action) -> bool:
