@@ -167,12 +167,23 @@ def test_a_receipt_gives_the_amount_that_was_unknown(world, task, total, receipt
     assert [each and str(each.value) for each in world.core.spending.of_task(task).amounts] == [cost]
 
 
+@pytest.mark.parametrize("seconds", [0.1, 1])
 @pytest.mark.parametrize(("onward", "lines"), [("/checkout/", 1), ("/thanks", 2)])
-def test_a_buy_now_that_only_leads_to_the_checkout_leaves_its_line_to_the_order(world, task, onward, lines):
+def test_a_buy_now_that_only_leads_to_the_checkout_leaves_its_line_to_the_order(world, task, onward, lines, seconds):
     first = world.send(task, "/courses/buy", {"id": 1}, press="p", label="Buy now", order=Order(site="shop.example"))
-    answered(world, first, {"status": "success", "redirect": onward})
+    world.answer("approve")
+    first.reply({"status": "success", "redirect": onward})
+    world.wait(seconds)
     answered(world, press(world, task, "Place order", "/c"), PAID)
     assert len(world.journal.purchases()) == lines
+
+
+def test_a_press_right_after_a_numbered_order_is_another_order(world, task):
+    first = press(world, task, "Continue", "/a")
+    world.answer("approve")
+    first.reply(PAID)
+    answered(world, press(world, task, "Continue", "/b"), PAID | {"order_number": "A-48214"})
+    assert (len(world.asked), ledger(world)) == (2, ["41.50"] * 2)
 
 
 def test_a_request_for_a_refund_is_no_order_though_it_be_unclear_of_which(world, task):

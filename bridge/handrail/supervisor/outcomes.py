@@ -15,7 +15,7 @@ from handrail.supervisor.tickets import Ticket
 from handrail.supervisor.timeline import Timeline
 from handrail_policies.actions import NEVER_SENT, Amount, Kind, Risk, State
 from handrail_policies.amounts import format_amount
-from handrail_policies.outcomes import Finding
+from handrail_policies.outcomes import Evidence, Finding, assess
 from handrail_policies.outcomes.receipts import receipt_total
 from handrail_policies.redaction import Redactor
 from handrail_policies.wording import Wording
@@ -80,6 +80,15 @@ class Outcomes:
     def tickets(self, task_id: str) -> list[Ticket]:
         """Of the task's actions that have been sent, and have no outcome yet."""
         return [ticket for ticket in self._tickets.values() if ticket.task_id == task_id]
+
+    def note_reply(self, action_id: str, evidence: Evidence) -> None:
+        if ticket := self._tickets.get(action_id):
+            ticket.evidence = evidence
+
+    def so_far(self, action_id: str) -> Finding | None:
+        """What its reply says, where no outcome has been told yet."""
+        ticket = self._tickets.get(action_id)
+        return assess(ticket.evidence) if ticket and ticket.evidence else None
 
     def found(self, action_id: str, finding: Finding, **more: Any) -> bool:
         """Record how an action stands. False if it cannot move to that state, or cannot be written yet."""

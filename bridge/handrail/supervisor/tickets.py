@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 
-from handrail_policies.outcomes import Finding
+from handrail_policies.outcomes import Evidence, Finding
 from handrail_policies.wording import Wording
 
 
@@ -14,6 +14,7 @@ class Ticket:
         self.keep_link = keep_link  # takes the address of an order's page, and the order's reference
         self.reads_on = False  # what the page says after the first outcome matters too
         self.once_confirmed: Wording | None = None  # its line in the timeline then
+        self.evidence: Evidence | None = None  # its reply, while the page is still being read
         self._finding: asyncio.Future[Finding] = asyncio.get_running_loop().create_future()
 
     async def outcome(self) -> Finding:

@@ -35,19 +35,21 @@ class OpenOrders:
         step = self._journal.step(order.line) if order else None
         if order is None or step is None or step.action is None or step.action.sent_at is None:
             return None
-        state, finding = step.action.state, step.action.finding
+        state, finding, reference = step.action.state, step.action.finding, step.action.reference
+        if state is None and (so_far := self._outcomes.so_far(order.line)):
+            state, finding, reference = so_far.state, so_far.reason, so_far.reference
         if state in CALLED_OFF:
             return None
         if (history := proposal.history) and order.at[0] == history.root and order.at[1] != history.typed_addresses:
             order = replace(order, was_left=True)
-        says_done = state in (State.CONFIRMED, State.PROCESSING) and not step.action.reference
+        says_done = state in (State.CONFIRMED, State.PROCESSING) and not reference
         if order.led_on and says_done and not order.had_means:
             return order  # a site also reports success for a step
-        is_blank = not (order.amount or order.order.items or order.had_means or step.action.reference)
+        is_blank = not (order.amount or order.order.items or order.had_means or reference)
         if is_blank and finding is not None and finding.en == reasons.FURTHER_STEP.en:
             return replace(order, may_be_placed=False, led_on=True)  # "Buy now" only led to the checkout
         is_in_doubt = state is State.UNCERTAIN and finding is not None and finding.en not in _NO_SIGN_OF_CHARGE
-        number = "" if step.action.reference in order.named else step.action.reference or ""
+        number = "" if reference in order.named else reference or ""
         may_be_placed = order.may_be_placed or (state is State.CONFIRMED and bool(number))
         return replace(order, may_be_placed=may_be_placed, line_state=state, is_in_doubt=is_in_doubt, number=number)
 

@@ -124,6 +124,8 @@ class Purchase:
 
     def note_reply(self, part: Part, evidence: Evidence) -> None:
         part.evidence = evidence
+        if part.leg.may_move_money:
+            self._outcomes.note_reply(self.first.id, evidence)
 
     def found(self, part: Part, finding: Finding) -> None:
         part.finding = finding
