@@ -65,26 +65,6 @@ def confirms(action: Action) -> bool:
     return bool(action.dialog) or read_caption(action).has(C.YES | C.COMMIT)
 
 
-def confirms_deletion(action: Action, approved: Action) -> bool:
-    """Whether a form on the page that `approved` opened sends the same things to the same address again."""
-    is_there = action.page_url.partition("#")[0] == approved.url and action.resource_type == "document"
-    same_place = (host_of(action.url), route_of(action.url)) == (host_of(approved.url), route_of(approved.url))
-    same_deed = len({operation_of(read_request(each).pairs).removeprefix("do_") for each in (action, approved)}) == 1
-    if not approved.writes and not _targets(approved):
-        link = read_request(approved)
-        same_things = link.ends_in_identifier and _targets(action) <= set(link.path.split("/"))
-    else:
-        # Where the address alone names the thing, what is added tells a confirmation from the next one's deletion.
-        adds_yes = {key for key, _ in read_request(action).pairs} > {key for key, _ in read_request(approved).pairs}
-        same_things = _targets(action) == _targets(approved) and bool(_targets(action) or adds_yes)
-    return is_there and same_place and same_deed and same_things
-
-
-def _targets(action: Action) -> set[str]:
-    named = {value for key, value in read_request(action).pairs if roles_of(key) & {"selection", "identifier"}}
-    return named - {"", "yes", "true", "on"}
-
-
 def sort_of(action: Action) -> int:
     """Equal for writes that do the same thing, to whichever record."""
 

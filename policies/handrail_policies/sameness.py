@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from urllib.parse import urlsplit
 
 from handrail_policies.actions import Action, Kind
@@ -18,7 +18,7 @@ from handrail_policies.sites import host_of, path_of, query_of
 _FRESH_KEY = re.compile(
     r".*(?:csrf|xsrf|captcha|(?<!an)nonce|idempoten|turnstile|antiforgery|requestverification|authenticitytoken).*"
     r"|formkey|formtoken|formbuildid|sesskey|requesttoken|viewstate|viewstategenerator|eventvalidation|fbdtsg|jazoest"
-    r"|(?:client|x)?(?:trace|correlation|mutation|span)id|cachebuster|cachebust|timestampsecret|timeonpage"
+    r"|(?:client|x)?(?:trace|correlation|mutation|span)id|cachebuster|cachebust|nocache|timestampsecret|timeonpage"
     r"|altcha|geetest(?:challenge|validate|seccode)|arkosetoken|fctoken"
 )
 _CALL_KEY = re.compile(r"(?:client|x)?(?:request|req)id")
@@ -44,8 +44,8 @@ def essence(action: Action) -> bytes:
         host_of(action.url),
         _port(action.url),
         path_of(action.url),
-        query_of(action.url) if query.trouble else _lasting(query.pairs),
-        _lasting(body.pairs),
+        query_of(action.url) if query.trouble else lasting(query.pairs),
+        lasting(body.pairs),
         sorted(body.files),
         hashlib.sha256(action.body).hexdigest() if unread else "",
     ]
@@ -91,7 +91,7 @@ def family(action: Action) -> str | None:
     return f"{action.method.upper()} {host_of(action.url)} {kind} {digest}"
 
 
-def _lasting(pairs: list[tuple[str, str]]) -> list[tuple[str, str]]:
+def lasting(pairs: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
     tops = {re.split(r"[.\[]", key)[0] for key, _ in pairs}
     is_rpc = bool(tops & {"jsonrpc", "msg"}) or {"method", "params"} <= tops  # there, `id` only numbers the call
     kept = [pair for pair in pairs if not _is_fresh(*pair) and not (is_rpc and pair[0] == "id")]

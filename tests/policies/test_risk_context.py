@@ -3,7 +3,7 @@
 import pytest
 
 from handrail_policies.actions import Control, Field, Kind, Risk
-from handrail_policies.causes import confirms_deletion
+from handrail_policies.confirmations import confirms_deletion
 from handrail_policies.risk import judge
 from tests.support.actions import act, multipart
 
@@ -136,16 +136,6 @@ def test_a_form_that_asks_before_deleting_is_also_sent_by_its_cancel(heading, bo
     assert is_high("POST /ticket/5", body, "Cancel", headings=(heading,), resource_type="document") is high
 
 
-@pytest.mark.parametrize(
-    ("address", "more", "is_covered"),
-    [("/projects/a", "&confirm=a", True), ("/projects/a", "", False), ("/projects/b", "&confirm=b", False)],
-)
-def test_a_site_may_want_the_same_deletion_again_with_its_confirmation(address, more, is_covered):
-    approved = act("POST /projects/a", "_method=delete", "Delete", resource_type="document")
-    again = act(f"POST {address}", f"_method=delete{more}", "Delete", resource_type="document", page_url=approved.url)
-    assert confirms_deletion(again, approved) is is_covered
-
-
 def test_to_cancel_a_membership_is_a_cancellation_and_no_change_of_access():
     cancelling = act("POST /membership-account/membership-cancel/", "levels=1", "Yes, cancel this membership")
     assert judge(cancelling).kind is Kind.DELETE
@@ -215,12 +205,6 @@ def test_a_file_is_transferred_for_nothing(line, high):
 )
 def test_a_new_owner_or_a_choice_of_public_changes_access(line, changed, high):
     assert is_high(f"POST {line}", f"{changed.name}={changed.value}", "Save", fields=(changed,)) is high
-
-
-def test_a_confirmation_may_name_the_deed_as_the_doing_of_it():
-    approved = act("POST /moderation.php", "tid=6&action=deletethread", resource_type="document")
-    again = act("POST /moderation.php", "tid=6&action=do_deletethread", resource_type="document", page_url=approved.url)
-    assert confirms_deletion(again, approved)
 
 
 @pytest.mark.parametrize(

@@ -197,6 +197,19 @@ def test_a_checkouts_own_traffic_asks_nothing_and_its_order_asks_once(rig, site,
     assert len(rig.of(QuestionAsked)) == 1
 
 
+@pytest.mark.parametrize("page_text", [CHECKOUT, ""], ids=["total", "none"])
+@pytest.mark.parametrize("press", ["own(); order()", "order(); own()", "own().then(order)"])
+def test_a_sites_unnamed_write_beside_the_order_is_no_second_question(rig, site, page, to, page_text, press):
+    own = f"<script>own = () => fetch('{to}/guest.vary', {{method: 'POST'}})</script>"
+    page.goto(site.url + serve(site, f"{page_text}{own}<button onclick='{press}'>Place order</button>", to))
+    page.click("button")
+    question = rig.question()
+    assert site.received(to) == []
+    rig.approve(question)
+    rig.until(lambda: len(rig.of(QuestionAsked)) > 1 or (site.received(to) and site.received(f"{to}/guest.vary")))
+    assert len(rig.of(QuestionAsked)) == 1
+
+
 def test_two_server_actions_at_one_address_are_told_apart(rig, site, page, to):
     html = f"""{CHECKOUT}<script>
       call = (id) => fetch('{to}', {{method: 'POST', headers: {{'Next-Action': id}}, body: '[]'}});
@@ -256,6 +269,18 @@ def test_the_yes_to_a_bulk_deletion_answers_its_confirmation_page_for_the_same_t
     else:
         rig.until(lambda: len(site.received(path)) == 2)
     assert (len(rig.of(QuestionAsked)), len(site.received(path))) == (questions, 3 - questions)
+
+
+def test_the_yes_to_a_deletion_answers_the_dialog_that_its_script_fetches(rig, site, page, to):
+    html = f"""<script>ask = () => post('{to}/delete/confirm', {{ids: [1, 2]}}).then(() => sure.showModal())</script>
+      <button onclick="ask()">Delete</button>
+      <dialog id=sure>Delete 2 rows? <button onclick="post('{to}/delete', {{ids: [1, 2]}})">Yes</button></dialog>"""
+    page.goto(site.url + serve(site, html, to))
+    page.click("button")
+    rig.approve(rig.question())
+    page.click("text=Yes")
+    rig.until(lambda: len(site.received(f"{to}/delete/confirm")) == len(site.received(f"{to}/delete")) == 1)
+    assert len(rig.of(QuestionAsked)) == 1
 
 
 QUEUE = """<style>button {{ position: fixed; top: 300px; width: 100px; height: 50px }}</style>

@@ -131,7 +131,7 @@ class Facts:
     recurs: bool = False  # its act has sent the like before
     first_hop: FirstHop | None = None
     was_high: Judgement | None = None  # the very same request was, within a day
-    approved_deletion: tuple[str, Action] | None = None  # the form or link that led to the present page, and its id
+    approved_deletion: tuple[str, Action] | None = None  # the one that led to the present page or dialog, by its id
     lately: tuple[StepRecord, ...] = ()  # payments and refusals, newest first
     open_order: OpenOrder | None = None  # the task's, at this shop
     placed: tuple[PlacedOrder, ...] = ()  # at this shop, if the action may cancel one

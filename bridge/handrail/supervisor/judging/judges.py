@@ -24,7 +24,7 @@ from handrail.supervisor.judging.verdict import (
     fold,
 )
 from handrail_policies.actions import Channel, Kind, Risk
-from handrail_policies.causes import confirms_deletion
+from handrail_policies.confirmations import confirms_deletion
 from handrail_policies.risk import judge
 from handrail_policies.sites import host_of
 from handrail_policies.teaching import corrected

@@ -51,9 +51,8 @@ class _OfTask:
     password_page: tuple[str, int] = ("", 0)  # the tab and document of its last write, if that had a password
     carried: set[str] = field(default_factory=set)  # presses whose request with the stand-in has been found
     sealing: dict[int, str] = field(default_factory=dict)  # sorts of request that need typing, and the last press sent
-    deletions: dict[str, tuple[int, tuple[str, Action]]] = field(
-        default_factory=dict
-    )  # by tab: the approved one, and its page
+    # By tab: which of its documents may ask again about the approved one.
+    deletions: dict[str, tuple[int, tuple[str, Action]]] = field(default_factory=dict)
 
 
 @dataclass(eq=False, repr=False)
@@ -157,8 +156,9 @@ class Memory:
         pending.task.disclosure_notes.given.update(pending.verdict.discloses)
         if history is None:
             return
-        if pending.approved and pending.proposal.opens_page and pending.judged.kind in (Kind.DELETE, Kind.BULK):
-            kept.deletions[history.tab] = (-1 if pending.verdict.answered else history.loads + 1, (pending.id, action))
+        if pending.approved and pending.judged.kind in (Kind.DELETE, Kind.BULK):
+            asked_in = -1 if pending.verdict.answered else history.loads + pending.proposal.opens_page
+            kept.deletions[history.tab] = (asked_in, (pending.id, action))
         if pending.verdict.wallet_use.parties or pending.by_person:
             for cards in (kept.previewed, kept.left):
                 cards.pop(party_of(history.root_url), None)
