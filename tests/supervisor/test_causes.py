@@ -144,6 +144,22 @@ def test_an_act_closes_with_its_write_and_so_does_the_one_that_opened_its_dialog
     assert (tab.write("/x", [2]).went, len(world.asked)) == (True, 1)
 
 
+@pytest.mark.parametrize(
+    ("second", "press", "questions"),
+    [("/y", "p", 1), ("/x", "p", 2), ("/y", "q", 2), ("/photos/delete", "p", 2)],
+    ids=["unnamed", "same sort", "other press", "named"],
+)
+def test_one_answer_serves_only_the_unnamed_writes_of_its_press(world, task, second, press, questions):
+    world.send(task, "/x", {"n": 1}, press="p", label="Delete account")
+    world.wait(1)
+    other = world.send(task, second, {"n": 2}, press=press, label="Delete account")
+    world.wait(1)
+    assert (len(world.waiting), other.went) == (questions, False)
+    world.answer("approve")
+    world.wait(1)
+    assert other.went is (questions == 1)
+
+
 def test_two_deletions_behind_toasts_are_two_questions(world, tab):
     for _ in range(2):
         tab.press(Control("button", "Delete"))

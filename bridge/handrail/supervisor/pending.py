@@ -64,6 +64,7 @@ class Pending:
         self.chosen: Hold | None = None
         self.batch: Batch | None = None
         self.question: Question | None = None
+        self.answers_for: set[int] = set()  # the other sorts of write from its press that share its answer
         self.replaced = asyncio.Event()  # its agent has since tried the same thing in another way
         self.waited = 0.0  # for the person
         self.stored = Values()

@@ -15,13 +15,14 @@ from handrail.supervisor.asking.bulk import Bulk
 from handrail.supervisor.asking.late import LateYes, is_stale, note_replacing
 from handrail.supervisor.asking.questions import SAID_NO
 from handrail.supervisor.asking.repeats import Repeats
+from handrail.supervisor.asking.same_press import shared_answer
 from handrail.supervisor.asking.unlocking import Unlocking
 from handrail.supervisor.commit import PAUSED, Committer
 from handrail.supervisor.judging.facts import Turn
 from handrail.supervisor.judging.judges import reach_verdict
 from handrail.supervisor.judging.lending import use_of
 from handrail.supervisor.judging.memory import Memory
-from handrail.supervisor.judging.verdict import Is, Refuse
+from handrail.supervisor.judging.verdict import Answered, Is, Refuse
 from handrail.supervisor.orders.purchase import Purchase
 from handrail.supervisor.orders.purchases import Purchases
 from handrail.supervisor.outcomes import Outcomes
@@ -201,6 +202,10 @@ class Supervisor:
                 if isinstance(item, Password):
                     self._timeline.note(pending.task, StepKind.NOTE, use_of(item, pending.action.url))
             return further
+        if may_be_leg and (shared := await shared_answer(pending, self._waiting)):
+            if not shared.send:
+                return await self._keep_back(pending, SAID_NO) if shared.is_refused_by_person else shared
+            pending.add(Answered())
         self._memory.note_own_action(pending)
         if self._strays_into_pause(pending):
             return await self._keep_back(pending, PAUSED)

@@ -210,6 +210,22 @@ def test_a_sites_unnamed_write_beside_the_order_is_no_second_question(rig, site,
     assert len(rig.of(QuestionAsked)) == 1
 
 
+@pytest.mark.parametrize("is_approved", [True, False])
+@pytest.mark.parametrize("press", ["own(); go()", "go(); own()"])
+def test_a_sites_unnamed_write_shares_the_answer_about_a_deletion(rig, site, page, to, press, is_approved):
+    script = f"""<script>send = (to) => post(to, []).then((reply) => ended.push(reply.status));
+      own = () => send('{to}/guest.vary'); go = () => send('{to}/account/delete')</script>"""
+    page.goto(site.url + serve(site, f"{script}<button onclick='{press}'>Delete account</button>", to))
+    page.click("button")
+    question = rig.question()
+    assert question.requests == (f"POST {site.url}{to}/account/delete",)
+    (rig.approve if is_approved else rig.deny)(question)
+    page.wait_for_function("ended.length == 2")
+    site.catch_up()
+    arrived = [len(site.received(f"{to}/{each}")) for each in ("guest.vary", "account/delete")]
+    assert (len(rig.of(QuestionAsked)), arrived) == (1, [is_approved] * 2)
+
+
 def test_two_server_actions_at_one_address_are_told_apart(rig, site, page, to):
     html = f"""{CHECKOUT}<script>
       call = (id) => fetch('{to}', {{method: 'POST', headers: {{'Next-Action': id}}, body: '[]'}});
