@@ -61,12 +61,12 @@ def _is_same_place(now: list[str], then: list[str], *, names_things: bool) -> bo
 def _said(action: Action) -> _Said:
     """Without what any request carries, and without the button, which is sent with its caption."""
     caption = action.control.label if action.control else None
-    said: _Said = defaultdict(set)
+    said: _Said = defaultdict(set, call={action.call})
     for key, value in lasting(read_request(action).pairs):
         roles = roles_of(key)
         if "operation" in roles and value != caption and "/" not in value:
             said["operation"].add(_DOING.sub("", value))
-        elif not roles & {"proof", "plumbing", "operation"} and (value != caption or roles):
+        elif not roles & {"proof", "operation"} and roles != {"plumbing"} and (value != caption or roles):
             said[".".join(names_in(key))].add(value)
     return dict(said)
 

@@ -8,9 +8,10 @@ import pytest
 from handrail_policies.actions import Action, Amount, State
 from handrail_policies.cancelled import state_shown
 from handrail_policies.cancelling import order_named
-from handrail_policies.order_links import order_page
+from handrail_policies.order_links import order_page, without_secrets
 from handrail_policies.outcomes import Evidence, Reply
 from handrail_policies.redaction import Redactor
+from handrail_policies.redaction.masks import DOTS
 from tests.support.actions import act
 
 COST = Amount(Decimal("41.50"), "EUR", "page")
@@ -100,6 +101,12 @@ def test_neither_an_error_nor_what_stood_there_or_was_typed_shows_anything():
 def test_an_orders_page_is_a_new_one_that_is_safe_to_open(path, is_kept):
     evidence = Evidence(request=Action("POST", f"{SHOP}/checkout/pay", page_url=f"{SHOP}/checkout"))
     assert bool(order_page(evidence, SHOP + path)) is is_kept
+
+
+@pytest.mark.parametrize("key", ["k3Jd82LxQp0a", "_k3jd82lxqp", "_qwrtzpsdfghjklx", "48213907"])
+def test_an_orders_link_keeps_its_plain_words_and_its_reference_and_no_key(key):
+    link = f"{SHOP}/index.php?_a=complete&order=A-48213&key="
+    assert without_secrets(link + key, "A-48213") == link + DOTS
 
 
 def test_the_key_in_a_guests_link_is_masked_in_every_step():

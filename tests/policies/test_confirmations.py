@@ -43,6 +43,8 @@ def test_the_page_that_an_approved_deletion_opened_asks_no_second_time(first, th
         ("POST /m action=delete&id=7", "POST /m action=delete&confirm=1"),
         ("POST /m action=delete&id=7", "POST /m action=delete&id=7&select_all=1"),
         ("POST /photos/delete id=7", "POST /users/delete id=7&confirm=1"),
+        ("POST /keys/delete token=abc", "POST /keys/delete token=def&confirm=1"),
+        ("POST /q id=7&query=mutation{deletePhoto}", "POST /q id=7&query=mutation{deleteUser}&confirm=1"),
         ("POST /delete/holiday", "POST /delete/work confirm=1"),
     ],
 )
