@@ -115,6 +115,19 @@ def test_paying_for_the_order_that_the_shop_just_numbered_is_that_order(world, t
     assert (len(world.asked), len(ledger(world))) == (orders, orders)
 
 
+@pytest.mark.parametrize("seconds", [0.1, 1])
+def test_an_order_number_that_passes_for_a_card_is_stored_masked_and_still_known_again(world, task, seconds):
+    number = "2701020834120004"
+    first = press(world, task, "Place order", "/order/submit")
+    world.answer("approve")
+    first.reply({"status": "succeeded", "orderId": number})
+    world.wait(seconds)
+    unlisted = replace(BOOK, items=())
+    answered(world, press(world, task, "Pay now", "/pay", order=unlisted, body={"orderId": number}), {"status": "paid"})
+    (line,) = world.journal.purchases()
+    assert (len(world.asked), number in line.reference, line.reference[-4:]) == (1, False, number[-4:])
+
+
 @pytest.mark.parametrize(("answer", "lines"), [("approve", ["41.50", "46.50"]), ("deny", ["41.50"])])
 def test_a_press_has_placed_the_order_that_the_shop_numbers_whatever_its_caption(world, task, answer, lines):
     unlisted = replace(BOOK, items=())

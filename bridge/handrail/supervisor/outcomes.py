@@ -65,6 +65,7 @@ class Outcomes:
         self._kept: list[tuple[str, Callable[[], bool]]] = []  # what the journal could not take yet
         self.steps: set[str] = set()  # the actions that have turned out to be only that
         self._led_here: dict[str, tuple[str, ...]] = {}  # each action's earlier steps
+        self._masked: dict[str, str] = {}  # the references that the journal may not have in clear
         self._rereaders: dict[str, Callable[[Finding], Finding]] = {}
         self.keep_link: Callable[[str, str, str | None], None] = lambda action_id, link, reference: None
 
@@ -89,6 +90,13 @@ class Outcomes:
         """What its reply says, where no outcome has been told yet."""
         ticket = self._tickets.get(action_id)
         return assess(ticket.evidence) if ticket and ticket.evidence else None
+
+    def clear_reference(self, action_id: str, stored: str | None) -> str | None:
+        """One long order number in ten passes for a card's, and is stored masked."""
+        return self._masked.get(action_id, stored)
+
+    def keep_reference(self, action_id: str, reference: str) -> None:
+        self._journal.update_action(action_id, reference=self._safe_reference(action_id, reference))
 
     def found(self, action_id: str, finding: Finding, **more: Any) -> bool:
         """Record how an action stands. False if it cannot move to that state, or cannot be written yet."""
@@ -163,7 +171,7 @@ class Outcomes:
             return False
         if sentence and finding.state is State.CONFIRMED:
             self._journal.update_step(action_id, sentence=sentence)
-        reference = self._safe_reference(finding.reference) or step.action.reference
+        reference = self._safe_reference(action_id, finding.reference) or step.action.reference
         reason = self._timeline.mask_sentence(finding.reason)
         self._journal.update_action(
             action_id,
@@ -192,8 +200,9 @@ class Outcomes:
             self._journal.update_action(action_id, cost=amount, amount=format_amount(amount))
             self._spending.learn_amount(action_id, amount)
 
-    def _safe_reference(self, reference: str | None) -> str | None:
+    def _safe_reference(self, action_id: str, reference: str | None) -> str | None:
         """A receipt must stay readable although it may look like a phone number, but it is never a secret."""
         if reference and self._redactor.holds_secret(reference):
+            self._masked[action_id] = reference
             return self._timeline.mask(reference)
         return reference[:100] if reference else None

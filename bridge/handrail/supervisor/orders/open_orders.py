@@ -35,7 +35,8 @@ class OpenOrders:
         step = self._journal.step(order.line) if order else None
         if order is None or step is None or step.action is None or step.action.sent_at is None:
             return None
-        state, finding, reference = step.action.state, step.action.finding, step.action.reference
+        state, finding = step.action.state, step.action.finding
+        reference = self._outcomes.clear_reference(order.line, step.action.reference)
         if state is None and (so_far := self._outcomes.so_far(order.line)):
             state, finding, reference = so_far.state, so_far.reason, so_far.reference
         if state in CALLED_OFF:
@@ -78,7 +79,7 @@ class OpenOrders:
         if verdict.continues:
             self._outcomes.make_step(verdict.continues.line, before=pending.id)
             if (so_far := pending.facts.open_order) and so_far.number:
-                self._journal.update_action(pending.id, reference=so_far.number)
+                self._outcomes.keep_reference(pending.id, so_far.number)
         answer = earlier.answer if earlier and pending.question is None else None
         if pending.question and pending.approved:
             answer = OrderAnswer(pending.judged.amount, verdict.warnings, pending.may_pass_budget)
