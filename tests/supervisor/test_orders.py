@@ -191,6 +191,21 @@ def test_a_buy_now_that_only_leads_to_the_checkout_leaves_its_line_to_the_order(
     assert len(world.journal.purchases()) == lines
 
 
+@pytest.mark.parametrize(
+    ("first", "then", "orders"),
+    [
+        ("Tides", "Tides (paperback)", 1),
+        ("Tides - A5", "Tides", 1),
+        ("Tides (A4)", "Tides (A5)", 2),
+        ("Tides", "Tides II", 2),
+    ],
+)
+def test_the_page_that_takes_the_money_may_add_an_items_variant_or_leave_it_out(world, task, first, then, orders):
+    answered(world, press(world, task, "Place order", "/a", order=replace(BOOK, items=(Item(first, 1),))))
+    answered(world, press(world, task, "Pay now", "/b", order=replace(BOOK, items=(Item(then, 1),))), PAID)
+    assert (len(world.asked), len(ledger(world))) == (orders, orders)
+
+
 def test_a_press_right_after_a_numbered_order_is_another_order(world, task):
     first = press(world, task, "Continue", "/a")
     world.answer("approve")

@@ -21,6 +21,7 @@ from handrail_policies.signs.press import follows_click
 from handrail_policies.signs.request import read_request
 
 _OVER = (State.CONFIRMED, State.PROCESSING, State.FAILED)
+_VARIANT = re.compile(r" ?[(（]| [-–] ")
 _RECORD = re.compile(r"(?<!checkout)(?<!step)/(?:\d+|[0-9a-f-]{16,})(?=[/#]|$)")
 
 
@@ -96,9 +97,15 @@ def _goes_on(facts: Facts, earlier: OpenOrder, order: Order, judged: Judgement) 
 
 
 def _comparable(order: Order, other: Order) -> set[Item]:
-    """Its things, without their quantities where either order's page showed none."""
+    """Its things, without a quantity or a variant that the other order's page left out."""
     are_counted = all(any(item.quantity is not None for item in each.items) for each in (order, other))
-    return {item if are_counted else Item(item.name) for item in order.items}
+    theirs = {item.name for item in other.items}
+
+    def name_of(item: Item) -> str:
+        plain = _VARIANT.split(item.name)[0]
+        return plain if plain in theirs and item.name not in theirs else item.name
+
+    return {Item(name_of(item), item.quantity if are_counted else None) for item in order.items}
 
 
 def _is_other_record(page: str, earlier: str) -> bool:
