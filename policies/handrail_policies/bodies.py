@@ -5,11 +5,13 @@ import html
 import json
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from urllib.parse import unquote_plus
 
+import json5
 import webencodings
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import Field, File, FormParser, parse_options_header
@@ -22,6 +24,7 @@ MAX_TEXT_BYTES = 2_000_000  # files in an upload do not count
 MAX_PAIRS = 20_000
 MAX_DEPTH = 40
 _LONGEST_KEY = 200
+_LONGEST_LOOSE_JSON = 2000  # its parser is slow
 _MOST_PACKED_FILES = 8
 
 _FIRST_BOUNDARY = re.compile(rb"--([\x21-\x7e]{1,200})\r\n(?i:content-)")
@@ -156,10 +159,19 @@ def _read_text(text: str, content_type: str, body: Body) -> None:
             _add(element[1], element[2].strip(), body)
     elif _FORM_START.match(text) or ("urlencoded" in content_type and not text.startswith(("{", "["))):
         _read_form(text if "urlencoded" in content_type or "&" in text else re.sub(r"\r?\n", "&", text), body)
+    elif "json" in content_type and text.startswith(("{", "[")):
+        _read_loose_json(text, body)
     else:
         _add("", text, body)
-        if "json" in content_type and text.startswith(("{", "[")):
-            body.trouble = Trouble.PARTIAL
+
+
+def _read_loose_json(text: str, body: Body) -> None:
+    """Older sites write it by hand, with single quotes or bare keys, and their servers take that."""
+    if len(text) <= _LONGEST_LOOSE_JSON:
+        with suppress(ValueError):
+            return _flatten(json5.loads(text, object_pairs_hook=_Members, parse_float=str), "", body, 0)
+    body.trouble = Trouble.PARTIAL
+    return _add("", text, body)
 
 
 def _read_json(text: str, key: str, body: Body, depth: int) -> bool:
