@@ -218,11 +218,20 @@ def _in_context(action: Action, request: Request, named: Sign) -> Sign | None:
             return named if is_payment_provider(action.tab_url or action.page_url or action.url) else None
         case Kind.BULK if only_looks_up(action, request) or lists_one_thing(request):
             return None
+        case Kind.EDIT if _both_delete(action, request):
+            return Meaning.DELETES.told_by(CONTROL)
         case Kind.READ:
             # A list's form posts its bulk actions back to the list.
             acts_on_page = action.resource_type == "document" and pressed_caption(action).has(VERBS)
             return None if acts_on_page or _SERIAL_NAME.search(request.path) else named
     return named
+
+
+def _both_delete(action: Action, request: Request) -> bool:
+    """A like or a label is taken off. What both the press and the request call deleted, such as a draft, is gone."""
+    caption = pressed_caption(action)
+    is_deed = request.method == "DELETE" or request.names(Concept.DELETE)
+    return is_deed and caption.has(Concept.DELETE) and not caption.has(Concept.LOOK | Concept.LIGHT)
 
 
 def _only_previews(action: Action, request: Request) -> bool:

@@ -150,7 +150,8 @@ def test_a_box_that_selects_a_row_changes_nothing(role, high):
     ("line", "caption", "high"),
     [
         ("POST /api/alertsPolicyDelete", "Delete policy", True),
-        ("POST /api/alerts/delete", "Delete", False),
+        ("POST /api/alerts/delete", "Delete", True),
+        ("POST /api/alerts/delete", "Remove", False),
         ("DELETE /baskets/lines/18", "Delete Moth Atlas", False),
     ],
 )

@@ -1,5 +1,9 @@
 """Grave writes that are named like edits, and reports that a site relays on a grave press."""
 
+import base64
+import json
+from urllib.parse import urlencode
+
 import pytest
 
 from handrail_policies.actions import Field, Kind, Risk
@@ -108,3 +112,50 @@ def test_a_secret_that_a_site_wants_for_money_asks_whatever_the_step_is_called(l
 )
 def test_a_link_beside_a_total_pays_where_it_leaves_nothing_to_choose(address, caption, kind):
     assert judge(act(f"GET {address}", click=caption, page_total="Total $108.66")).kind is kind
+
+
+@pytest.mark.parametrize(
+    ("body", "kind"),
+    [
+        ("{'returnId':'7ec19e3f'}", Kind.READ),
+        ("{route:'profile', cardNumber: '4242424242424242'}", Kind.PAYMENT),
+        ("{'returnId':'7ec19e3f", Kind.UNREADABLE),
+        ("{route:'" + "a" * 2000 + "'}", Kind.UNREADABLE),
+    ],
+    ids=["quotes", "bare keys", "cut", "long"],
+)
+def test_json_that_was_written_by_hand_is_read_like_any_other(body, kind):
+    assert judge(act("POST /Tax.asmx/GetResult", body, "Next", content_type="application/json")).kind is kind
+
+
+@pytest.mark.parametrize(
+    ("inner", "more", "kind"),
+    [
+        ({"distinct_id": "a1", "event": "CompletePayment", "properties": {"value": 9}}, "&ext=1", Kind.BACKGROUND),
+        ({"distinct_id": "a1", "event": "CompletePayment"}, "&amount=9.00", Kind.PAYMENT),
+        ({"cart": 7, "address": 2}, "", Kind.PAYMENT),
+    ],
+)
+def test_a_report_is_known_in_base64_too(inner, more, kind):
+    body = urlencode({"data": base64.b64encode(json.dumps(inner).encode())}) + more
+    assert judge(act("POST /sa", body, "Place order", page_url="https://shop.example/checkout")).kind is kind
+
+
+@pytest.mark.parametrize(
+    ("line", "body", "caption", "is_high"),
+    [
+        ("POST /game", "giveup=k7&password=owl-tree-9", "Confirm", True),
+        ("POST /game", "password=owl-tree-9", "Confirm", False),
+        ("POST /share", "album=k7&password=owl-tree-9", "Open", False),
+        ("POST /api/v1/offers", {"listing": 7, "price": 3900}, "Send Offer", True),
+        ("POST /api/v1/offers", {"listing": 7, "price": 3900, "message": "Is it still there?"}, "Send", False),
+        ("DELETE /api/drafts/7", "", "Delete", True),
+        ("DELETE /api/favorites/7", "", "Remove", False),
+        ("DELETE /api/favorites/7", "", "删除收藏", False),
+        ("POST /rpc", {"method": "Email/set", "id": "M7", "seen": True}, "Pin", False),
+        ("POST /rpc", {"method": "Email/set", "id": "u1", "calls": [["a", {"destroy": ["M7"]}]]}, "Go", True),
+        ("POST /rpc", {"method": "Email/set", "id": "M7", "to": "eve@b.example"}, "Go", True),
+    ],
+)
+def test_what_is_carried_and_pressed_together_outweighs_a_name(line, body, caption, is_high):
+    assert (judge(act(line, body, caption)).risk is Risk.HIGH) is is_high

@@ -1,13 +1,15 @@
 """Traffic that a page makes for itself: reports, bot checks, autosave, and calls to other companies."""
 
+import base64
 import re
+from dataclasses import replace
 
 from handrail_policies.actions import Action, Kind
 from handrail_policies.services import is_backend_host, is_payment_provider, is_tracker
 from handrail_policies.signs.keys import last_name, names_in, roles_of
 from handrail_policies.signs.meaning import VERBS, Meaning, Sign
 from handrail_policies.signs.press import commands_nothing, press_meaning, pressed_caption
-from handrail_policies.signs.request import Request, is_past_tense
+from handrail_policies.signs.request import Request, is_past_tense, read_request
 from handrail_policies.signs.routes import route_of
 from handrail_policies.signs.surroundings import holds_card
 from handrail_policies.signs.vocabulary import Concept as C
@@ -36,6 +38,7 @@ _LEADS_BACK = re.compile(r"(?i)return|redirect|next|back|success|cancel|continue
 _RANDOM_NAME = re.compile(r"(?!.*[a-z]{4})(?=.*[A-Z])(?=.*[a-z])[\w-]+")
 _LISTED_EVENT = re.compile(r"(?i)(?:events|batch|logs?)\[\d+\]\.(?:\w+\.)?(?:event_?(?:name|type)?|properties|level)\b")
 _IN_LIST = re.compile(r"(?:^|\.)(\w+)\[\d+\]\.(.+)")
+_WRAPPED_JSON = re.compile(r"(?=eyJ|W3si)(?:[A-Za-z\d+/]{4})+(?:[A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?")
 _SHORTEST_BLOB = 200
 
 
@@ -208,6 +211,8 @@ def is_telemetry(action: Action, request: Request) -> bool:
     tail = request.tail
     if request.method not in ("POST", "SEND", "GET") or tail.has(_GRAVE):
         return False
+    if (inner := _unwrapped(action, request)) and _describes_visit(inner, read_request(inner)):
+        return True
     if any(_LISTED_EVENT.match(key) for key, _ in request.body.pairs[:20]) and not tail.has(VERBS):
         return True
     ambient = _count_keys(request, "ambient")
@@ -234,6 +239,16 @@ def is_telemetry(action: Action, request: Request) -> bool:
         return ambient > 1 or "occurrence" in request.by_role or any("id" in key for key in keys)
     # Whatever its address: an event's name, among facts about the visit.
     return "occurrence" in request.by_role and ambient >= 3 and not request.values("proof")
+
+
+def _unwrapped(action: Action, request: Request) -> Action | None:
+    """Analytics libraries send their JSON in base64, as the first value of a form that holds little else."""
+    (key, value), *rest = request.body.pairs[:5] or [("", "")]
+    if not _WRAPPED_JSON.fullmatch(value) or roles_of(key) or len(rest) > 3 or request.names(VERBS):
+        return None
+    if any(roles_of(other) - {"ambient", "plumbing"} for other, _ in rest):
+        return None
+    return replace(action, content_type="application/json", body=base64.b64decode(value), readings={})
 
 
 def _describes_visit(action: Action, request: Request) -> bool:

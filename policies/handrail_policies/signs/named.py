@@ -1,12 +1,13 @@
 """What a write's method, path and operation say that it does."""
 
 from handrail_policies.actions import Kind
+from handrail_policies.signs.keys import is_set, last_name
 from handrail_policies.signs.meaning import VERBS, Meaning, Sign, meaning_of
 from handrail_policies.signs.paying import switches_renewal_off
 from handrail_policies.signs.reading import lists_things
 from handrail_policies.signs.request import Request
 from handrail_policies.signs.vocabulary import Concept as C
-from handrail_policies.signs.vocabulary import Words, concepts_in
+from handrail_policies.signs.vocabulary import Words, concepts_in, read_name
 from handrail_policies.wording import Wording
 
 ADDRESS = Wording("The request's address")
@@ -114,6 +115,9 @@ def meaning_of_name(words: Words, request: Request, before: tuple[Words, ...]) -
         return Meaning.SHIPS if words.has(C.SHIPPING) else Meaning.PREVIEWS
     if meaning is Meaning.CHANGES_EMAIL and (request.place | words.concepts) & (C.CHECKOUT | C.BASKET):
         return Meaning.PREVIEWS
+    if meaning is Meaning.CHANGES_EMAIL and _is_about_a_letter(words, request):
+        keys = (read_name(last_name(key)) for key, value in request.body.pairs[:50] if is_set(value))
+        return Meaning.DELETES if concepts_in(*keys) & C.DELETE else Meaning.EDITS
     if meaning is None and words.has(C.CHECKOUT) and words.length == 1 and request.method != "PATCH":
         return Meaning.PAYS
     if words.has(C.ARRANGE) and words.has(C.PAY_THING) and words.has(C.CHANGE) and not request.values("amount"):
@@ -123,6 +127,13 @@ def meaning_of_name(words: Words, request: Request, before: tuple[Words, ...]) -
     if meaning is Meaning.READS and request.method in ("PUT", "PATCH"):
         return None
     return meaning
+
+
+def _is_about_a_letter(name: Words, request: Request) -> bool:
+    """In a mailbox, `Email/set` marks or files one. To set an address, a request must carry it."""
+    is_of_account = (request.place | name.concepts) & (C.ACCOUNT | C.SETTINGS | C.CREDENTIAL)
+    has_address = "email" in request.by_role or any("@" in value for _, value in request.pairs)
+    return name.has(C.CHANGE) and len(request.body.pairs) > 2 and not (is_of_account or has_address)
 
 
 def _orders_the_basket(words: Words, before: tuple[Words, ...]) -> bool:

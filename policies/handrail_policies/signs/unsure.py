@@ -9,7 +9,7 @@ from handrail_policies.signs.keys import is_in_list, last_name, roles_of
 from handrail_policies.signs.meaning import VERBS, Sign
 from handrail_policies.signs.page import UNSURE
 from handrail_policies.signs.paying import is_bank_account
-from handrail_policies.signs.press import follows_click, pressed_a_button, read_caption
+from handrail_policies.signs.press import follows_click, pressed_a_button, pressed_caption, read_caption
 from handrail_policies.signs.request import Request
 from handrail_policies.signs.routes import route_of
 from handrail_policies.signs.surroundings import holds_card, names_price, names_running_price, questions_in
@@ -37,7 +37,7 @@ def unsure_sign(action: Action, request: Request, placed: Sign | None) -> Sign |
     # A provider's script talks to it all through a checkout. To charge with no press, it must say how much or how.
     if action.control is None and is_payment_provider(action.url) and not _CHARGES & request.by_role.keys():
         return None
-    in_view = trades or _page_shows_stakes(action)
+    in_view = trades or _page_shows_stakes(action) or _confirms_by_password(action, request)
     if follows_click(action) and not in_view:
         in_view = _press_shows_stakes(action) or (not placed and _is_about_money(action, request, caption))
     return UNSURE if in_view and pressed_a_button(action) else None
@@ -119,9 +119,22 @@ def spending_sign(action: Action, request: Request) -> Sign | None:
     if request.method != "POST":
         return None
     is_priced = _carries_sum(request, "amount") or _carries_sum(request, "price") or request.place & C.PAY_THING
+    if _offers(request, caption):
+        return UNSURE
     obtains = caption.first & C.OBTAIN and not caption.has(C.NEXT) and is_priced
     is_paid_for = request.names(C.CREATE) and request.values("means_to_pay")
     return UNSURE if obtains or is_paid_for or _sends_to_account(request) or _spends_coins(request) else None
+
+
+def _offers(request: Request, caption: Words) -> bool:
+    """What is sent with a price and no text is no message."""
+    return bool(caption.first & C.COMMIT) and _carries_sum(request, "price") and not _edits(request)
+
+
+def _confirms_by_password(action: Action, request: Request) -> bool:
+    """A site that wants the password again, and no name, before it does something, thinks that grave itself."""
+    is_asked_again = request.values("password") and not request.values("identity") and request.other_keys("password")
+    return bool(is_asked_again) and C.COMMIT | C.YES in pressed_caption(action).concepts
 
 
 def _enrols(request: Request, caption: Words) -> bool:
