@@ -206,6 +206,12 @@ def test_the_page_that_takes_the_money_may_add_an_items_variant_or_leave_it_out(
     assert (len(world.asked), len(ledger(world))) == (orders, orders)
 
 
+def test_a_question_shows_a_choice_as_the_page_words_it(world, task):
+    speed = Field("speed", "Speed", "select", "2: b", "1: a", options=(("1: a", "Slow"), ("2: b", "Express")))
+    press(world, task, "Pay now", page={"fields": (speed,)})
+    assert [(each.label, each.old, each.new) for each in world.waiting[0].changes] == [("Speed", "Slow", "Express")]
+
+
 def test_a_press_right_after_a_numbered_order_is_another_order(world, task):
     first = press(world, task, "Continue", "/a")
     world.answer("approve")

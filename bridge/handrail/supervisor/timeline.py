@@ -201,9 +201,7 @@ class Timeline:
         def shown(field: Field, value: str) -> str:
             if field.type in ("checkbox", "radio"):
                 return TICKED if value else UNTICKED
-            as_then = Field(
-                field.name, field.label, field.type, value, None, field.id, field.autocomplete, field.placeholder
-            )
+            as_then = replace(field, value=dict(field.options).get(value) or value, initial=None, options=())
             return show(as_then)[:MAX_TEXT] if value else ""
 
         return tuple(
