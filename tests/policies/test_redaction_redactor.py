@@ -234,3 +234,10 @@ def test_a_seen_value_is_masked_in_base64_and_as_a_hash(name, value):
             )
     digest = hashlib.sha256((value.lower() if name == "email" else value).encode()).hexdigest()
     assert digest[8:20] not in redactor.url(f"https://ads.example/tr?ud={digest}")
+
+
+@pytest.mark.parametrize("secret", ["key=abcdefgh", "d4=31a95b4ca1c17cad29faad985c52c3aa", "password=owltree9"])
+def test_a_query_that_is_parted_by_semicolons_keeps_no_secret(redactor, secret):
+    masked = redactor.url(f"https://forum.example/?action=edit;{secret};topic=21")
+    assert secret.partition("=")[2] not in masked
+    assert "action=edit;" in masked

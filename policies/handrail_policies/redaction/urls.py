@@ -12,6 +12,7 @@ _PARTS = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _PARAMETER = re.compile(r"[^&]+")
+_AFTER_SEMICOLON = re.compile(r"(?<=;)[^&;=]+=[^&;]+")  # some sites part their queries with it
 _BEFORE_A_TOKEN = re.compile(r"reset|token|verif|confirm|activat|invit|magic|unsubscribe|auth|login|secret|key|hook")
 _BEFORE_A_KEY = re.compile(r"(?:order|booking|receipt|invoice|ticket)s?")
 _KEY = re.compile(r"(?=.*\d)(?=.*[a-z])[A-Za-z0-9]{16,}")  # a guest's link to an order: /order/NUMBER/KEY
@@ -80,7 +81,8 @@ def _query(query: str, text: Callable[[str], str], value: Callable[[str, str], s
             return text(key) + mark + (written if written == decoded else text(written))
         return text(key) + mark + re.sub(r"[%&#+\s]", _escape, masked)
 
-    return _PARAMETER.sub(parameter, query)
+    masked = _PARAMETER.sub(parameter, query)
+    return _AFTER_SEMICOLON.sub(parameter, masked)
 
 
 def _escape(match: re.Match[str]) -> str:
