@@ -42,6 +42,7 @@ HARMLESS = [
     f"<article class=tag-captcha><h1>How a CAPTCHA works</h1>{PICTURE}<input name=comment></article>",
     "<label>Card verification code <input name=cvc></label><input name=promo_code><input name=postcode>",
     "<form><input name=card_number><label>Verification code <input name=v></label></form>",
+    "<form><input name=otp_secret readonly value=JBSWY3DP><input name=otp_code></form>",
     "<input name=street autocomplete=one-time-code><input name=mfa_phone>",
     "<iframe src='https://games.example/reviews/3ds/'></iframe>",
 ]

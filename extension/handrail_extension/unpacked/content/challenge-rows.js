@@ -114,6 +114,8 @@ const CHALLENGE_SIGNS = {
   // Sites also put autocomplete=one-time-code on ordinary fields, to turn autofill off.
   codeLike: /code|otp|pin|token|digit|char|tan\b|码|碼|コード|código/i,
   cardNumber: "[autocomplete~=cc-number], [name*=card i][name*=num i], [id*=card i][id*=num i]",
+  // Beside an authenticator's key, the code only sets that up, and nobody has been sent one.
+  newKey: "input[readonly][name*=secret i], input[readonly][id*=secret i], a[href^='otpauth:']",
   otherName: /^(?!.*(?:code|otp)).*(?:phone|mobile|mail|name)/i,
   otherCode: /cvv|cvc|csc|card|promo|coupon|voucher|gift|discount|postal|zip|search|site[ _-]?key|secret|优惠/i,
 };

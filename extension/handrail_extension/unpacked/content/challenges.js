@@ -190,6 +190,7 @@ function kindOfCode(field) {
   const attributes = ["name", "id", "placeholder", "aria-label"].map((name) => field.getAttribute(name) ?? "");
   const words = [...attributes, tidy(labels?.[0]?.textContent, 100)].join(" ").trim();
   if (autocomplete.includes("cc-") || signs.otherName.test(attributes[0])) return null;
+  if (formOf(field)?.querySelector(signs.newKey)) return null;
   if (autocomplete.includes("one-time-code") && !signs.otherCode.test(attributes[0])) {
     const isShort = inputMode === "numeric" || (maxLength > 0 && maxLength <= 8);
     if (isShort || !words || signs.codeLike.test(words)) return "one_time_code";
