@@ -160,6 +160,15 @@ def test_one_answer_serves_only_the_unnamed_writes_of_its_press(world, task, sec
     assert other.went is (questions == 1)
 
 
+def test_two_deletions_that_one_press_sends_together_are_one_question(world, task):
+    sent = [world.send(task, f"/films/{each}/delete", {}, press="p", label="Proceed", wait=False) for each in (1, 2)]
+    world.wait(1)
+    assert [len(each.requests) for each in world.waiting] == [2]
+    world.answer("approve")
+    world.wait(1)
+    assert [each.went for each in sent] == [True, True]
+
+
 def test_two_deletions_behind_toasts_are_two_questions(world, tab):
     for _ in range(2):
         tab.press(Control("button", "Delete"))

@@ -18,10 +18,11 @@ from handrail_policies.subjects import address, subject
 from handrail_policies.wording import Wording
 
 BATCH_SIZE = 3
+GRAVE_BATCH_SIZE = 2  # each would ask anyway
 GATHER_SECONDS = 0.1  # for the rest of a click's requests to arrive, so that none goes ahead of the question
 
 _ONE_CLICK = Wording(
-    "One click sent three or more like changes. Your answer also holds for any more of them that the same click "
+    "One click sent several like changes. Your answer also holds for any more of them that the same click "
     "sends within a minute."
 )
 _GO_ON = Wording("Let {agent} go on making changes on {host}?")
@@ -61,7 +62,7 @@ class Bulk:
         while seen < batch.count and batch.question is None and not _saves_typing(pending, batch):
             seen = batch.count
             await asyncio.sleep(GATHER_SECONDS)
-        if batch.count >= BATCH_SIZE:
+        if batch.count >= (GRAVE_BATCH_SIZE if batch.is_grave else BATCH_SIZE):
             pending.batch = batch
             pending.add(Ask(Judgement(Risk.HIGH, Kind.BULK, _ONE_CLICK)))
 
