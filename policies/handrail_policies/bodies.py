@@ -31,6 +31,7 @@ _FIRST_BOUNDARY = re.compile(rb"--([\x21-\x7e]{1,200})\r\n(?i:content-)")
 _REFERENCE = re.compile(r"&#\d{2,7};")
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1a]")
 _FORM_START = re.compile(r"[^\s=&{<]{1,300}=")
+_SEMICOLON = re.compile(r";(?=[\w.\[\]-]{1,60}(?:[=;]|$))")  # some sites part their queries with it
 _SOCKET_IO_PREFIX = re.compile(r"\d{1,12}(?:/[\w/-]{0,100},\d{0,12})?(?=[\[{])")
 _XML_ELEMENT = re.compile(r"<(?:[\w.-]{1,60}:)?([\w.-]{1,100})(?![\w.:-])[^<>]*>([^<]*)")
 _FILE_TYPES = ("image/", "video/", "audio/", "font/", "application/pdf", "application/zip", "application/vnd.openxml")
@@ -117,7 +118,8 @@ def _option(content_type: str, name: bytes) -> bytes:
 def _read_query(action: Action, body: Body) -> None:
     query = query_of(action.url)
     body.data = query.encode(body.encoding, "xmlcharrefreplace")
-    _read_form(query[:MAX_TEXT_BYTES], body)
+    text = query[:MAX_TEXT_BYTES]
+    _read_form(text if "&" in text else _SEMICOLON.sub("&", text), body)
 
 
 def _read(action: Action, body: Body) -> None:

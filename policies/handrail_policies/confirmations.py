@@ -64,7 +64,7 @@ def _said(action: Action) -> _Said:
     said: _Said = defaultdict(set, call={action.call})
     for key, value in lasting(read_request(action).pairs):
         roles = roles_of(key)
-        if "operation" in roles and value != caption and "/" not in value:
+        if "operation" in roles and value != caption and "/" not in value and is_set(value):
             said["operation"].add(_DOING.sub("", value))
         elif not roles & {"proof", "operation"} and roles != {"plumbing"} and (value != caption or roles):
             said[".".join(names_in(key))].add(value)

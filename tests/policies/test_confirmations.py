@@ -21,6 +21,7 @@ def sent(text, caption, **evidence):
         ("POST /del.php room=2&area=1&x=8&csrf=a", "POST /del.php room=2&area=1&confirm=1&csrf=b"),
         ("GET /wiki/Plan?action=delete&version=1", "POST /wiki/Plan action=delete&form_token=c91f"),
         ("GET /notes/delete/7", "POST /notes/delete/7 id=7"),
+        ("POST /?action=admin;sa=cat cat=1&label=A", "POST /?action=admin;sa=cat cat=1&delete_action=0&confirmation=1"),
         ("POST /notes/7/delete", "POST /notes/7/delete/confirm"),
         ("POST /users action=delete&users[]=3&users[]=4", "POST /users action=dodelete&users[]=3&users[]=4&keep=posts"),
     ],

@@ -104,3 +104,36 @@ def test_the_option_that_was_chosen_says_what_its_button_does(label, asks):
 def test_a_remote_call_does_what_its_last_name_says(call, kind):
     body = {"id": 3, "method": f"model.payment.move.{call}", "params": [[5]]}
     assert judge(act("POST /x", body, "OK", dialog="Pay this bill?")).kind is kind
+
+
+def choice(name, *texts):
+    return Field(name, "", "select", "1", "0", options=tuple((str(at), text) for at, text in enumerate(texts)))
+
+
+LOGIN = Field("login", "Login", "text", "bob", "bob")
+
+
+@pytest.mark.parametrize(
+    ("line", "field", "is_access"),
+    [
+        ("/action/users-edit", choice("g", "关注者", "管理员"), True),
+        ("/table.php", choice("002_p", "Modérateur", "Administrateur"), True),
+        ("/index.php?action=profile;u=2", choice("g", "None", "Administrator"), True),
+        ("/index.php", Field("user_super", "Super administrateur·rice", "checkbox", "1", ""), True),
+        ("/users/edit", Field("access_level", "", "hidden", "10", "10"), True),
+        ("/posts/7", Field("access_level", "", "hidden", "10", "10"), False),
+        ("/posts/7", choice("author", "bob", "admin"), False),
+        ("/cart/update", choice("ticket", "Member", "Staff"), False),
+        ("/profile", Field("signature", "", "textarea", "Gardener", ""), False),
+    ],
+)
+def test_a_role_is_known_by_its_choices_whatever_its_field_is_called(line, field, is_access):
+    action = act(f"POST {line}", f"login=bob&{field.name}={field.value}", "Save", fields=(LOGIN, field))
+    assert (judge(action).kind is Kind.SECURITY) is is_access
+
+
+@pytest.mark.parametrize(("key", "is_access"), [("User", True), ("Title", False)])
+def test_a_new_share_gives_the_user_whom_it_names_its_rights(key, is_access):
+    body = {key: "ben", "Permissions": "r"} | dict.fromkeys("abcdef", "x")
+    fields = (Field("", key, "text", "ben", ""), Field("", "Address", "text", "club", "6c76"))
+    assert (judge(act("POST /map/create", body, "Create", fields=fields)).kind is Kind.SECURITY) is is_access

@@ -249,3 +249,26 @@ def test_a_key_for_what_is_selected_may_end_like_one_for_an_action(ids, is_cover
 @pytest.mark.parametrize("caption", ["Pay now", "Buy prints", "Place order"])
 def test_an_order_may_carry_its_file(caption):
     assert is_high("POST /jobs/create", click=caption, **multipart(("file", "a.png", b"png")))
+
+
+SURE = {"dialog": "Are you sure you want to do this?"}
+REMOVE_CHOSEN = Field("qa", "", "select", "r", "", options=(("", "-"), ("r", "Remove selected")))
+
+
+@pytest.mark.parametrize(
+    ("line", "body", "caption", "evidence", "high"),
+    [
+        ("GET /index.php?action=deletemsg;msg=26;d9=31a9", "", "Remove", SURE, True),
+        ("GET /index.php?action=removetopic2;topic=21", "", "", SURE, True),
+        ("GET /notes/7/delete", "", "Delete", SURE, True),
+        ("GET /notes/7/delete", "", "Delete", {}, False),
+        ("GET /index.php?action=logout;d9=31a9", "", "Log out", SURE, False),
+        ("GET /cart?action=remove;line=2", "", "Remove", SURE, False),
+        ("POST /index.php", "qa=r&t=20", "Go", {"fields": (REMOVE_CHOSEN,)}, True),
+        ("POST /backend.php", "op=labels&method=remove&ids=1", "", SURE, True),
+        ("POST /backend.php", "op=labels&method=remove&ids=1", "", {}, False),
+        ("POST /backend.php", "op=rpc&method=markSelected&ids=1&cmode=2&csrf_token=f9", "star", {}, False),
+    ],
+)
+def test_a_removal_that_the_site_asks_about_first_is_the_deed_itself(line, body, caption, evidence, high):
+    assert is_high(line, body, caption, **evidence) is high

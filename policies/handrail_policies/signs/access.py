@@ -35,17 +35,27 @@ def changes_access(action: Action, request: Request, fields: list[Field]) -> boo
         return True
     exists = updates or action.earlier or not is_blank or request.place & C.SETTINGS
     may_be_order = action.page_total and not (updates or request.place & (C.ACCOUNT | C.SETTINGS | C.HEAVY))
+    is_about_user = bool(concepts_in(*request.segments[-2:], *request.operations) & C.ACCOUNT)
+    ranks = max(map(_ranks_offered, changed), default=0)
+    # Alone, "admin" may be somebody's name, and a ticket may be a member's or one for staff.
+    is_enough = ranks > 0 if is_about_user else ranks > 1 and exists
+    if is_enough and not may_be_order and not request.place & (C.CHECKOUT | C.BASKET):
+        return True
     if exists and not may_be_order and any(_opens_a_door(each, request) for each in changed):
         return True
     if request.method in ("PUT", "PATCH") and "privacy" in request.by_role and not request.other_keys("privacy"):
         return True
     # A blank form that names somebody gives them its role, though that be the default.
+    typed = {field.value for field in changed}
     names_person = request.values("account_name") or any("@" in value for value in request.values("identity"))
-    adds_person = is_blank and names_person and request.method == "POST" and not request.values("password")
+    is_new = (is_blank and names_person) or (request.names(C.CREATE) and typed & _users_named(request))
+    adds_person = is_new and request.method == "POST" and not request.values("password")
+    # A widget keeps its choice in a hidden field, whose earlier value is lost. Something was changed, or why save?
+    is_by_widget = is_about_user and not (changed or is_blank)
     unchanged = {
         last_name(field.name or field.id)
         for field in fields
-        if field.value == field.initial and (field.type == "hidden" or not adds_person)
+        if field.value == field.initial and (not is_by_widget if field.type == "hidden" else not adds_person)
     }
     if not (sent := [(key, value) for key, value in _ranks_sent(action, request) if last_name(key) not in unchanged]):
         return False
@@ -55,9 +65,13 @@ def changes_access(action: Action, request: Request, fields: list[Field]) -> boo
     values = {value for _, value in request.pairs}
     is_all_typed = changed and all(each.type in _TEXT_FIELDS and each.value in values for each in changed)
     is_whole = shown and len(request.body.pairs) > _FEW_KEYS and request.is_json
-    if is_whole or (updates and not adds_person and is_all_typed):
+    if not adds_person and (is_whole or (updates and is_all_typed)):
         return False
     return any(is_set(value) for _, value in sent) or len(request.body.pairs) <= len(sent) + 1
+
+
+def _users_named(request: Request) -> set[str]:
+    return {value for key, value in request.by_role.get("identity", ()) if read_name(key).has(C.ACCOUNT)}
 
 
 def _joins_person_to_group(action: Action, request: Request) -> bool:
@@ -93,6 +107,12 @@ def _is_a_right(field: Field) -> bool:
     return (field.type not in _TEXT_FIELDS and _is_in_table(name)) or bool(roles_of(name) & {"access", "groups"})
 
 
+def _ranks_offered(field: Field) -> int:
+    """Whatever a list is called, its options show that it sets a role."""
+    texts = (read_words(text) for _, text in field.options)
+    return sum(words.concepts == words.last == C.ACCESS and words.length <= 3 for words in texts)
+
+
 def _opens_a_door(field: Field, request: Request) -> bool:
     """A changed choice in something that exists, which its name or, in settings, its label says is about access."""
     name, label = field.name or field.id, read_words(field.label[:100])
@@ -109,8 +129,9 @@ def _opens_a_door(field: Field, request: Request) -> bool:
         return True
     if "changed_access" in roles_of(name):
         return not read_name(last_name(name)).has(C.LIGHT | C.EMAIL | C.MESSAGE)
-    is_labelled = (label.first | label.last) & (C.ACCESS | C.CREDENTIAL | C.SECURE) and not label.has(_ONLY_TELLS)
-    return bool(is_labelled and near & (C.ACCOUNT | C.SETTINGS))
+    ends = label.concepts if label.length <= 3 else label.first | label.last
+    is_labelled = ends & (C.ACCESS | C.CREDENTIAL | C.SECURE) and not label.has(_ONLY_TELLS)
+    return bool(is_labelled and (near & (C.ACCOUNT | C.SETTINGS) or read_name(name).first & C.ACCOUNT))
 
 
 def _chooses_role(field: Field, sent: set[str]) -> bool:

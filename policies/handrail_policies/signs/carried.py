@@ -227,6 +227,7 @@ def _sets_secret(action: Action, request: Request, kind: Kind | None) -> bool:
     to_record = request.tail.has(C.ACCOUNT) and (request.method in ("PUT", "PATCH") or request.ends_in_identifier)
     tokens = [value for key, value in request.body.pairs if "token" in roles_of(key) and value not in unchanged]
     is_alone = request.is_json and not request.other_keys("token") and not request.operations
+    typed -= {field.value for field in action.fields[:_MOST_FIELDS] if field.type == "textarea"}  # a `signature`
     is_chosen = any(token in typed and not token.isdigit() for token in tokens)  # digits are a code to sign in with
     if to_record and tokens and (is_alone or typed.intersection(tokens)):
         return True
@@ -279,7 +280,7 @@ def lists_one_thing(request: Request) -> bool:
         len(listed) == 1
         and "," not in listed[0]
         and listed[0].lower() not in ("", "*", "all")
-        and len(request.pairs) < 5
+        and sum(not roles_of(key) & {"proof", "operation"} for key, _ in request.pairs) < 5
     )
 
 

@@ -17,7 +17,7 @@ from handrail_policies.signs.page import confirms_removal, page_sign
 from handrail_policies.signs.paying import CARD, has_card, pay_was_pressed
 from handrail_policies.signs.press import CONTROL, follows_click, press_meaning, read_caption
 from handrail_policies.signs.request import Request, read_request
-from handrail_policies.signs.surroundings import dialog_meaning
+from handrail_policies.signs.surroundings import dialog_meaning, questions_in
 from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.signs.vocabulary import Words, concepts_in, leading_words, read_words
 from handrail_policies.sites import host_of, is_loopback, query_of
@@ -56,7 +56,10 @@ def link_sign(action: Action) -> Sign | None:
         return named_sign(request) or _MAY_ACT
     if _ends_checkout(action, request) and not request.is_third_party and may_end_checkout(action):
         return Meaning.PAYS.told_by(CONTROL)
-    return _from_names(action, request)
+    sign = _from_names(action, request)
+    # No site asks "are you sure?" before it opens a page that asks.
+    is_confirmed = _is_page(action) and questions_in(action.dialog[:1000]) and confirms_removal(action, request)
+    return Meaning.DELETES.told_by(ADDRESS) if is_confirmed and not (sign and sign.is_high) else sign
 
 
 def may_end_checkout(action: Action) -> bool:
@@ -105,7 +108,8 @@ def _may_act(action: Action) -> bool:
     if not query and action.resource_type not in _SCRIPTED and _ASSET_FOLDER.search(address):
         return False
     text = action.url[address.find("/", 8) :]
-    if _trigger_words().isdisjoint(_WORD.findall(unquote(text) if "%" in text else text)):
+    was_asked = _is_page(action) and action.dialog
+    if not was_asked and _trigger_words().isdisjoint(_WORD.findall(unquote(text) if "%" in text else text)):
         return False
     return not (is_captcha_vendor(action.url) or is_telemetry_collector(action.url) or is_payment_provider(action.url))
 

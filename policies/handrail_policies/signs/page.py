@@ -24,6 +24,7 @@ _CHOICE = Wording("The option that was chosen")
 _DIALOG = Wording("The dialog around the click")
 _ASKED = Wording("What the site asked to confirm")
 UNSURE = Sign(Kind.UNREADABLE, Wording("Handrail is unsure what it does, with money or deletion in view."), unsure=True)
+_CHOSEN_DEEDS = C.DELETE | C.REMOVE | C.FINAL
 _SWITCHES = C.CHANGE | C.CREATE | C.REMOVE | C.END
 
 
@@ -122,7 +123,7 @@ def _chosen_deed(action: Action) -> Meaning | None:
     """A button may only carry out what was chosen beside it, such as "Overwrite"."""
     changed = (field for field in action.fields[:200] if field.changed and field.value)
     texts = (each.label if each.type == "radio" else dict(each.options).get(each.value, "") for each in changed)
-    found = (meaning_of(words) for text in texts if (words := read_words(text[:100])).first & (C.DELETE | C.FINAL))
+    found = (meaning_of(words) for text in texts if (words := read_words(text[:100])).first & _CHOSEN_DEEDS)
     return next((meaning for meaning in found if meaning and meaning.is_high), None)
 
 
@@ -135,11 +136,15 @@ def confirms_removal(action: Action, request: Request) -> bool:
     """A site does not ask "are you sure?" about what can be put back."""
     caption = read_caption(action)
     is_yes = caption.length == 1 + caption.has(C.END) and caption.has(C.YES) and not caption.has(C.NEXT)
-    is_yes = is_yes or (caption.has(C.REMOVE | C.DELETE) and bool(questions_in(action.dialog[:1000])))
+    removes = request.names(C.REMOVE | C.DELETE)
+    # The browser's own dialog leaves the caption to whatever opened it.
+    may_agree = caption.has(C.REMOVE | C.DELETE) or (removes and not caption.has(C.END | C.DISMISS))
+    if not (follows_click(action) and (is_yes or (may_agree and questions_in(action.dialog[:1000])))):
+        return False
     named = concepts_in(caption, *request.segments[-3:], *request.operations)
-    is_slight = named & (C.BASKET | C.LIGHT | C.CHECKOUT | C.SIGN_IN)
+    is_slight = named & (C.BASKET | C.CHECKOUT | C.SIGN_IN) or (named & C.LIGHT and not named & C.LASTING)
     loses_draft = request.method == "DELETE" and request.names(C.ROUTINE)
-    return follows_click(action) and is_yes and (loses_draft or (request.names(C.REMOVE | C.END) and not is_slight))
+    return loses_draft or ((removes or request.names(C.END)) and not is_slight)
 
 
 def _only_accompanies_paying(action: Action, request: Request, placed: Sign | None) -> bool:
