@@ -18,7 +18,7 @@ from handrail_policies.subjects import address, subject
 from handrail_policies.wording import Wording
 
 BATCH_SIZE = 3
-GRAVE_BATCH_SIZE = 2  # each would ask anyway
+DELETIONS = 2  # are a batch already, since each would ask anyway
 GATHER_SECONDS = 0.1  # for the rest of a click's requests to arrive, so that none goes ahead of the question
 
 _ONE_CLICK = Wording(
@@ -62,7 +62,7 @@ class Bulk:
         while seen < batch.count and batch.question is None and not _saves_typing(pending, batch):
             seen = batch.count
             await asyncio.sleep(GATHER_SECONDS)
-        if batch.count >= (GRAVE_BATCH_SIZE if batch.is_grave else BATCH_SIZE):
+        if batch.count >= (DELETIONS if pending.judged.kind is Kind.DELETE else BATCH_SIZE):
             pending.batch = batch
             pending.add(Ask(Judgement(Risk.HIGH, Kind.BULK, _ONE_CLICK)))
 
