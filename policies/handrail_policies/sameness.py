@@ -31,6 +31,7 @@ _CLOCK_VALUE = re.compile(r"1\d{9}(?:\d{3}|\d{6})?(?:\.\d{1,3})?|\d{4}-\d\d-\d\d
 _EPOCH_MILLISECONDS = re.compile(r"1\d{12}")
 _RANDOM_KEY = re.compile(r"r|rnd|rand|random|cb")
 _RANDOM_VALUE = re.compile(r"0\.\d{8,}|1\d{12}")
+_RANDOM_PAIR = re.compile(r"(?=[a-f]*\d)[0-9a-f]{7,12}=[0-9a-f]{32}")  # a token whose very name is made up
 _ACTION_KEYS = frozenset({"_method", "action", "op", "do", "cmd", "method", "operationname", "type", "event"})
 _IDENTIFIER = re.compile(r".*\d.*|[a-f-]{16,}")
 
@@ -103,6 +104,8 @@ def _is_fresh(key: str, value: str) -> bool:
     last = re.split(r"[.\[]", key.lower().rstrip("[]"))[-1]
     name = re.sub(r"[\W_]", "", last)
     if last in _FRESH_EXACT or _FRESH_KEY.fullmatch(name):
+        return True
+    if _RANDOM_PAIR.fullmatch(f"{key}={value}"):
         return True
     if _CALL_KEY.fullmatch(name):
         return not value.isdigit()  # a plain number may be the request that is being approved

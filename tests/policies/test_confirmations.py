@@ -22,6 +22,7 @@ def sent(text, caption, **evidence):
         ("GET /wiki/Plan?action=delete&version=1", "POST /wiki/Plan action=delete&form_token=c91f"),
         ("GET /notes/delete/7", "POST /notes/delete/7 id=7"),
         ("POST /?action=admin;sa=cat cat=1&label=A", "POST /?action=admin;sa=cat cat=1&delete_action=0&confirmation=1"),
+        (f"POST /del cat=1&e981569={'2c' * 16}", f"POST /del cat=1&eba5314={'f5' * 16}&sure=1"),
         ("POST /notes/7/delete", "POST /notes/7/delete/confirm"),
         ("POST /users action=delete&users[]=3&users[]=4", "POST /users action=dodelete&users[]=3&users[]=4&keep=posts"),
     ],

@@ -160,6 +160,18 @@ def test_one_answer_serves_only_the_unnamed_writes_of_its_press(world, task, sec
     assert other.went is (questions == 1)
 
 
+def test_what_a_page_sends_unnamed_after_a_no_is_kept_back_with_no_second_question(world, task):
+    world.send(task, "/users/3/delete", {}, press="p", label="Delete account")
+    world.wait(1)
+    world.answer("deny")
+    again = world.send(task, "/x", {"n": 1}, press="p", label="Delete account")
+    world.wait(1)
+    assert (len(world.asked), again.clearance.send) == (1, False)
+    world.send(task, "/x", {"n": 1}, press="q", label="Delete account")
+    world.wait(1)
+    assert len(world.asked) == 2
+
+
 def test_two_deletions_that_one_press_sends_together_are_one_question(world, task):
     sent = [world.send(task, f"/films/{each}/delete", {}, press="p", label="Proceed", wait=False) for each in (1, 2)]
     world.wait(1)

@@ -187,6 +187,8 @@ class Memory:
 
     def after_answer(self, pending: Pending, ending: Ending) -> None:
         """It holds for the site, even if the page has given this request up."""
+        if ending is Ending.DENIED:
+            pending.task.last_refused = (pending.proposal.click, sort_of(pending.action))
         writes, words = pending.verdict.writes, pending.task.disclosure_notes.words
         if writes and ending is Ending.APPROVED:
             words.allowed.add(writes.party)
