@@ -38,7 +38,7 @@ _LEADS_BACK = re.compile(r"(?i)return|redirect|next|back|success|cancel|continue
 _RANDOM_NAME = re.compile(r"(?!.*[a-z]{4})(?=.*[A-Z])(?=.*[a-z])[\w-]+")
 _LISTED_EVENT = re.compile(r"(?i)(?:events|batch|logs?)\[\d+\]\.(?:\w+\.)?(?:event_?(?:name|type)?|properties|level)\b")
 _IN_LIST = re.compile(r"(?:^|\.)(\w+)\[\d+\]\.(.+)")
-_WRAPPED_JSON = re.compile(r"(?=eyJ|W3si)(?:[A-Za-z\d+/]{4})+(?:[A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?")
+_WRAPPED_JSON = re.compile(r"(?=eyJ|W3si)(?:[A-Za-z0-9+/]{4})+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?")
 _SHORTEST_BLOB = 200
 
 
