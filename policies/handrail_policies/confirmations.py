@@ -65,9 +65,9 @@ def _said(action: Action) -> _Said:
     for key, value in lasting(read_request(action).pairs):
         roles = roles_of(key)
         if "operation" in roles and value != caption and "/" not in value and is_set(value):
-            said["operation"].add(_DOING.sub("", value))
+            said["operation"].add(_DOING.sub("", value).lower())
         elif not roles & {"proof", "operation"} and roles != {"plumbing"} and (value != caption or roles):
-            said[".".join(names_in(key))].add(value)
+            said[".".join(names_in(key))].update(value.strip(",").split(",") if "selection" in roles else [value])
     return dict(said)
 
 

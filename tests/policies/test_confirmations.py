@@ -23,6 +23,8 @@ def sent(text, caption, **evidence):
         ("GET /notes/delete/7", "POST /notes/delete/7 id=7"),
         ("POST /?action=admin;sa=cat cat=1&label=A", "POST /?action=admin;sa=cat cat=1&delete_action=0&confirmation=1"),
         (f"POST /del cat=1&e981569={'2c' * 16}", f"POST /del cat=1&eba5314={'f5' * 16}&sure=1"),
+        ("GET /a.php?b[adminAction]=delete&b[id]=5", "GET /a.php?&b[adminAction]=doDelete&b[id]=5"),
+        ("POST /a.php op=delete&marked[]=2&marked[]=3", "GET /a.php?op=doDelete&id=2,3,"),
         ("POST /notes/7/delete", "POST /notes/7/delete/confirm"),
         ("POST /users action=delete&users[]=3&users[]=4", "POST /users action=dodelete&users[]=3&users[]=4&keep=posts"),
     ],

@@ -137,3 +137,23 @@ def test_a_new_share_gives_the_user_whom_it_names_its_rights(key, is_access):
     body = {key: "ben", "Permissions": "r"} | dict.fromkeys("abcdef", "x")
     fields = (Field("", key, "text", "ben", ""), Field("", "Address", "text", "club", "6c76"))
     assert (judge(act("POST /map/create", body, "Create", fields=fields)).kind is Kind.SECURITY) is is_access
+
+
+@pytest.mark.parametrize(
+    ("rights", "changed", "is_access"),
+    [
+        ({"permissions": ["read", "write"]}, Field("", "Write", "checkbox", "on", ""), True),
+        ({"permissions": ["read"]}, Field("", "Name", "text", "Ada L.", "Ada"), False),
+        ({"notify": True, "digest": "daily"}, Field("", "Notify me", "checkbox", "on", ""), False),
+    ],
+)
+def test_a_users_record_changes_its_rights_only_by_a_box_that_may_be_one(rights, changed, is_access):
+    record = {"role": "user", "name": "Ada L.", "username": "ada", "home": "/", "city": "Kiel"} | rights
+    assert (
+        judge(act("POST /updateuser/ada", record, "Save", fields=(LOGIN, changed))).kind is Kind.SECURITY
+    ) is is_access
+
+
+def test_a_form_with_a_name_and_a_password_is_about_a_user():
+    fields = (LOGIN, choice("level", "Editor", "Administrator"))
+    assert judge(act("POST /admin.php", "login=bob&password=&level=1", "Save", fields=fields)).kind is Kind.SECURITY

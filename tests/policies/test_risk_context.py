@@ -261,6 +261,7 @@ REMOVE_CHOSEN = Field("qa", "", "select", "r", "", options=(("", "-"), ("r", "Re
         ("GET /index.php?action=deletemsg;msg=26;d9=31a9", "", "Remove", SURE, True),
         ("GET /index.php?action=removetopic2;topic=21", "", "", SURE, True),
         ("GET /notes/7/delete", "", "Delete", SURE, True),
+        ("GET /admin.php?blog[adminAction]=delete&blog[id]=5", "", "Go", SURE, True),
         ("GET /notes/7/delete", "", "Delete", {}, False),
         ("GET /index.php?action=logout;d9=31a9", "", "Log out", SURE, False),
         ("GET /cart?action=remove;line=2", "", "Remove", SURE, False),

@@ -25,7 +25,9 @@ def changes_access(action: Action, request: Request, fields: list[Field]) -> boo
     """`fields` are those of the action that are worth reading."""
     shown = [field for field in fields if field.type != "hidden"]
     is_blank = not any(field.initial for field in shown if field.type in ("text", "email"))
+    near = concepts_in(*request.segments[-2:], *request.operations)
     updates = request.method in ("PUT", "PATCH") or request.ends_in_identifier or request.names(C.CHANGE)
+    updates = updates or C.CHANGE | C.ACCOUNT in near  # /updateuser/ada
     changed = [field for field in shown if field.changed]
     if any(_is_a_right(field) for field in changed) or request.values("public_key"):
         return True
@@ -35,7 +37,7 @@ def changes_access(action: Action, request: Request, fields: list[Field]) -> boo
         return True
     exists = updates or action.earlier or not is_blank or request.place & C.SETTINGS
     may_be_order = action.page_total and not (updates or request.place & (C.ACCOUNT | C.SETTINGS | C.HEAVY))
-    is_about_user = bool(concepts_in(*request.segments[-2:], *request.operations) & C.ACCOUNT)
+    is_about_user = bool(near & C.ACCOUNT) or {"account_name", "password"} <= request.by_role.keys()
     ranks = max(map(_ranks_offered, changed), default=0)
     # Alone, "admin" may be somebody's name, and a ticket may be a member's or one for staff.
     is_enough = ranks > 0 if is_about_user else ranks > 1 and exists
@@ -62,6 +64,8 @@ def changes_access(action: Action, request: Request, fields: list[Field]) -> boo
     # A page that sends the whole record back sends its role too. The form shows whether that was touched.
     if any(_chooses_role(field, {value for _, value in sent}) for field in changed):
         return True
+    if any(each.type == "checkbox" and not each.name for each in changed) and any(_is_in_table(key) for key, _ in sent):
+        return True  # a box with no name may be any of the listed rights
     values = {value for _, value in request.pairs}
     is_all_typed = changed and all(each.type in _TEXT_FIELDS and each.value in values for each in changed)
     is_whole = shown and len(request.body.pairs) > _FEW_KEYS and request.is_json
