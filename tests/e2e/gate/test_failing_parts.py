@@ -155,3 +155,18 @@ def test_the_journal_cannot_be_written(rig, site, page, to, fault, cause, when):
         page.get_by_text(cause).wait_for()
     assert site.received(to) == []
     assert any(cause in trouble.message.en for trouble in rig.of(Trouble))
+
+
+def test_a_closed_context_leaves_no_hidden_page_to_crash_the_browser(rig, site, page):
+    async def contexts_of_targets():
+        targets = (await (await rig.rooms.browser()).cdp.send("Target.getTargets"))["targetInfos"]
+        return {each.get("browserContextId") for each in targets}
+
+    before, context = rig.call(contexts_of_targets), page.context.browser.new_context()
+    other = context.new_page()
+    other.goto(site.url + site.page("""<button onclick="fetch('/notes/7', {method: 'DELETE'})">Delete</button>"""))
+    other.click("button")
+    rig.approve(question := rig.question())
+    rig.outcome(question.id)
+    context.close()
+    assert (len(site.received("/notes/7")), rig.call(contexts_of_targets) - before) == (1, set())

@@ -6,6 +6,7 @@ import contextlib
 from handrail.browser.devtools.cdp import Cdp, CdpError, Json
 
 CLOSE_SECONDS = 20
+LOOK_SECONDS = 0.05
 KEEP_SECONDS = 60  # opening the page takes far longer than using it, and a purchase needs it several times
 
 _PAGE = {"url": "chrome://net-internals/"}
@@ -15,6 +16,19 @@ _COMMAND = """(async () => {
   chrome.send("%s");
   await sendWithPromise("hstsQuery", "handrail.invalid");
 })()"""
+
+
+async def close_pages_in(cdp: Cdp, context: str) -> None:
+    """A hidden page outlives its context, and can then crash the whole browser. Raises CdpError or TimeoutError."""
+    async with asyncio.timeout(CLOSE_SECONDS):
+        while True:
+            targets = (await cdp.send("Target.getTargets"))["targetInfos"]
+            hidden = [each for each in targets if each["type"] == "other" and each.get("browserContextId") == context]
+            if not hidden:
+                return
+            for each in hidden:
+                cdp.post("Target.closeTarget", {"targetId": each["targetId"]})
+            await asyncio.sleep(LOOK_SECONDS)
 
 
 class Connections:

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from weakref import WeakKeyDictionary
 
 from handrail.browser.devtools.cdp import Cdp, CdpError, Json
+from handrail.browser.devtools.connections import close_pages_in
 from handrail.jobs import Jobs
 from handrail.protocol.records import TaskState
 from handrail.supervisor.tasks.acts import Act
@@ -212,6 +213,8 @@ class Tabs:
 
     async def close_context(self, context: str) -> None:
         await self.close([tab for tab in self.all() if tab.context == context])
+        with contextlib.suppress(CdpError, TimeoutError):
+            await close_pages_in(self._cdp, context)
         with contextlib.suppress(CdpError):
             await self._cdp.send("Target.disposeBrowserContext", {"browserContextId": context})
 
