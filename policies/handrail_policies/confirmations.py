@@ -20,15 +20,17 @@ _SWITCHES = frozenset({"yes", "true", "on", "1"})
 
 def confirms_deletion(action: Action, approved: Action) -> bool:
     """Whether `approved` only led to a page or dialog that asks, whose answer deletes the same things and no more."""
+    if not _answers(action, approved):
+        return False
     now, then = _said(action), _said(approved)
-    things, place = _things(now), _place(approved)
-    if not (_answers(action, approved) and _is_same_place(_place(action), place, names_things=bool(things))):
+    things, earlier_things, new_place, place = _things(now), _things(then), _place(action), _place(approved)
+    if not _is_same_place(new_place, place, names_things=bool(things)):
         return False
     if any(now[key] != then[key] for key in now.keys() & then.keys()):
         return False
     # The answer may list them under another key, or take them from the address.
     earlier = [values for key, values in then.items() if key not in now] + [{part} for part in place]
-    if things != _things(then) and (_things(then) or things not in earlier):
+    if things != earlier_things and (earlier_things or things not in earlier):
         return False
     given = _SWITCHES.union(place, *then.values())
     added = {key: values for key, values in now.items() if key not in then and any(map(is_set, values))}
@@ -36,7 +38,7 @@ def confirms_deletion(action: Action, approved: Action) -> bool:
         return False
     is_first_write = action.writes and not approved.writes
     # An answer adds something. The very same request may delete the next one in line.
-    return is_first_write or _place(action) != place or bool(_pairs(action) - _pairs(approved))
+    return is_first_write or new_place != place or bool(_pairs(action) - _pairs(approved))
 
 
 def _answers(action: Action, approved: Action) -> bool:

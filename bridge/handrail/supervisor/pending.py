@@ -11,7 +11,7 @@ from handrail.protocol.records import Change
 from handrail.supervisor.asking.questions import Question
 from handrail.supervisor.judging.facts import Facts
 from handrail.supervisor.judging.verdict import Finding, Verdict, fold
-from handrail.supervisor.proposals import Again, Hold, Proposal
+from handrail.supervisor.proposals import Again, Clearance, Hold, Proposal
 from handrail.supervisor.tasks.tasks import Task, new_id
 from handrail_policies.actions import Action, Judgement, Kind, Risk
 from handrail_policies.amounts import same_amount
@@ -210,6 +210,11 @@ class Pending:
             hold.place.asked_alone = asked and self.batch is None
             hold.place.asked_in_bulk = asked and self.batch is not None
             hold.waits.set()
+
+    async def wait_behind(self, decision: "asyncio.Future[Clearance]") -> None:
+        """Until another action's question is decided, or its own page gives it up."""
+        self.announce_wait(asked=True)
+        await first_of(asyncio.shield(decision), self.holds[0].gone.wait())
 
     async def until_abandoned(self) -> None:
         while True:

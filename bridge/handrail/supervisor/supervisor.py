@@ -5,7 +5,6 @@ import logging
 from dataclasses import dataclass, replace
 from functools import partial
 
-from handrail.jobs import first_of
 from handrail.journal import JournalFault
 from handrail.journal.findings import CLOSED
 from handrail.protocol.events import Ending, Events, Trouble
@@ -114,8 +113,7 @@ class Supervisor:
         try:
             pending = await self._judge(task, proposal, hold, redirect_of)
             while not hold.gone.is_set() and (other := self._asks_for_same_site(pending)):
-                pending.announce_wait(asked=True)
-                await first_of(asyncio.shield(self._waiting[other]), hold.gone.wait())
+                await pending.wait_behind(self._waiting[other])
                 hold.place.stalled = False
                 pending = await self._judge(task, proposal, hold, redirect_of)
             if why := self._committer.halted(task, pending.action, pending.judged):

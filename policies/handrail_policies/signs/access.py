@@ -43,7 +43,7 @@ def changes_access(action: Action, request: Request, fields: list[Field]) -> boo
     is_enough = ranks > 0 if is_about_user else ranks > 1 and exists
     if is_enough and not may_be_order and not request.place & (C.CHECKOUT | C.BASKET):
         return True
-    if exists and not may_be_order and any(_opens_a_door(each, request) for each in changed):
+    if exists and not may_be_order and any(_opens_a_door(each, request, near) for each in changed):
         return True
     if request.method in ("PUT", "PATCH") and "privacy" in request.by_role and not request.other_keys("privacy"):
         return True
@@ -117,10 +117,9 @@ def _ranks_offered(field: Field) -> int:
     return sum(words.concepts == words.last == C.ACCESS and words.length <= 3 for words in texts)
 
 
-def _opens_a_door(field: Field, request: Request) -> bool:
+def _opens_a_door(field: Field, request: Request, near: C) -> bool:
     """A changed choice in something that exists, which its name or, in settings, its label says is about access."""
     name, label = field.name or field.id, read_words(field.label[:100])
-    near = concepts_in(*request.segments[-2:], *request.operations)
     if request.tail.has(C.CREATE) or request.place & (C.CHECKOUT | C.BASKET):
         return False
     if "standing" in roles_of(name) | roles_of(field.label[:100]) and near & (C.ACCOUNT | C.HEAVY | C.SETTINGS):

@@ -118,9 +118,9 @@ def spending_sign(action: Action, request: Request) -> Sign | None:
         return UNSURE  # a new limit for an order that stands
     if request.method != "POST":
         return None
-    is_priced = _carries_sum(request, "amount") or _carries_sum(request, "price") or request.place & C.PAY_THING
     if _offers(request, caption):
         return UNSURE
+    is_priced = _carries_sum(request, "amount") or _carries_sum(request, "price") or request.place & C.PAY_THING
     obtains = caption.first & C.OBTAIN and not caption.has(C.NEXT) and is_priced
     is_paid_for = request.names(C.CREATE) and request.values("means_to_pay")
     return UNSURE if obtains or is_paid_for or _sends_to_account(request) or _spends_coins(request) else None

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
-from handrail.jobs import first_of
 from handrail.supervisor.asking.bulk import GATHER_SECONDS
 from handrail.supervisor.pending import Pending
 from handrail.supervisor.proposals import Clearance, off_loop
@@ -30,8 +29,7 @@ async def shared_answer(pending: Pending, waiting: _Waiting) -> Clearance | None
         return None
     lead.answers_for.add(sort_of(pending.action))
     decision, hold = waiting[lead], pending.holds[0]
-    pending.announce_wait(asked=True)
-    await first_of(asyncio.shield(decision), hold.gone.wait())
+    await pending.wait_behind(decision)
     if hold.gone.is_set():
         return Clearance(False, state=State.WITHDRAWN, why=hold.why_gone)
     clearance = decision.result()

@@ -1,12 +1,10 @@
 """Gathers a tab's requests into purchases, so that each is asked about once and counted once."""
 
-import asyncio
 import contextlib
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
-from handrail.jobs import first_of
 from handrail.protocol.records import StepKind
 from handrail.supervisor.commit import Committer
 from handrail.supervisor.judging.verdict import Is, Warn
@@ -96,8 +94,7 @@ class Purchases:
                     if purchase.is_sent
                     else self._keep_back(purchase, pending)
                 )
-            pending.announce_wait(asked=True)
-            await first_of(asyncio.shield(purchase.decided), hold.gone.wait())
+            await pending.wait_behind(purchase.decided)
             if hold.gone.is_set():
                 return Clearance(False, state=State.WITHDRAWN, why=hold.why_gone)
         return None
