@@ -27,6 +27,7 @@ SHOWN = {
     f"<div class=captcha>{PICTURE}<input name=answer></div>": "image",
     f"<p><input placeholder=请输入验证码>{PICTURE}</p>": "image",
     "<input autocomplete=one-time-code>": "one_time_code",
+    "<form><input name=otp_secret readonly value=JBSWY3DP><input name=captcha></form>": "image",
     "<label>Enter the 6-digit code <input name=c></label>": "one_time_code",
 }
 HARMLESS = [

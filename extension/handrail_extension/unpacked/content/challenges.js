@@ -190,18 +190,18 @@ function kindOfCode(field) {
   const attributes = ["name", "id", "placeholder", "aria-label"].map((name) => field.getAttribute(name) ?? "");
   const words = [...attributes, tidy(labels?.[0]?.textContent, 100)].join(" ").trim();
   if (autocomplete.includes("cc-") || signs.otherName.test(attributes[0])) return null;
-  if (formOf(field)?.querySelector(signs.newKey)) return null;
+  const sentCode = () => (formOf(field)?.querySelector(signs.newKey) ? null : "one_time_code");
   if (autocomplete.includes("one-time-code") && !signs.otherCode.test(attributes[0])) {
     const isShort = inputMode === "numeric" || (maxLength > 0 && maxLength <= 8);
-    if (isShort || !words || signs.codeLike.test(words)) return "one_time_code";
+    if (isShort || !words || signs.codeLike.test(words)) return sentCode();
   }
   if (signs.otherCode.test(words)) return null;
-  if (signs.oneTimeCode.test(words)) return "one_time_code";
+  if (signs.oneTimeCode.test(words)) return sentCode();
   if (signs.pictureCode.test(words)) return "image";
   // Beside a card number, a "verification code" is the one on the card.
   if (!signs.anyCode.test(words) || formOf(field)?.querySelector(signs.cardNumber)) return null;
   const near = ancestry(field)[2] ?? field;
-  return [...near.querySelectorAll(signs.picture)].some((image) => isInSight(image, 16)) ? "image" : "one_time_code";
+  return [...near.querySelectorAll(signs.picture)].some((image) => isInSight(image, 16)) ? "image" : sentCode();
 }
 
 /**
