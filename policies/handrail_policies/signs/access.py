@@ -1,6 +1,7 @@
 """Whether a write changes who may do what."""
 
 import re
+from dataclasses import dataclass
 from itertools import pairwise
 
 from handrail_policies.actions import Action, Field
@@ -21,66 +22,114 @@ _PEOPLE = ("users", "invites", "invitations")
 _FEW_KEYS = 6
 
 
+@dataclass(frozen=True, slots=True)
+class _Save:
+    """A write, with the form that it came from."""
+
+    action: Action
+    request: Request
+    fields: list[Field]
+    changed: list[Field]  # of those that are shown
+    is_blank: bool  # no text stood in the form before the agent came
+    near: C  # what the end of its address and its operations speak of
+    updates: bool
+
+    @property
+    def is_of_existing(self) -> bool:
+        return bool(self.updates or self.action.earlier or not self.is_blank or self.request.place & C.SETTINGS)
+
+    @property
+    def is_about_user(self) -> bool:
+        return bool(self.near & C.ACCOUNT) or {"account_name", "password"} <= self.request.by_role.keys()
+
+
 def changes_access(action: Action, request: Request, fields: list[Field]) -> bool:
     """`fields` are those of the action that are worth reading."""
-    shown = [field for field in fields if field.type != "hidden"]
-    is_blank = not any(field.initial for field in shown if field.type in ("text", "email"))
     near = concepts_in(*request.segments[-2:], *request.operations)
     updates = request.method in ("PUT", "PATCH") or request.ends_in_identifier or request.names(C.CHANGE)
-    updates = updates or C.CHANGE | C.ACCOUNT in near  # /updateuser/ada
-    changed = [field for field in shown if field.changed]
-    if any(_is_a_right(field) for field in changed) or request.values("public_key"):
+    save = _Save(
+        action,
+        request,
+        fields,
+        [field for field in fields if field.type != "hidden" and field.changed],
+        not any(field.initial for field in fields if field.type in ("text", "email")),
+        near,
+        updates or C.CHANGE | C.ACCOUNT in near,  # /updateuser/ada
+    )
+    return any(sign(save) for sign in (_carries_key, _joins_person_to_group, _sets_privacy, _chooses, _sends_rank))
+
+
+def _carries_key(save: _Save) -> bool:
+    request = save.request
+    return bool(request.values("public_key")) or any(value.startswith(_PUBLIC_KEYS) for _, value in request.body.pairs)
+
+
+def _sets_privacy(save: _Save) -> bool:
+    request = save.request
+    return request.method in ("PUT", "PATCH") and "privacy" in request.by_role and not request.other_keys("privacy")
+
+
+def _chooses(save: _Save) -> bool:
+    """A field that the agent changed is about access, whatever the request makes of it."""
+    if any(map(_is_a_right, save.changed)):
         return True
-    if any(value.startswith(_PUBLIC_KEYS) for _, value in request.body.pairs):
-        return True
-    if _joins_person_to_group(action, request):
-        return True
-    exists = updates or action.earlier or not is_blank or request.place & C.SETTINGS
-    may_be_order = action.page_total and not (updates or request.place & (C.ACCOUNT | C.SETTINGS | C.HEAVY))
-    is_about_user = bool(near & C.ACCOUNT) or {"account_name", "password"} <= request.by_role.keys()
-    ranks = max(map(_ranks_offered, changed), default=0)
+    place = save.request.place
+    may_be_order = save.action.page_total and not (save.updates or place & (C.ACCOUNT | C.SETTINGS | C.HEAVY))
+    if may_be_order or place & (C.CHECKOUT | C.BASKET):
+        return False
+    ranks = max(map(_ranks_offered, save.changed), default=0)
     # Alone, "admin" may be somebody's name, and a ticket may be a member's or one for staff.
-    is_enough = ranks > 0 if is_about_user else ranks > 1 and exists
-    if is_enough and not may_be_order and not request.place & (C.CHECKOUT | C.BASKET):
+    if ranks > 0 if save.is_about_user else ranks > 1 and save.is_of_existing:
         return True
-    if exists and not may_be_order and any(_opens_a_door(each, request, near) for each in changed):
-        return True
-    if request.method in ("PUT", "PATCH") and "privacy" in request.by_role and not request.other_keys("privacy"):
-        return True
-    # A blank form that names somebody gives them its role, though that be the default.
-    typed = {field.value for field in changed}
-    names_person = request.values("account_name") or any("@" in value for value in request.values("identity"))
-    is_new = (is_blank and names_person) or (request.names(C.CREATE) and typed & _users_named(request))
-    adds_person = is_new and request.method == "POST" and not request.values("password")
+    is_changed = save.is_of_existing and not save.request.tail.has(C.CREATE)
+    return is_changed and any(_opens_a_door(field, save.near) for field in save.changed)
+
+
+def _sends_rank(save: _Save) -> bool:
+    """A page that sends the whole record back sends its role too. The form shows whether that was touched."""
+    request, changed, adds_person = save.request, save.changed, _adds_person(save)
     # A widget keeps its choice in a hidden field, whose earlier value is lost. Something was changed, or why save?
-    is_by_widget = is_about_user and not (changed or is_blank)
+    is_by_widget = save.is_about_user and not (changed or save.is_blank)
     unchanged = {
         last_name(field.name or field.id)
-        for field in fields
+        for field in save.fields
         if field.value == field.initial and (not is_by_widget if field.type == "hidden" else not adds_person)
     }
-    if not (sent := [(key, value) for key, value in _ranks_sent(action, request) if last_name(key) not in unchanged]):
+    if not (sent := [pair for pair in _ranks_sent(save.action, request) if last_name(pair[0]) not in unchanged]):
         return False
-    # A page that sends the whole record back sends its role too. The form shows whether that was touched.
     if any(_chooses_role(field, {value for _, value in sent}) for field in changed):
         return True
     if any(each.type == "checkbox" and not each.name for each in changed) and any(_is_in_table(key) for key, _ in sent):
         return True  # a box with no name may be any of the listed rights
-    values = {value for _, value in request.pairs}
-    is_all_typed = changed and all(each.type in _TEXT_FIELDS and each.value in values for each in changed)
-    is_whole = shown and len(request.body.pairs) > _FEW_KEYS and request.is_json
-    if not adds_person and (is_whole or (updates and is_all_typed)):
+    if not adds_person and _only_repeats_it(save):
         return False
     return any(is_set(value) for _, value in sent) or len(request.body.pairs) <= len(sent) + 1
+
+
+def _only_repeats_it(save: _Save) -> bool:
+    request = save.request
+    values = {value for _, value in request.pairs}
+    is_all_typed = save.changed and all(each.type in _TEXT_FIELDS and each.value in values for each in save.changed)
+    has_form = any(field.type != "hidden" for field in save.fields)
+    is_whole = has_form and len(request.body.pairs) > _FEW_KEYS and request.is_json
+    return is_whole or bool(save.updates and is_all_typed)
+
+
+def _adds_person(save: _Save) -> bool:
+    """A blank form that names somebody gives them its role, though that be the default."""
+    request, typed = save.request, {field.value for field in save.changed}
+    names_person = request.values("account_name") or any("@" in value for value in request.values("identity"))
+    is_new = (save.is_blank and names_person) or (request.names(C.CREATE) and typed & _users_named(request))
+    return bool(is_new) and request.method == "POST" and not request.values("password")
 
 
 def _users_named(request: Request) -> set[str]:
     return {value for key, value in request.by_role.get("identity", ()) if read_name(key).has(C.ACCOUNT)}
 
 
-def _joins_person_to_group(action: Action, request: Request) -> bool:
+def _joins_person_to_group(save: _Save) -> bool:
     """`/teams/7/users` and `/users/7/groups` both say who belongs where."""
-    if not (found := _LIST_OF_ONE.search(request.path)) or commands_nothing(action, request):
+    if not (found := _LIST_OF_ONE.search(save.request.path)) or commands_nothing(save.action, save.request):
         return False
     holder, listed = found.groups()
     if listed in _PEOPLE:
@@ -117,11 +166,9 @@ def _ranks_offered(field: Field) -> int:
     return sum(words.concepts == words.last == C.ACCESS and words.length <= 3 for words in texts)
 
 
-def _opens_a_door(field: Field, request: Request, near: C) -> bool:
+def _opens_a_door(field: Field, near: C) -> bool:
     """A changed choice in something that exists, which its name or, in settings, its label says is about access."""
     name, label = field.name or field.id, read_words(field.label[:100])
-    if request.tail.has(C.CREATE) or request.place & (C.CHECKOUT | C.BASKET):
-        return False
     if "standing" in roles_of(name) | roles_of(field.label[:100]) and near & (C.ACCOUNT | C.HEAVY | C.SETTINGS):
         return True
     if field.type in _TEXT_FIELDS:
