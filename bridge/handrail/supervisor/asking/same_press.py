@@ -22,7 +22,7 @@ async def shared_answer(pending: Pending, waiting: _Waiting) -> Clearance | None
     alone = await off_loop(pending.action, partial(judge, replace(pending.action, spent=True)))
     if alone.kind is not Kind.BACKGROUND:
         return None
-    if _follows_a_no(pending):
+    if pending.facts.follows_a_no:  # a page may reload its list, or try its deletion in another way
         return Clearance(False, state=State.REFUSED, is_refused_by_person=True)
     await asyncio.sleep(GATHER_SECONDS)  # one that names the deed makes the better question
     if (lead := next((other for other in waiting if _answers_for(other, pending)), None)) is None:
@@ -34,13 +34,6 @@ async def shared_answer(pending: Pending, waiting: _Waiting) -> Clearance | None
         return Clearance(False, state=State.WITHDRAWN, why=hold.why_gone)
     clearance = decision.result()
     return clearance if clearance.approved or clearance.is_refused_by_person else None
-
-
-def _follows_a_no(pending: Pending) -> bool:
-    """A page may reload its list once its deletion is refused, or try that deletion in another way."""
-    proposal, (press, sort) = pending.proposal, pending.task.last_refused
-    is_latest = proposal.history is not None and all(each.step_id == press for each in proposal.history.gestures[-1:])
-    return proposal.click == press and is_latest and sort != sort_of(pending.action)
 
 
 def _may_share(pending: Pending) -> bool:

@@ -132,6 +132,7 @@ class Facts:
     first_hop: FirstHop | None = None
     was_high: Judgement | None = None  # the very same request was, within a day
     approved_deletion: tuple[str, Action] | None = None  # the one that led to the present page or dialog, by its id
+    follows_a_no: bool = False  # the person refused another sort of write of its press, which is still the latest
     lately: tuple[StepRecord, ...] = ()  # payments and refusals, newest first
     open_order: OpenOrder | None = None  # the task's, at this shop
     placed: tuple[PlacedOrder, ...] = ()  # at this shop, if the action may cancel one

@@ -51,6 +51,7 @@ class _OfTask:
     password_page: tuple[str, int] = ("", 0)  # the tab and document of its last write, if that had a password
     carried: set[str] = field(default_factory=set)  # presses whose request with the stand-in has been found
     sealing: dict[int, str] = field(default_factory=dict)  # sorts of request that need typing, and the last press sent
+    refused: tuple[str, int] = ("", 0)  # the press to which the person last said no, and the sort of its write
     # By tab: which of its documents may ask again about the approved one.
     deletions: dict[str, tuple[int, tuple[str, Action]]] = field(default_factory=dict)
 
@@ -115,11 +116,17 @@ class Memory:
         facts = replace(
             facts,
             approved_deletion=deletion if loads == history.loads else None,
+            follows_a_no=self._follows_a_no(task, proposal, history),
             open_order=self._orders.of(task, proposal) if may_pay else None,
             scripting=_scripting(task, action, history),
             wallet=self._of_wallet(task, proposal, history),
         )
         return replace(facts, found=self._found(task, facts), words=find_own_words(task, facts))
+
+    def _follows_a_no(self, task: Task, proposal: Proposal, history: TabHistory) -> bool:
+        press, sort = self._of(task).refused
+        is_latest = all(each.step_id == press for each in history.gestures[-1:])
+        return bool(press) and proposal.click == press and is_latest and sort != sort_of(proposal.action)
 
     def after_verdict(self, pending: Pending) -> None:
         self._habits.learn(pending.facts, pending.judged)
@@ -188,7 +195,7 @@ class Memory:
     def after_answer(self, pending: Pending, ending: Ending) -> None:
         """It holds for the site, even if the page has given this request up."""
         if ending is Ending.DENIED:
-            pending.task.last_refused = (pending.proposal.click, sort_of(pending.action))
+            self._of(pending.task).refused = (pending.proposal.click, sort_of(pending.action))
         writes, words = pending.verdict.writes, pending.task.disclosure_notes.words
         if writes and ending is Ending.APPROVED:
             words.allowed.add(writes.party)

@@ -39,7 +39,6 @@ class Task:
     disclosure_notes: DisclosureNotes = field(default_factory=DisclosureNotes)
     practice: bool = False  # of the demo or the lab
     answered_by: Decider = Decider.PERSON
-    last_refused: tuple[str, int] = ("", 0)  # the press to which the person last said no, and the sort of its write
 
     @property
     def running(self) -> bool:
