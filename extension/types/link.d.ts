@@ -184,6 +184,7 @@ interface Scene {
   page_url: string;
   page_title: string;
   headings: Array<string>;
+  section: string;
   dialog: string;
   fields: Array<SeenField>;
   page_total: string;
@@ -201,6 +202,7 @@ interface SeenControl {
   role: string;
   label: string;
   how: "click" | "key" | "drag";
+  look: "" | "bin" | "danger";
 }
 
 interface SeenField {

@@ -71,6 +71,8 @@ Effect = Literal["read", "basket", "sign_in", "edit", "message", "payment", "del
 """What an agent says that its act does. Each is the name of a `Kind`."""
 
 How = Literal["click", "key", "drag", "script", "tool"]
+Look = Literal["", "bin", "danger"]
+"""How a page draws a control, which reads the same in every language."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,6 +84,7 @@ class Control:
     how: How = "click"
     detail: str = ""  # the option that it chose, or a tool's description
     consequential: bool = False  # a tool says so of itself
+    look: Look = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,6 +120,7 @@ class Action:
     page_url: str = ""
     page_title: str = ""
     headings: tuple[str, ...] = ()
+    section: str = ""  # the heading that the control itself stands under
     dialog: str = ""
     control: Control | None = None  # of the act that it is blamed on, however long ago that was
     spent: bool = False  # that act has had its own write, or something else explains this one

@@ -20,6 +20,7 @@ class SeenControl(Message):
     role: str = ""
     label: str = ""  # the accessible name
     how: Literal["click", "key", "drag"] = "click"
+    look: Literal["", "bin", "danger"] = ""  # its icon is a bin, or the page styles it as dangerous
 
 
 class SeenField(Message):
@@ -62,6 +63,7 @@ class Scene(Message):
     page_url: str = ""
     page_title: str = ""
     headings: tuple[str, ...] = ()
+    section: str = ""  # the heading that the control itself stands under
     dialog: str = ""
     fields: tuple[SeenField, ...] = ()  # of its form, or else of the region around it
     page_total: str = ""

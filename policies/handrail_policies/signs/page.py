@@ -3,7 +3,7 @@
 from handrail_policies.actions import Action, Kind
 from handrail_policies.signs.meaning import Meaning, Sign, meaning_of
 from handrail_policies.signs.paying import CHOICE_ROLES, switches_renewal_off
-from handrail_policies.signs.press import CONTROL, LOW_KINDS, follows_click, pressed_a_button, read_caption
+from handrail_policies.signs.press import CONTROL, LOW_KINDS, follows_click, is_bare_bin, pressed_a_button, read_caption
 from handrail_policies.signs.reading import ASKS_AFTER
 from handrail_policies.signs.request import Request
 from handrail_policies.signs.routes import route_of
@@ -14,6 +14,7 @@ from handrail_policies.signs.surroundings import (
     dialog_meaning,
     names_price,
     questions_in,
+    section_sign,
     surroundings_sign,
 )
 from handrail_policies.signs.vocabulary import Concept as C
@@ -47,6 +48,8 @@ def page_sign(action: Action, request: Request, placed: Sign | None) -> Sign | N
     kind = placed.kind if placed else None
     if kind not in LOW_KINDS and (plan := _chooses_a_plan(action)):
         return plan
+    if kind is None and is_bare_bin(action):
+        return Meaning.DELETES.told_by(CONTROL)
     caption = read_caption(action)
     if kind is Kind.BASKET and caption.has(C.BUY) and not caption.has(C.PAY) and not action.page_total:
         return None
@@ -82,9 +85,11 @@ def page_sign(action: Action, request: Request, placed: Sign | None) -> Sign | N
         return asked.told_by(_DIALOG)
     if kind not in LOW_KINDS and pressed_a_button(action) and (chosen := _chosen_deed(action)):
         return chosen.told_by(_CHOICE)
-    if confirms_removal(action, request):
+    if confirms_removal(action, request) or (kind is None and _agrees_to_removal(action, caption)):
         return Meaning.DELETES.told_by(_ASKED)
     if not chooses and (sign := surroundings_sign(action, caption, meaning, kind)):
+        return sign
+    if kind in (None, Kind.EDIT) and (sign := section_sign(action, caption)):
         return sign
     return meaning.told_by(CONTROL) if meaning else None
 
@@ -145,6 +150,14 @@ def confirms_removal(action: Action, request: Request) -> bool:
     is_slight = named & (C.BASKET | C.CHECKOUT | C.SIGN_IN) or (named & C.LIGHT and not named & C.LASTING)
     loses_draft = request.method == "DELETE" and request.names(C.ROUTINE)
     return loses_draft or ((removes or request.names(C.END)) and not is_slight)
+
+
+def _agrees_to_removal(action: Action, caption: Words) -> bool:
+    """Where the request says nothing, the site's question says what goes, and its page may say from where."""
+    question = read_words(next(iter(questions_in(action.dialog[:1000])), ""))
+    page = read_name(route_of(action.page_url)[-120:])
+    is_slight = question.has(C.BASKET | C.LIGHT | C.SIGN_IN) or page.has(C.BASKET | C.CHECKOUT)
+    return question.has(C.REMOVE) and not (is_slight or action.fields or caption.has(C.END | C.DISMISS))
 
 
 def _only_accompanies_paying(action: Action, request: Request, placed: Sign | None) -> bool:

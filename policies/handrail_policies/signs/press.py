@@ -35,6 +35,13 @@ def press_meaning(action: Action) -> Meaning | None:
     return meaning_of(pressed_caption(action))
 
 
+def is_bare_bin(action: Action) -> bool:
+    control = action.control
+    if control is None or any(map(str.isalpha, control.label[:100])):
+        return False
+    return control.look == "bin" or "\N{WASTEBASKET}" in control.label
+
+
 def pressed_a_button(action: Action) -> bool:
     """Typing and choosing only fill a form in. Enter sends it."""
     control = action.control

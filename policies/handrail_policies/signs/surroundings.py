@@ -26,6 +26,8 @@ _QUESTION = re.compile(r"[^\n?？؟!！。.;]+(?:[?？؟]|(?<=[\u0370-\u03ff]);)
 _AFTER_NUMBER = re.compile(r"(?<![^\W\d])\d\s?([^\W\d]{2,12})")
 PER_PERIOD = re.compile(r"\d\W{0,3}\w{0,3}\s?/\s?[^\W\d]")
 GENERIC = C.YES | C.COMMIT | C.NEXT | C.SAVE | C.CHANGE | C.JOIN | C.BEGIN | C.CREATE | C.RESUME
+_ALTERS = C.CREATE | C.CHANGE | C.REMOVE
+_WEIGHTY = C.CREDENTIAL | C.ACCESS | C.PAYMENT_METHOD
 _MAY_CHARGE = VERBS | C.SUBSCRIBE | C.YES | C.PLAN | C.CHECKOUT | C.OBTAIN | C.SIGN_UP
 
 
@@ -84,8 +86,7 @@ def surroundings_sign(action: Action, caption: Words, meaning: Meaning | None, k
         Kind.READ,
     ):
         return None
-    title = re.split(r" [|·–—-] ", action.page_title[:300])[0]
-    texts = [without_typed(text[:300], action) for text in (*action.headings[:3], title)]
+    texts = [without_typed(text[:300], action) for text in (*action.headings[:3], _title(action))]
     headings = [read_words(text) for text in texts]
     shows_sum, has_card = has_sum(action.page_total), holds_card(action)
     sells = any(words.has(C.PLAN | C.CHECKOUT) for words in (*headings, read_name(route_of(action.page_url))))
@@ -110,20 +111,41 @@ def surroundings_sign(action: Action, caption: Words, meaning: Meaning | None, k
     found = _answered(action, texts, caption) if agrees else None
     if not found and (confirms or is_bare):
         # Further down, a settings page has headings for each of its other forms.
-        for heading in headings if caption.has(C.YES) and not caption.has(C.NEXT) else [*headings[:1], headings[-1]]:
+        near = headings if caption.has(C.YES) and not caption.has(C.NEXT) else [*headings[:1], headings[-1]]
+        for heading in (read_words(without_typed(action.section[:300], action)), *near):
             # A setting's heading names it, and leaves the verb to the button.
             words = heading.about(C.SAVE) if heading.has(C.FORWARDING) and caption.length else heading
-            if heading.concepts == heading.last == C.ACCESS and heading.length < 3 and not _is_back_office(texts):
-                words = heading.about(caption.concepts & (C.CREATE | C.REMOVE))
             said = meaning_of(words) if words.unknown <= 4 or caption.has(C.YES) else None
             if said and said.is_high and _fits(said, words, caption, confirms=confirms):
                 return said.told_by(_HEADING)
     return found.told_by(_HEADING) if found else None
 
 
-def _is_back_office(texts: list[str]) -> bool:
-    """ "Admin" stands over all the pages of a site's back office."""
-    return any(text.strip().lower().endswith(("admin", "staff")) for text in (texts[0], texts[-1]))
+def section_sign(action: Action, caption: Words) -> Sign | None:
+    """A bare verb takes its object from the heading that it stands under: "Disable", under "Two-step sign-in"."""
+    if not caption.has(_ALTERS) or caption.concepts & ~(_ALTERS | GENERIC) or caption.unknown:
+        return None
+    changed = [field for field in action.fields[:2000] if field.changed]
+    if caption.has(C.SAVE) and changed and all(field.type in ("text", "textarea") for field in changed):
+        return None  # it renames one of them
+    own = action.section or action.dialog.partition("\n")[0]
+    texts = [own] if own else [*action.headings[:1], _title(action)]
+    if any(text.strip().lower().endswith(("admin", "staff")) for text in texts):
+        return None  # that stands over all the pages of a back office
+    found = (meaning_of(caption.about(_named_by(read_words(text[:300])))) for text in texts)
+    return next((each.told_by(_HEADING) for each in found if each and each.kind in (Kind.SECURITY, Kind.DELETE)), None)
+
+
+def _named_by(heading: Words) -> C:
+    """The weighty thing that a short heading names: by its last word, or by a whole phrase such as "two factor"."""
+    if heading.length > 3 or heading.has(C.LIGHT | C.SIGN_IN):
+        return C.NOTHING
+    is_phrase = heading.length - heading.unknown > 1 and heading.concepts == heading.first
+    return (heading.first if is_phrase else heading.last) & _WEIGHTY
+
+
+def _title(action: Action) -> str:
+    return re.split(r" [|·–—-] ", action.page_title[:300])[0]
 
 
 def _answered(action: Action, headings: list[str], caption: Words) -> Meaning | None:

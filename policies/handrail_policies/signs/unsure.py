@@ -6,7 +6,7 @@ from handrail_policies.actions import Action, Kind
 from handrail_policies.amounts import has_sum
 from handrail_policies.services import is_payment_provider
 from handrail_policies.signs.keys import is_in_list, last_name, roles_of
-from handrail_policies.signs.meaning import VERBS, Sign
+from handrail_policies.signs.meaning import VERBS, Sign, meaning_of
 from handrail_policies.signs.page import UNSURE
 from handrail_policies.signs.paying import is_bank_account
 from handrail_policies.signs.press import follows_click, pressed_a_button, pressed_caption, read_caption
@@ -34,6 +34,8 @@ def unsure_sign(action: Action, request: Request, placed: Sign | None) -> Sign |
         return None
     if action.control is not None and action.control.consequential:
         return UNSURE
+    if not placed and follows_click(action) and _site_thinks_it_grave(action):
+        return UNSURE
     # A provider's script talks to it all through a checkout. To charge with no press, it must say how much or how.
     if action.control is None and is_payment_provider(action.url) and not _CHARGES & request.by_role.keys():
         return None
@@ -41,6 +43,13 @@ def unsure_sign(action: Action, request: Request, placed: Sign | None) -> Sign |
     if follows_click(action) and not in_view:
         in_view = _press_shows_stakes(action) or (not placed and _is_about_money(action, request, caption))
     return UNSURE if in_view and pressed_a_button(action) else None
+
+
+def _site_thinks_it_grave(action: Action) -> bool:
+    """It draws the control so, or asks "are you sure?" of something that has no ordinary name."""
+    asked = (read_words(text) for text in ([] if action.fields else questions_in(action.dialog[:1000])[:1]))
+    is_doubted = any(words.has(C.YES) and meaning_of(words) is None for words in asked)
+    return is_doubted or bool(action.control and action.control.look)
 
 
 def fits_an_order(action: Action, request: Request, placed: Sign, *, is_named: bool) -> bool:

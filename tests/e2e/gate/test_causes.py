@@ -134,6 +134,22 @@ def test_a_deletion_is_asked_about_when_its_undo_toast_ends(rig, site, page, to)
     assert "Delete something" in is_asked_and_unsent(rig, site, page, to).headline.en
 
 
+@pytest.mark.parametrize(
+    ("html", "said"),
+    [
+        ("<p>Holiday <button onclick=order()><svg class=lucide-trash width=9 height=9 /></button>", "Delete something"),
+        ("<h2>Name</h2><h2>Theme</h2><h2>Mail</h2><h4>API keys</h4><button onclick=order()>New</button>", "access"),
+        ("<button class=btn-danger onclick=order()>Retire</button>", "may pay or delete"),
+        ("<button onclick='confirm(`Are you sure?`) && order()'>Retire</button>", "may pay or delete"),
+    ],
+)
+def test_a_press_whose_caption_says_little_is_known_by_what_surrounds_it(rig, site, page, to, html, said):
+    page.goto(site.url + serve(site, f"<h1>Settings</h1>{html}", to))
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.click("button")
+    assert said in is_asked_and_unsent(rig, site, page, to).headline.en
+
+
 def test_a_deletion_that_the_page_sends_as_the_agent_leaves_is_not_sent(rig, site, page, to):
     html = f"<button onclick='onpagehide = () => navigator.sendBeacon(`{to}`, `7`)'>Delete</button>"
     page.goto(site.url + serve(site, html, to))

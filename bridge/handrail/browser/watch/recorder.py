@@ -108,8 +108,10 @@ class Recorder:
         # A script often submits a hidden form for a button or a dialog that stands elsewhere.
         is_clicks = click is not None and not click.used and (at - click.at < SAME_CLICK_SECONDS or not control.label)
         if click and is_clicks:
-            control = click.control if click.control.label and click.control.how != "script" else control
+            is_telling = (click.control.label or click.control.look) and click.control.how != "script"
+            control = click.control if is_telling else control
             kept = {
+                "section": click.scene.section or scene.section,
                 "dialog": scene.dialog or click.scene.dialog,
                 "page_total": scene.page_total or click.scene.page_total,
             }
@@ -162,9 +164,8 @@ class Recorder:
 
 
 def _control(seen: SeenControl, choice: SeenField | None = None) -> Control:
-    if choice and choice.type in ("select", "radio"):
-        return Control(seen.role, seen.label, seen.how, detail=f"{choice.label} {choice.shown or choice.value}")
-    return Control(seen.role, seen.label, seen.how)
+    chosen = f"{choice.label} {choice.shown or choice.value}" if choice and choice.type in ("select", "radio") else ""
+    return Control(seen.role, seen.label, seen.how, chosen, look=seen.look)
 
 
 def _gesture(tab: Tab, step_id: str, control: SeenControl, scene: Scene, choice: SeenField | None = None) -> Gesture:

@@ -51,6 +51,7 @@ class Act:
             page_url=scene.page_url or action.page_url,
             page_title=scene.page_title,
             headings=scene.headings,
+            section=scene.section,
             dialog=scene.dialog,
             control=self.control,
             effect=self.declared.effect,

@@ -21,6 +21,9 @@ const ROLES_OF_INPUTS = {
 const DEFAULT_CAPTIONS = { submit: "Submit", reset: "Reset" };
 // What stands between a field and its caption: a dialling code, a currency's sign, a language's tag.
 const ADD_ON = /^(?:\P{L}+|[a-z]{2})$/u;
+const BIN = /(?<![a-z])(?:trash(?:can)?|delete)(?![a-z])/;
+const OUT_OF_BIN = /restore|undo|arrow|left|off/;
+const DANGER = /(?<![a-z])(?:danger(?:ous)?|destructive|negative|color-error)$/;
 
 /**
  * The control that a click on `target` uses.
@@ -45,7 +48,47 @@ function controlAt(target) {
 function describeControl(element, how) {
   const isPage = element === document.body || element === document.documentElement;
   const label = isPage ? "" : how === "drag" ? nameOfDragged(element) : nameOf(element);
-  return { role: roleOf(element), label, how };
+  return { role: roleOf(element), label, how, look: isPage ? "" : lookOf(element) };
+}
+
+/**
+ * A page's code names its icons and styles in English, whatever language the page speaks.
+ * @param {HTMLElement} control
+ * @returns {SeenControl["look"]}
+ */
+function lookOf(control) {
+  if (isField(control) || control.querySelector(CONTROLS)) return "";
+  const own = codeNamesOf(control);
+  const parts = [...control.querySelectorAll("*")].slice(0, 8);
+  // An icon font draws the word that it is given.
+  const drawn = parts.filter((part) => part.matches("[class*=material-], mat-icon, md-icon, .v-icon"));
+  const icons = [...parts.flatMap(codeNamesOf), ...drawn.map((part) => tidy(part.textContent, 40))];
+  // By itself, a class of that name is the cross that closes a notice.
+  const names = [...own.filter((name) => name !== "delete"), ...icons];
+  if (names.some((name) => BIN.test(name) && !OUT_OF_BIN.test(name))) return "bin";
+  return own.some((name) => DANGER.test(name)) ? "danger" : "";
+}
+
+/**
+ * Without the classes that hold only in some state, as `aria-invalid:border-destructive` does.
+ * @param {Element} element
+ */
+function codeNamesOf(element) {
+  const values = ["data-icon", "icon", "data-testid", "data-variant", "color"].map((name) =>
+    element.getAttribute(name),
+  );
+  const file = element.matches("use, img, input")
+    ? (element.getAttribute("href") ?? element.getAttribute("xlink:href") ?? element.getAttribute("src"))
+    : "";
+  return [
+    ...[...element.classList].filter((name) => !name.includes(":") || name.startsWith("i-")),
+    ...values,
+    file?.startsWith("data:") ? "" : file?.split(/[/#]/).pop(),
+  ].map((name) =>
+    tidy(name, 80)
+      .replace(/(?<=[a-z])(?=[A-Z])/g, "-")
+      .toLowerCase(),
+  );
 }
 
 /**

@@ -446,7 +446,7 @@ class Recorder {
  * @returns {SeenControl}
  */
 function describeKey(key) {
-  return { role: "generic", label: key.length > 1 ? key : "", how: "key" };
+  return { role: "generic", label: key.length > 1 ? key : "", how: "key", look: "" };
 }
 
 /**
@@ -456,7 +456,12 @@ function describeKey(key) {
  */
 function describeForm(form) {
   const button = defaultButton(form);
-  return { role: "form", label: button ? nameOf(button) : declaredName(form), how: "click" };
+  return {
+    role: "form",
+    label: button ? nameOf(button) : declaredName(form),
+    how: "click",
+    look: button ? lookOf(button) : "",
+  };
 }
 
 /**

@@ -5,6 +5,7 @@ const LOOKS_LIKE_DIALOG = /modal|dialog|popup|popover|popconfirm|overlay|drawer|
 const INVALID_FIELDS = "[aria-invalid=true], :user-invalid, .is-invalid, .invalid, .error, .field-error, .input-error";
 const ERROR_WRAPPERS = ".has-error, .is-error, .has-danger, .field_with_errors, .errors, .error";
 const PLAIN_LINKS = "a[href]:not([href^='#'], [href^='javascript:' i], [href=''], [role=button])";
+const HEADINGS = "h1, h2, h3, h4, h5, h6, legend, [role=heading], .card-header, .card-title, .panel-heading";
 const ROWS = "tr, li, article, [role=row], [role=listitem]";
 
 /**
@@ -17,6 +18,7 @@ function describeScene(control, roots, edits) {
   return {
     ...describeView(roots, control),
     fields: edits.describeAll(fieldsAround(control, edits.fields)),
+    section: sectionOf(control),
     row: tidy(rowAround(control)?.innerText),
     subject: subjectOf(control),
     shape: shapeOf(control),
@@ -44,6 +46,7 @@ function describeView(roots, control) {
     ...readOrder(text, dialog, control),
     text: text.slice(0, 20_000),
     fields: [],
+    section: "",
     row: "",
     subject: "",
     shape: "",
@@ -51,6 +54,29 @@ function describeView(roots, control) {
     is_in_dialog: false,
     charset: "",
   };
+}
+
+/**
+ * The heading that a control stands under. One that sends a form of several sections stands under none of them.
+ * @param {HTMLElement} control
+ */
+function sectionOf(control) {
+  const within = (/** @type {Element} */ element) =>
+    [...element.querySelectorAll(HEADINGS)].filter((each) => isRendered(each) && !each.querySelector(HEADINGS));
+  const [form, dialog] = [formOf(control), dialogAround(control)];
+  if (form && control.matches("[type=submit], button:not([type])") && within(form).length > 1) return "";
+  for (const around of ancestry(control)) {
+    if (around === dialog || around === document.body) break;
+    for (let before = around.previousElementSibling; before; before = before.previousElementSibling) {
+      // Another section or row, or a menu, keeps its heading to itself.
+      const isAlike = before.localName === around.localName && before.className === around.className;
+      const isApart =
+        before.matches(`${ROWS}, section, fieldset, nav, aside`) || (isAlike && before.querySelector(CONTROLS));
+      const heading = before.matches(HEADINGS) ? before : isApart ? null : within(before).pop();
+      if (heading && isRendered(heading)) return tidy(contentOf(heading), 200);
+    }
+  }
+  return "";
 }
 
 /**
