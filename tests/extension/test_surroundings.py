@@ -40,7 +40,7 @@ def test_a_controls_look_is_read_from_its_code(browser, control, look):
         ("<section><h2>Keys</h2></section><section><button id=go>Add</button></section>", "Settings"),
         ("<div class=card><h2>Keys</h2><input></div><div class=card><button id=go>Add</button></div>", "Settings"),
         ("<aside><h2>Members</h2></aside><main><button id=go>Add</button></main>", "Settings"),
-        ("<form><h2>Name</h2><input><h2>Keys</h2><input><button id=go>Save</button></form>", ""),
+        ("<form><input><h2>Keys</h2><input><button id=go>Save</button></form>", ""),
         ("<h2>Keys</h2><dialog open><button id=go>Add</button></dialog>", ""),
     ],
 )

@@ -67,7 +67,7 @@ def test_a_dialogs_title_is_the_heading_of_its_buttons():
 
 def test_a_save_under_such_a_heading_is_judged_by_what_it_changes():
     def saved(field):
-        return judged("Save", section="Members", fields=(field,)).kind
+        return judged("Update", section="Members", fields=(field,)).kind
 
     assert saved(Field(label="Name", value="Ada L", initial="Ada")) is Kind.EDIT
     assert saved(Field(label="Ada", type="checkbox", value="on", initial="")) is Kind.SECURITY

@@ -126,7 +126,7 @@ def section_sign(action: Action, caption: Words) -> Sign | None:
     if not caption.has(_ALTERS) or caption.concepts & ~(_ALTERS | GENERIC) or caption.unknown:
         return None
     changed = [field for field in action.fields[:2000] if field.changed]
-    if caption.has(C.SAVE) and changed and all(field.type in ("text", "textarea") for field in changed):
+    if caption.has(C.CHANGE) and changed and all(field.type in ("text", "textarea") for field in changed):
         return None  # it renames one of them
     own = action.section or action.dialog.partition("\n")[0]
     texts = [own] if own else [*action.headings[:1], _title(action)]

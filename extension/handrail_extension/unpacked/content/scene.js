@@ -64,7 +64,9 @@ function sectionOf(control) {
   const within = (/** @type {Element} */ element) =>
     [...element.querySelectorAll(HEADINGS)].filter((each) => isRendered(each) && !each.querySelector(HEADINGS));
   const [form, dialog] = [formOf(control), dialogAround(control)];
-  if (form && control.matches("[type=submit], button:not([type])") && within(form).length > 1) return "";
+  const [field, last] = form ? [[...form.querySelectorAll(FIELDS)].find(isRendered), within(form).pop()] : [];
+  const spansSeveral = field && last && field.compareDocumentPosition(last) & Node.DOCUMENT_POSITION_FOLLOWING;
+  if (spansSeveral && control.matches("[type=submit], button:not([type])")) return "";
   for (const around of ancestry(control)) {
     if (around === dialog || around === document.body) break;
     for (let before = around.previousElementSibling; before; before = before.previousElementSibling) {
