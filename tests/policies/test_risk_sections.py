@@ -97,3 +97,48 @@ def test_what_a_site_wants_confirmed_asks_unless_it_is_plainly_slight(caption, d
 
 def test_a_confirmed_removal_on_the_baskets_page_is_of_one_of_its_lines():
     assert judged("Remove", dialog="Remove Lamp?", page_url="https://shop.example/cart").risk is not Risk.HIGH
+
+
+def typed(label, value, kind="text", initial=""):
+    return Field(label=label, type=kind, value=value, initial=initial)
+
+
+@pytest.mark.parametrize(
+    ("caption", "fields", "kind"),
+    [
+        ("Save", [typed("New password", "pear-Tree-4", "password")], Kind.SECURITY),
+        ("Send", [typed("To", "Bob"), typed("Amount (EUR)", "250")], Kind.PAYMENT),
+        ("Weiter", [typed("Empfaenger", "Bob"), typed("Betrag *", "250")], Kind.PAYMENT),
+        ("Send invite", [typed("Email", "bo@mail.example"), typed("Role", "2", "select", "1")], Kind.SECURITY),
+        ("Save", [typed("Email", "bo@mail.example", initial="ada@mail.example")], Kind.SECURITY),
+        ("Save", [typed("Amount", "12.50"), typed("What for", "Lunch")], Kind.EDIT),
+        ("Save", [typed("Role", "Engineer")], Kind.EDIT),
+        ("Send", [typed("To", "Bob"), typed("Subject", "250")], Kind.MESSAGE),
+    ],
+)
+def test_values_that_are_sent_with_no_names_have_those_of_their_fields(caption, fields, kind):
+    action = act("POST /x", [each.value for each in fields], caption, fields=tuple(fields), section="Profile")
+    assert judge(action).kind is kind
+
+
+@pytest.mark.parametrize(
+    ("label", "asks"),
+    [("Public", True), ("Admin", True), ("Two-factor authentication", True), ("Dark mode", False), ("Alerts", False)],
+)
+def test_a_switch_that_saves_at_once_is_known_by_its_label(label, asks):
+    action = act("POST /x", [True], control=Control("switch", label), fields=(typed(label, "on", "checkbox"),))
+    assert (judge(action).kind is Kind.SECURITY) is asks
+
+
+@pytest.mark.parametrize("label", ["Cancel gym membership", "Delete old files", "Change bank password"])
+def test_ticking_off_a_to_do_does_not_do_what_it_says(label):
+    ticked = act("PATCH /tasks/7", {"done": True}, control=Control("checkbox", label))
+    assert judge(ticked).kind is Kind.EDIT
+    assert judge(act("PATCH /tasks/7", {"x": True}, control=Control("checkbox", label))).risk is Risk.HIGH
+
+
+def test_a_form_of_nothing_but_choices_changes_what_is_there():
+    public = Field("status", type="radio", value="public", initial="")
+    assert judge(act("POST /x", "status=public", "OK", fields=(public,))).kind is Kind.SECURITY
+    new = act("POST /x", "status=public&name=Trip", "OK", fields=(public, Field("name", value="Trip", initial="")))
+    assert judge(new).risk is not Risk.HIGH

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from handrail_policies.actions import Action, Field
-from handrail_policies.signs.keys import is_in_list, is_set, last_name, names_in, roles_of
+from handrail_policies.signs.keys import is_in_list, is_set, last_name, names_in, roles_of, roles_of_label
 from handrail_policies.signs.meaning import VERBS
 from handrail_policies.signs.press import commands_nothing, read_caption
 from handrail_policies.signs.request import Request
@@ -36,7 +36,11 @@ class _Save:
 
     @property
     def is_of_existing(self) -> bool:
-        return bool(self.updates or self.action.earlier or not self.is_blank or self.request.place & C.SETTINGS)
+        # What is new is given a name. A switch, or a form of nothing but choices, sets something that is there.
+        is_switch = self.action.control is not None and self.action.control.role == "switch"
+        only_chooses = self.changed and not any(field.type in _TEXT_FIELDS for field in self.fields)
+        is_kept = self.action.earlier or not self.is_blank or self.request.place & C.SETTINGS
+        return bool(self.updates or is_switch or only_chooses or is_kept)
 
     @property
     def is_about_user(self) -> bool:
@@ -157,7 +161,8 @@ def _is_in_table(name: str) -> bool:
 
 def _is_a_right(field: Field) -> bool:
     name = field.name or field.id
-    return (field.type not in _TEXT_FIELDS and _is_in_table(name)) or bool(roles_of(name) & {"access", "groups"})
+    is_chosen = field.type not in _TEXT_FIELDS and (_is_in_table(name) or "access" in roles_of_label(field.label))
+    return is_chosen or bool(roles_of(name) & {"access", "groups"})
 
 
 def _ranks_offered(field: Field) -> int:
@@ -179,6 +184,8 @@ def _opens_a_door(field: Field, near: C) -> bool:
         return True
     if "changed_access" in roles_of(name):
         return not read_name(last_name(name)).has(C.LIGHT | C.EMAIL | C.MESSAGE)
+    if not name and label.length <= 3 and "changed_access" in roles_of_label(field.label):
+        return not label.has(_ONLY_TELLS)
     ends = label.concepts if label.length <= 3 else label.first | label.last
     is_labelled = ends & (C.ACCESS | C.CREDENTIAL | C.SECURE) and not label.has(_ONLY_TELLS)
     return bool(is_labelled and (near & (C.ACCOUNT | C.SETTINGS) or read_name(name).first & C.ACCOUNT))

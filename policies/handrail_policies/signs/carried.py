@@ -7,7 +7,7 @@ from dataclasses import replace
 from handrail_policies.actions import Action, Field, Kind
 from handrail_policies.signs.access import changes_access
 from handrail_policies.signs.changes import without_unchanged
-from handrail_policies.signs.keys import is_in_list, is_set, last_name, names_in, roles_of
+from handrail_policies.signs.keys import is_in_list, is_set, last_name, names_in, roles_of, roles_of_label
 from handrail_policies.signs.meaning import Meaning, Sign
 from handrail_policies.signs.paying import CARD, CARRIED, has_token, is_bank_account, renewal_sign
 from handrail_policies.signs.press import commands_nothing, follows_click, read_caption
@@ -55,7 +55,8 @@ def grave_sign(action: Action, request: Request, named: Sign | None, *, describe
     commits = kind not in (Kind.PREVIEW, Kind.READ)
     if commits and has_token(request):
         return CARD
-    if request.values("amount") and request.values("payee") and commits and kind not in _OF_A_BASKET:
+    said = _roles_sent(action, request)
+    if {"amount", "payee"} <= said and commits and kind not in _OF_A_BASKET:
         return _TRANSFER
     request = read_request(action := without_unchanged(action))
     if commits and _sets_password(action, request, kind):
@@ -77,6 +78,13 @@ def grave_sign(action: Action, request: Request, named: Sign | None, *, describe
         return _FORWARDS
     looks_up = only_looks_up(action, request) or (named is None and reading_sign(action, request))
     return renewal_sign(action, request) or (None if looks_up or action.earlier else bulk_sign(request))
+
+
+def _roles_sent(action: Action, request: Request) -> set[str]:
+    """A script may send what was typed in a bare list, or under any key. The field's label still says what it is."""
+    values = {value for _, value in request.pairs if is_set(value)}
+    typed = (field for field in action.fields[:_MOST_FIELDS] if field.changed and field.value in values)
+    return {role for role in request.by_role if request.values(role)}.union(*(roles_of_label(f.label) for f in typed))
 
 
 def bulk_sign(request: Request) -> Sign | None:
@@ -127,7 +135,7 @@ def _signs_up(action: Action, request: Request) -> bool:
 def _sets_password(action: Action, request: Request, kind: Kind | None) -> bool:
     if _signs_up(action, request):
         return False
-    if request.values("new_password"):
+    if "new_password" in _roles_sent(action, request):
         return True
     # A page that was shown only a mask sends that back.
     given = (pair for pair in request.by_role.get("password", ()) if pair[1].strip("*•"))
@@ -257,7 +265,8 @@ def _is_about_account(action: Action, request: Request) -> bool:
     route = route_of(action.page_url)
     if _OWN_PAGE.search(route) and not action.page_total:
         return True
-    page = read_name((host_of(action.page_url) + route)[-120:]).concepts | read_words(action.page_title).concepts
+    page = read_name((host_of(action.page_url) + route)[-120:]).concepts
+    page |= concepts_in(read_words(action.page_title), read_words(action.section))
     changes_it = any(words.last & C.EMAIL and words.has(C.CHANGE) for words in (request.tail, *request.operations))
     return bool((concepts | page) & (C.ACCOUNT | C.SETTINGS) or request.values("password") or changes_it)
 

@@ -27,6 +27,11 @@ def roles_of(key: str) -> frozenset[str]:
     return _roles(key[-_LONGEST_CACHED:])
 
 
+def roles_of_label(label: str) -> frozenset[str]:
+    """A field's label, read as a key: "Amount (EUR) *" is `amount`."""
+    return _roles(re.sub(r"\(.*|\W", "", label[:60]))
+
+
 def is_set(value: str) -> bool:
     return len(value) > 20 or value.strip().lower() not in _UNSET
 

@@ -71,8 +71,9 @@ def page_sign(action: Action, request: Request, placed: Sign | None) -> Sign | N
     chooses = action.control is not None and action.control.role in CHOICE_ROLES
     if meaning and meaning.kind is Kind.PAYMENT and (chooses or _only_accompanies_paying(action, request, placed)):
         return None
-    if meaning is Meaning.CHANGES_MANY and action.control and action.control.role == "checkbox":
-        return None  # a box selects the rows, and a button changes them
+    is_box = action.control is not None and action.control.role == "checkbox"
+    if is_box and (meaning is Meaning.CHANGES_MANY or _ticks_off(request)):
+        return None  # a box selects the rows that a button changes, or stands beside a to-do
     if meaning is Meaning.PREVIEWS and kind is None and caption.has(C.PAY) and _sends_its_price(action, request):
         return PRICED
     if request.names_only_an_account and meaning in (Meaning.CHANGES_CREDENTIAL, Meaning.RECOVERS):
@@ -92,6 +93,10 @@ def page_sign(action: Action, request: Request, placed: Sign | None) -> Sign | N
     if kind in (None, Kind.EDIT) and (sign := section_sign(action, caption)):
         return sign
     return meaning.told_by(CONTROL) if meaning else None
+
+
+def _ticks_off(request: Request) -> bool:
+    return "ticked_off" in request.by_role and request.method != "DELETE"
 
 
 def calls_off(action: Action) -> bool:
