@@ -121,6 +121,7 @@ class Action:
     page_title: str = ""
     headings: tuple[str, ...] = ()
     section: str = ""  # the heading that the control itself stands under
+    row: str = ""  # the text of the list entry or card that it stands in
     dialog: str = ""
     control: Control | None = None  # of the act that it is blamed on, however long ago that was
     spent: bool = False  # that act has had its own write, or something else explains this one

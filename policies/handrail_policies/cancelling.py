@@ -61,14 +61,14 @@ def cancellation_of(action: Action, judged: Judgement) -> Cancellation | None:
     return Cancellation(state, is_partial) if (state := _state_in(said)) else None
 
 
-def order_named(action: Action, row: str, references: Mapping[str, str], links: Mapping[str, str]) -> str | None:
+def order_named(action: Action, references: Mapping[str, str], links: Mapping[str, str]) -> str | None:
     """The key of the one order that it names. What is nearest to the request speaks first."""
     pairs = read_request(action).pairs[:_MOST_PAIRS]
     told = [f"{key} {value[:_LONGEST]}" for key, value in pairs]
     address = read_request(action).path
     places = (
         ("\n".join([address, *told]), "\n".join([address, *(each for each in told if "order" in each[:40].lower())])),
-        *((text, text) for text in (action.dialog, row, unquote(action.page_url), "\n".join(action.headings))),
+        *((text, text) for text in (action.dialog, action.row, unquote(action.page_url), "\n".join(action.headings))),
     )
     for text, may_name_others in places:
         found = [key for key, reference in references.items() if mentions(text, reference)]

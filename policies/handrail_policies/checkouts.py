@@ -1,15 +1,12 @@
 """Tells a checkout's earlier steps from its last. All of them may go to one address, with the total in view."""
 
-from dataclasses import replace
-from urllib.parse import urljoin
-
 from handrail_policies.actions import Action
 from handrail_policies.amounts import has_sum
 from handrail_policies.signs.meaning import Meaning, meaning_of
 from handrail_policies.signs.paying import has_card, has_token
 from handrail_policies.signs.press import follows_click, pressed_a_button, read_caption
 from handrail_policies.signs.request import Request, read_request
-from handrail_policies.signs.routes import route_of
+from handrail_policies.signs.routes import is_pages_own, without_path
 from handrail_policies.signs.surroundings import dialog_meaning
 from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.signs.vocabulary import Words
@@ -30,12 +27,7 @@ def at_plain_address(action: Action) -> Action | None:
         return None
     if request.names(_CHARGES) and not (has_further_step(action) and _only_submits(action, request)):
         return None
-    is_pages_own = route_of(action.url) == route_of(action.page_url)
-    return (
-        replace(action, url=urljoin(action.url, "/x"), readings={})
-        if is_pages_own or request.place & C.CHECKOUT
-        else action
-    )
+    return without_path(action) if is_pages_own(action) or request.place & C.CHECKOUT else action
 
 
 def _confirms_step(flag: Words) -> bool:
@@ -72,7 +64,7 @@ def does_something_else(action: Action) -> bool:
 def _refreshes_section(action: Action, caption: Words) -> bool:
     """After an edit, a checkout on one page posts each of its sections to an address of that section's own."""
     only_edits = caption.length and not caption.unknown and not caption.concepts & ~(C.CHANGE | C.SAVE | C.REMOVE)
-    is_section = read_request(action).place & C.CHECKOUT and route_of(action.url) != route_of(action.page_url)
+    is_section = read_request(action).place & C.CHECKOUT and not is_pages_own(action)
     return bool(only_edits and is_section) and action.resource_type != "document" and not action.dialog
 
 

@@ -36,7 +36,8 @@ from handrail_policies.signs.press import (
 )
 from handrail_policies.signs.reading import ASKS_AFTER, redraws, surely_reads
 from handrail_policies.signs.request import Request, read_request
-from handrail_policies.signs.unsure import fits_an_order, spending_sign, unsure_sign
+from handrail_policies.signs.routes import is_pages_own, without_path
+from handrail_policies.signs.unsure import fits_an_order, may_order_basket, spending_sign, takes_offer, unsure_sign
 from handrail_policies.signs.vocabulary import Concept
 from handrail_policies.wording import Wording
 
@@ -85,10 +86,32 @@ _UNREADABLE = {
 
 def judge(action: Action) -> Judgement:
     judgement = _judge(action)
+    if action.resource_type in ("fetch", "xhr") and action.writes and is_pages_own(action):
+        judgement = _as_call(action, judgement)
     if judgement.kind is Kind.PAYMENT or judgement.unsure:
         judgement = _as_earlier_step(action) or judgement
     declared = _declared(action, judgement)
     return _conclude(action, read_request(action), declared) if declared else judgement
+
+
+def _as_call(action: Action, judged: Judgement) -> Judgement:
+    """A script's write to its page's own address, as a server action is. That address names the page, not the deed."""
+    if action.unwatched or judged.kind in (Kind.PAYMENT, Kind.SHIPPING_ADDRESS):
+        return judged  # a checkout's steps have their own rule
+    found = _judge(plain := without_path(action))
+    if judged.risk is Risk.HIGH:
+        only_loads = action.call and (not follows_click(action) or press_meaning(action) is Meaning.READS)
+        return found if only_loads else judged
+    if found.risk is not Risk.HIGH:
+        return judged
+    match judged.kind:
+        case Kind.BASKET:
+            stands = (found.kind is Kind.PAYMENT or found.unsure) and may_order_basket(action)
+        case Kind.SIGN_IN | Kind.OTHER:  # there, a password is typed twice, and a total may stand beside it
+            stands = not found.unsure and _judge(replace(plain, spent=True)).risk is not Risk.HIGH
+        case _:
+            stands = True
+    return found if stands else judged
 
 
 def _as_earlier_step(action: Action) -> Judgement | None:
@@ -265,6 +288,8 @@ def _weigh_click(action: Action, request: Request, named: Sign | None) -> Sign:
     is_slight = any(sign and sign.kind in _SLIGHT for sign in (placed, shown))
     if clicked and not (incidental or is_slight) and (spends := spending_sign(action, request)):
         return spends
+    if clicked and not (incidental or placed) and takes_offer(action):
+        return UNSURE
     if not named and not action.chatter and (last := last_step_sign(action, request)):
         return last
     pressed = caused and pressed_a_button(action) and not (shown and shown.kind in _BEFORE_PAYING)

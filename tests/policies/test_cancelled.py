@@ -116,4 +116,4 @@ def test_the_key_in_a_guests_link_is_masked_in_every_step():
 @pytest.mark.parametrize(("sent", "named"), [("id_order=4", "a"), ("id_order=5", None), ("id_cart=9", None)])
 def test_an_order_is_also_known_by_the_number_that_its_own_page_has_for_it(sent, named):
     link = "https://shop.example/index.php?controller=order-confirmation&id_cart=9&id_order=4"
-    assert order_named(act("POST /index.php", sent, "Submit"), "", {"a": "CJIJAJYUO"}, {"a": link}) == named
+    assert order_named(act("POST /index.php", sent, "Submit"), {"a": "CJIJAJYUO"}, {"a": link}) == named

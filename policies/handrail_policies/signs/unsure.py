@@ -2,6 +2,7 @@
 
 import re
 
+from handrail_policies import order_words
 from handrail_policies.actions import Action, Kind
 from handrail_policies.amounts import has_sum
 from handrail_policies.services import is_payment_provider
@@ -12,11 +13,12 @@ from handrail_policies.signs.paying import is_bank_account
 from handrail_policies.signs.press import follows_click, pressed_a_button, pressed_caption, read_caption
 from handrail_policies.signs.request import Request
 from handrail_policies.signs.routes import route_of
-from handrail_policies.signs.surroundings import holds_card, names_price, names_running_price, questions_in
+from handrail_policies.signs.surroundings import GENERIC, holds_card, names_price, names_running_price, questions_in
 from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.signs.vocabulary import Words, concepts_in, is_in_known_language, read_name, read_words
 
 _MONEY = C.PAY | C.BUY | C.PAY_THING | C.CHECKOUT | C.SUBSCRIPTION
+_TAKES = GENERIC & ~C.SAVE | C.OBTAIN | C.PLAN | C.TIER | C.SUBSCRIBE | C.SIGN_UP
 _CHARGES = frozenset({"amount", "price", "handed_token", "means_to_pay"})
 _WORD = re.compile(r"[^\W\d]{4}")
 _ID_KEY = re.compile(r"(?:\b|_)id(?:[A-Z_]|$)|Id$")
@@ -63,6 +65,14 @@ def fits_an_order(action: Action, request: Request, placed: Sign, *, is_named: b
     has_no_object = not concepts_in(*request.segments[-2:], *request.operations) & ~(C.CREATE | C.CHANGE | C.SAVE)
     is_weak = placed.kind is Kind.EDIT or (placed.kind is Kind.SHIPPING_ADDRESS and not is_named)
     return confirms and not caption.unknown and is_weak and has_no_object
+
+
+def may_order_basket(action: Action) -> bool:
+    """On a basket's own page, most presses change a line or hand in the one code that was typed."""
+    caption = pressed_caption(action)
+    if sum(field.changed for field in action.fields[:200]) == 1 or caption.has(C.CHECKOUT | C.BUY | C.NEXT):
+        return False
+    return caption.has(C.COMMIT) or _is_foreign(action, caption)
 
 
 def _cannot_read(action: Action, caption: Words) -> bool:
@@ -133,6 +143,17 @@ def spending_sign(action: Action, request: Request) -> Sign | None:
     obtains = caption.first & C.OBTAIN and not caption.has(C.NEXT) and is_priced
     is_paid_for = request.names(C.CREATE) and request.values("means_to_pay")
     return UNSURE if obtains or is_paid_for or _sends_to_account(request) or _spends_coins(request) else None
+
+
+def takes_offer(action: Action) -> bool:
+    """A button in a card with a price. In a shop it leads to a checkout, but a plan or a request is paid at once."""
+    control, caption = action.control, read_caption(action)
+    if control is None or control.role not in ("button", "switch") or not has_sum(action.row):
+        return False
+    if caption.concepts & ~_TAKES or not 0 < caption.length <= 4:
+        return False
+    agrees = caption.length == 1 and caption.has(C.YES | C.COMMIT) and not caption.has(C.NEXT | C.BEGIN)
+    return agrees or bool(caption.first & C.OBTAIN or order_words.words("period").search(action.row))
 
 
 def _offers(request: Request, caption: Words) -> bool:

@@ -140,6 +140,7 @@ def test_a_deletion_is_asked_about_when_its_undo_toast_ends(rig, site, page, to)
         ("<p>Holiday <button onclick=order()><svg class=lucide-trash width=9 height=9 /></button>", "Delete something"),
         ("<h2>Name</h2><h2>Theme</h2><h2>Mail</h2><h4>API keys</h4><button onclick=order()>New</button>", "access"),
         ("<button role=switch aria-checked=false onclick=order()>Public</button>", "access"),
+        ("<ul><li>Solo, free<li><h3>Studio</h3>$12/mo <button onclick=order()>Select</button></ul>", "may pay"),
         ("<button class=btn-danger onclick=order()>Retire</button>", "may pay or delete"),
         ("<button onclick='confirm(`Are you sure?`) && order()'>Retire</button>", "may pay or delete"),
     ],

@@ -30,10 +30,9 @@ def ends_order(facts: Facts, so_far: Verdict) -> Iterator[Finding]:
     if hop and hop.judgement.reason == _REASON:
         yield Is(hop.judgement)
         return
-    orders, history = {each.record.id: each for each in facts.placed}, facts.proposal.history
-    row = next((each.row for each in (history.gestures if history else ()) if each.step_id == facts.proposal.press), "")
+    orders = {each.record.id: each for each in facts.placed}
     references = {key: each.record.reference for key, each in orders.items() if each.record.reference}
-    named = order_named(action, row, references, {key: each.link for key, each in orders.items() if each.link})
+    named = order_named(action, references, {key: each.link for key, each in orders.items() if each.link})
     judgement = Judgement(Risk.HIGH, Kind.DELETE, _REASON, final=True)
     if named and corrected(facts.policy, action, judgement) is judgement:
         yield from (

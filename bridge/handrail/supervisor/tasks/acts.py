@@ -52,6 +52,7 @@ class Act:
             page_title=scene.page_title,
             headings=scene.headings,
             section=scene.section,
+            row=scene.row,
             dialog=scene.dialog,
             control=self.control,
             effect=self.declared.effect,
