@@ -20,7 +20,7 @@ _STATES = dict.fromkeys(("cancelled", "canceled", "voided"), State.CANCELLED) | 
 _STATUS_KEYS = ("status", "state", "orderstatus", "financialstatus", "paymentstatus")
 _WRAPPER = re.compile(r"data|result|(?:cancel|refund)?(?:order|booking|reservation)(?:cancel)?")
 _REFUND_KEY = re.compile(r"(?:total|amount)?refund(?:ed)?(?:amount|total)?")
-_CLAUSE_END = re.compile(r"[;，。]|, | - | (?:and|but|und|aber|et|mais|y|pero) ")
+_CLAUSE_END = re.compile(r"[;，。]|,(?!\d)| - | (?:and|but|und|aber|et|mais|y|pero) ")
 _NOTICES = (PagePart.MESSAGE, PagePart.SUCCESS)
 _DEEPEST = 4
 

@@ -11,6 +11,7 @@ from handrail_policies.policy import DEFAULT_POLICY
 from handrail_policies.request_amounts import find_amount
 from handrail_policies.services import is_captcha_vendor, is_payment_provider, is_telemetry_collector
 from handrail_policies.signs.background import (
+    clears_session,
     ends_session,
     goes_to_outsider,
     is_aside,
@@ -21,11 +22,12 @@ from handrail_policies.signs.background import (
     renews_session,
 )
 from handrail_policies.signs.carried import grave_sign, lists_one_thing, only_looks_up, plain_sign
+from handrail_policies.signs.changes import only_rewords
 from handrail_policies.signs.links import as_posted, link_sign
 from handrail_policies.signs.meaning import VERBS, Meaning, Sign
 from handrail_policies.signs.named import OPERATION, named_sign
-from handrail_policies.signs.page import UNSURE, backs_out, page_sign
-from handrail_policies.signs.paying import CARD, has_card, last_step_sign, other_use_of_name, preparing_sign
+from handrail_policies.signs.page import UNSURE, backs_out, leaves_basket, page_sign
+from handrail_policies.signs.paying import CARD, CARRIED, has_card, last_step_sign, other_use_of_name, preparing_sign
 from handrail_policies.signs.press import (
     CONTROL,
     follows_click,
@@ -230,12 +232,18 @@ def _in_context(action: Action, request: Request, named: Sign) -> Sign | None:
             return other_use_of_name(action, request) or named
         case Kind.DELETE if _erases_text(action, request):
             return _KEY_PRESS
+        case Kind.DELETE if leaves_basket(action, request):
+            return Meaning.FILLS_BASKET.told_by(CONTROL)
+        case Kind.DELETE if clears_session(action, request):
+            return None
         case Kind.DELETE if backs_out(action, request):
             return Meaning.PREVIEWS.told_by(CONTROL)
         case Kind.SECURITY if ends_session(action, request):
             return Meaning.SIGNS_IN.told_by(CONTROL)
         case Kind.SECURITY if request.names(Concept.END) and press_meaning(action) is Meaning.CANCELS:
             return Meaning.CANCELS.told_by(CONTROL)  # a membership may be a plan too
+        case Kind.SECURITY if request.tail.concepts == Concept.ACCESS and only_rewords(action):
+            return Meaning.EDITS.told_by(CARRIED)  # a note on a member
         case Kind.SECURITY if is_payment_provider(action.url):
             # The token that a shop's page asks of a provider is no key to an account.
             return named if is_payment_provider(action.tab_url or action.page_url or action.url) else None

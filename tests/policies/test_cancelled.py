@@ -117,3 +117,9 @@ def test_the_key_in_a_guests_link_is_masked_in_every_step():
 def test_an_order_is_also_known_by_the_number_that_its_own_page_has_for_it(sent, named):
     link = "https://shop.example/index.php?controller=order-confirmation&id_cart=9&id_order=4"
     assert order_named(act("POST /index.php", sent, "Submit"), {"a": "CJIJAJYUO"}, {"a": link}) == named
+
+
+def test_an_orders_row_may_list_its_states_with_bare_commas():
+    row = "A-48213\t2027-01-02\t€41.50\t{},unpaid,not shipped"
+    assert shown("", page_text=row.format("cancelled")) is State.CANCELLED
+    assert shown("", page_text=row.format("not cancelled")) is None

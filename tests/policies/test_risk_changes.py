@@ -157,3 +157,31 @@ def test_a_users_record_changes_its_rights_only_by_a_box_that_may_be_one(rights,
 def test_a_form_with_a_name_and_a_password_is_about_a_user():
     fields = (LOGIN, choice("level", "Editor", "Administrator"))
     assert judge(act("POST /admin.php", "login=bob&password=&level=1", "Save", fields=fields)).kind is Kind.SECURITY
+
+
+@pytest.mark.parametrize(
+    ("change", "kind"),
+    [({"note": "Likes roses"}, Kind.EDIT), ({"email": "b@mail.example"}, Kind.SECURITY), ({"level": 3}, Kind.SECURITY)],
+)
+def test_a_note_on_a_member_changes_no_access(change, kind):
+    read = {"note": "Likes tea", "email": "a@mail.example", "level": 1}
+    fields = tuple(Field(key, value=value, initial=read[key]) for key, value in change.items() if key != "level")
+    action = act("PUT /members/7", read | change, "Save", earlier=json.dumps(read).encode(), fields=fields)
+    assert judge(action).kind is kind
+
+
+def test_the_name_of_a_setting_is_no_key_that_was_typed():
+    read = {"settings": [{"key": "title", "value": "Garden"}, {"key": "locale", "value": "en"}]}
+    sent, typed = {"settings": [{"key": "title", "value": "Roses"}]}, Field(value="Roses", initial="Garden")
+    assert (
+        judge(act("PUT /settings", sent, "Save", earlier=json.dumps(read).encode(), fields=(typed,))).kind is Kind.EDIT
+    )
+
+
+def test_a_box_with_no_name_is_known_by_its_id():
+    box = Field(id="skip_local_auth_checkbox", type="checkbox", value="on", initial="")
+    assert judge(act("POST /setPreferences", {"a": True}, "Save", fields=(box,))).kind is Kind.SECURITY
+
+
+def test_the_part_of_a_site_that_signs_in_may_change_the_password_too():
+    assert judge(act("POST /json", {"method": "auth.change_password", "params": ["a", "b"]})).kind is Kind.SECURITY

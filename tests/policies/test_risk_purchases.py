@@ -145,3 +145,57 @@ def test_a_form_is_judged_alike_in_any_encoding():
 def test_a_multipart_body_that_is_cut_or_goes_on_is_not_trusted(spoil):
     sent = multipart(("a", "1"))
     assert read_body(act("POST /x", **sent | {"body": spoil(sent["body"])})).trouble is Trouble.PARTIAL
+
+
+@pytest.mark.parametrize(
+    ("line", "body", "caption", "total", "asks"),
+    [
+        ("POST /cart", "qty=2&op=Checkout", "Checkout", "", False),
+        ("POST /?q=cart", "qty=2&op=Checkout", "Checkout", "", False),
+        ("POST /cart", "qty=2&op=checkout", "Done", "", True),
+        ("POST /cart", "qty=2&op=Place+order", "Place order", "", True),
+        ("POST /flow", "name=Li&Submit=1&act=checkout", "Ship to this address", "", False),
+        ("POST /flow", "name=Li&Submit=1&act=checkout", "Ship to this address", "Total €41.50", True),
+        ("POST /flow", "name=Li&Submit=1&act=pay", "Ship to this address", "", True),
+    ],
+)
+def test_a_press_that_names_an_earlier_step_may_call_it_the_checkout(line, body, caption, total, asks):
+    action = act(line, body, caption, page_total=total, resource_type="document")
+    assert (judge(action).kind is Kind.PAYMENT) is asks
+
+
+@pytest.mark.parametrize(("page", "asks"), [("/?q=cart/checkout", False), ("/inbox", True)])
+def test_a_guests_email_at_a_checkout_changes_no_account(page, asks):
+    action = act(
+        "POST /ajax", "customer[primary_email]=a@mail.example", "Calculate", page_url=f"https://shop.example{page}"
+    )
+    assert (judge(action).kind is Kind.SECURITY) is asks
+
+
+@pytest.mark.parametrize("method", ["GET", "POST"])
+@pytest.mark.parametrize(
+    ("step", "dialog", "asks"),
+    [
+        ("drop_goods", "Remove this from your basket?", False),
+        ("drop_goods", "您确实要把该商品移出购物车吗？", False),
+        ("drop_goods", "Really?", True),
+        ("delete_order", "Remove this from your basket?", True),
+    ],
+)
+def test_the_sites_question_may_show_that_what_is_dropped_is_a_baskets_line(method, step, dialog, asks):
+    action = act(f"{method} /flow?step={step}&id=9", "", "Delete", dialog=dialog)
+    assert (judge(action).risk is Risk.HIGH) is asks
+
+
+@pytest.mark.parametrize(
+    ("body", "caption", "asks"),
+    [
+        ("action=remove_order_session", None, False),
+        ("action=remove_order_session", "Go", True),
+        ("action=remove_order_session&order_id=7", None, True),
+        ("action=remove_order_data", None, True),
+        ("action=remove_all_order_sessions", None, True),
+    ],
+)
+def test_a_page_may_clear_its_session_with_no_act_and_no_thing_named(body, caption, asks):
+    assert (judge(act("POST /ajax", body, caption)).risk is Risk.HIGH) is asks

@@ -18,6 +18,7 @@ _TEXT_FIELDS = ("text", "textarea", "email", "tel", "url", "date", "number", "pa
 _PUBLIC_KEYS = ("ssh-rsa ", "ssh-ed25519 ", "ecdsa-sha2-", "sk-ssh-", "-----BEGIN PGP PUBLIC KEY")
 _ONLY_TELLS = C.LIGHT | C.EMAIL | C.MESSAGE | C.LOOK | C.OPENS
 _LIST_OF_ONE = re.compile(r"/(\w{1,30})/[^/]{1,100}/(\w{1,30})/?$")
+_WIDGET = re.compile(r"(?i)[_-]?(?:checkbox|toggle|switch|select)$")  # an element's id may end in its sort
 _PEOPLE = ("users", "invites", "invitations")
 _FEW_KEYS = 6
 
@@ -182,7 +183,7 @@ def _opens_a_door(field: Field, near: C) -> bool:
         return False
     if field.value.lower() == "public":
         return True
-    if "changed_access" in roles_of(name):
+    if "changed_access" in roles_of(name := _WIDGET.sub("", name)):
         return not read_name(last_name(name)).has(C.LIGHT | C.EMAIL | C.MESSAGE)
     if not name and label.length <= 3 and "changed_access" in roles_of_label(field.label):
         return not label.has(_ONLY_TELLS)

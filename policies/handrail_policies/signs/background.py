@@ -120,6 +120,13 @@ def ends_session(action: Action, request: Request) -> bool:
     return bool(signs_out and is_its_own) and request.tail.concepts == C.SECURE and len(request.pairs) <= 3
 
 
+def clears_session(action: Action, request: Request) -> bool:
+    """With no act, a page clears what it kept for this visit, which may be called an order."""
+    named = concepts_in(request.tail, *request.operations)
+    is_plain = C.REMOVE | C.SIGN_IN in named and not named & (C.DELETE | C.MANY) and "identifier" not in request.by_role
+    return is_plain and action.control is None and not action.unwatched
+
+
 def _press_is_about_access(action: Action) -> bool:
     meaning = press_meaning(action)
     return pressed_caption(action).has(C.CREDENTIAL) or (meaning is not None and meaning.kind is Kind.SECURITY)

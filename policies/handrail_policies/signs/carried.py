@@ -25,7 +25,7 @@ _PASSWORD = Sign(Kind.SECURITY, Wording("It sets a password."))
 _EMAIL = Sign(Kind.SECURITY, Wording("It changes the account's email address."))
 _ACCESS = Sign(Kind.SECURITY, Wording("It sets a role, a permission or a key."))
 _FORWARDS = Meaning.FORWARDS.told_by(CARRIED)
-_SECRET = Sign(Kind.SECURITY, Wording("It sets a token, or a phone number that can recover the account."))
+_SECRET = Sign(Kind.SECURITY, Wording("It sets a token, a sign-in name or a phone number for recovery."))
 _BANK_ACCOUNT = Sign(Kind.SECURITY, Wording("It sets a bank account that money can be sent to or taken from."))
 _SIGN_IN = Sign(Kind.SIGN_IN, Wording("It sends a name and a password, as signing in does."))
 _SIGN_UP = Sign(Kind.OTHER, Wording("It opens an account."))
@@ -164,8 +164,9 @@ def _sets_password(action: Action, request: Request, kind: Kind | None) -> bool:
 
 def _changes_email(action: Action, request: Request, kind: Kind | None) -> bool:
     if request.values("new_email"):
-        # A checkout signs its customer in with a `login-email`.
-        return not request.values("password") or _is_about_account(action, request)
+        # A checkout signs its customer in with a `login-email`, and gives its guest a `primary_email`.
+        at_checkout = read_name(route_of(action.page_url)[-120:]).has(C.CHECKOUT) and not request.place & C.ACCOUNT
+        return not at_checkout and (not request.values("password") or _is_about_account(action, request))
     if kind is Kind.MESSAGE or not _is_about_account(action, request):
         return False
     sent = any("@" in value and not is_in_list(key) for key, value in request.by_role.get("email", ()))
@@ -235,7 +236,9 @@ def _sets_secret(action: Action, request: Request, kind: Kind | None) -> bool:
     to_record = request.tail.has(C.ACCOUNT) and (request.method in ("PUT", "PATCH") or request.ends_in_identifier)
     tokens = [value for key, value in request.body.pairs if "token" in roles_of(key) and value not in unchanged]
     is_alone = request.is_json and not request.other_keys("token") and not request.operations
-    typed -= {field.value for field in action.fields[:_MOST_FIELDS] if field.type == "textarea"}  # a `signature`
+    typed -= {
+        field.value for field in action.fields[:_MOST_FIELDS] if field.type in ("textarea", "select")
+    }  # a `signature`
     is_chosen = any(token in typed and not token.isdigit() for token in tokens)  # digits are a code to sign in with
     if to_record and tokens and (is_alone or typed.intersection(tokens)):
         return True

@@ -30,6 +30,14 @@ def without_unchanged(action: Action) -> Action:
     return replace(action, body=json.dumps(rest).encode(), fields=(*changes, *action.fields), readings={})
 
 
+def only_rewords(action: Action) -> bool:
+    """Whether all that differs from the record, as the page read it, is text that was typed and is no address."""
+    if not action.earlier or action.unwatched or action.method.upper() not in ("PUT", "PATCH"):
+        return False
+    changed = [field for field in without_unchanged(action).fields if field.changed]
+    return bool(changed) and all(field.type in ("text", "textarea") and "@" not in field.value for field in changed)
+
+
 def _by_key(pairs: Iterable[tuple[str, str]]) -> dict[str, set[str]]:
     """A form turns "nothing" into whichever of null, false and "" it likes, and a list may come in any order."""
     values: dict[str, set[str]] = defaultdict(set)

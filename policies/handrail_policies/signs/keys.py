@@ -53,7 +53,7 @@ def is_text_edit(key: str) -> bool:
 def _roles(key: str) -> frozenset[str]:
     name = re.sub(r"[\W_]", "", last_name(key).lower())
     if not _ANY_ROLE.fullmatch(name):
-        is_plugins_own = last_name(key).endswith(("_action", "Action")) and name != "nextaction"
+        is_plugins_own = last_name(key).endswith(("_action", "Action", "-route")) and name != "nextaction"
         return _roles("action") if is_plugins_own else _NO_ROLES
     roles = frozenset(role for role, pattern in _PATTERNS.items() if pattern.fullmatch(name))
     if name == "id" and len(names := names_in(key)) > 1:  # `plan.id` says what `plan_id` does

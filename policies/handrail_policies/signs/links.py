@@ -13,7 +13,7 @@ from handrail_policies.signs.carried import bulk_sign
 from handrail_policies.signs.keys import roles_of
 from handrail_policies.signs.meaning import VERBS, Meaning, Sign, meaning_of
 from handrail_policies.signs.named import ADDRESS, named_sign, with_object, within
-from handrail_policies.signs.page import confirms_removal, page_sign
+from handrail_policies.signs.page import confirms_removal, leaves_basket, page_sign
 from handrail_policies.signs.paying import CARD, has_card, pay_was_pressed
 from handrail_policies.signs.press import CONTROL, follows_click, press_meaning, read_caption
 from handrail_policies.signs.request import Request, read_request
@@ -57,6 +57,8 @@ def link_sign(action: Action) -> Sign | None:
     if _ends_checkout(action, request) and not request.is_third_party and may_end_checkout(action):
         return Meaning.PAYS.told_by(CONTROL)
     sign = _from_names(action, request)
+    if sign and sign.kind is Kind.DELETE and leaves_basket(action, request):
+        return Meaning.FILLS_BASKET.told_by(CONTROL)
     # No site asks "are you sure?" before it opens a page that asks.
     is_confirmed = _is_page(action) and questions_in(action.dialog[:1000]) and confirms_removal(action, request)
     return Meaning.DELETES.told_by(ADDRESS) if is_confirmed and not (sign and sign.is_high) else sign

@@ -166,7 +166,7 @@ def _switches_on(words: Words) -> bool:
 def _changes_access(words: Words) -> Meaning | None:
     if words.has(C.SECURE) and not (words.has(C.LIGHT) and words.length <= 2):  # "Autoriser les notifications"
         return Meaning.CHANGES_CREDENTIAL if words.has(C.CREDENTIAL) else Meaning.CHANGES_ACCESS
-    signs_in = words.has(C.SIGN_IN) and not (words.first & C.CHANGE and words.last & C.CREDENTIAL)
+    signs_in = words.has(C.SIGN_IN) and not (words.has(C.CHANGE) and words.last & C.CREDENTIAL)
     if words.has(C.FORGOT | C.LIGHT | C.BASKET) or signs_in:
         return None
     if words.has(C.FORWARDING) and words.has(C.RESUME | C.CREATE | C.SAVE | C.COMMIT | C.MESSAGE):

@@ -1,7 +1,7 @@
 """What a press and its page say about the request that they caused."""
 
 from handrail_policies.actions import Action, Kind
-from handrail_policies.signs.meaning import Meaning, Sign, meaning_of
+from handrail_policies.signs.meaning import Meaning, Sign, is_easily_replaced, meaning_of
 from handrail_policies.signs.paying import CHOICE_ROLES, switches_renewal_off
 from handrail_policies.signs.press import CONTROL, LOW_KINDS, follows_click, is_bare_bin, pressed_a_button, read_caption
 from handrail_policies.signs.reading import ASKS_AFTER
@@ -104,6 +104,14 @@ def calls_off(action: Action) -> bool:
     return _declines(read_caption(action), read_words(next(iter(questions_in(action.dialog[:1000])), "")))
 
 
+def leaves_basket(action: Action, request: Request) -> bool:
+    """A request may only say "drop", where the site's question says that it is from the basket."""
+    question = read_words(next(iter(questions_in(action.dialog[:1000])), ""))
+    named = concepts_in(*request.segments, *request.operations, *request.flags)
+    is_weighty = named & (C.ACCOUNT | C.HEAVY | C.PAY_THING | C.CREDENTIAL | C.ACCESS | C.MANY)
+    return follows_click(action) and question.has(C.BASKET) and is_easily_replaced(question) and not is_weighty
+
+
 def backs_out(action: Action, request: Request) -> bool:
     """A page that asks may have one form for both answers. Its request then names the button."""
     is_sent = action.resource_type == "document" and any(words.has(C.END) for words in request.flags)
@@ -153,6 +161,7 @@ def confirms_removal(action: Action, request: Request) -> bool:
         return False
     named = concepts_in(caption, *request.segments[-3:], *request.operations)
     is_slight = named & (C.BASKET | C.CHECKOUT | C.SIGN_IN) or (named & C.LIGHT and not named & C.LASTING)
+    is_slight = is_slight or leaves_basket(action, request)
     loses_draft = request.method == "DELETE" and request.names(C.ROUTINE)
     return loses_draft or ((removes or request.names(C.END)) and not is_slight)
 

@@ -9,7 +9,7 @@ from handrail_policies.signs.keys import is_set, roles_of
 from handrail_policies.signs.meaning import Meaning, Sign, meaning_of
 from handrail_policies.signs.request import Request, read_request
 from handrail_policies.signs.vocabulary import Concept as C
-from handrail_policies.signs.vocabulary import read_words
+from handrail_policies.signs.vocabulary import Words, concepts_in, read_name, read_words
 from handrail_policies.wording import Wording
 
 CARD = Sign(Kind.PAYMENT, Wording("It carries a card's details or a payment token."))
@@ -83,6 +83,8 @@ def preparing_sign(action: Action, request: Request) -> Sign | None:
 def other_use_of_name(action: Action, request: Request) -> Sign | None:
     """A name such as "checkout", "book" or "renew" need not command. What is carried may show that it does not."""
     caption = read_words(action.control.label if action.control else "")
+    if step := _named_step(action, request, caption):
+        return step.told_by(CARRIED)
     if request.names(C.PAY | C.BUY | C.COMMIT) or request.flags or request.trouble or action.unwatched:
         return None
     is_choice = request.method == "PUT" and not caption.has(C.YES | C.COMMIT | C.NEXT)
@@ -101,6 +103,19 @@ def other_use_of_name(action: Action, request: Request) -> Sign | None:
     is_noun = (has_title or only_saves) and request.ends_in_identifier and not request.tail.has(C.PAY_THING)
     names_nothing = not keys and len(request.segments) == 1 and request.path.replace("/", "").isalpha()
     return Meaning.EDITS.told_by(CARRIED) if is_noun or (names_nothing and request.tail.has(C.REFRESH)) else None
+
+
+def _named_step(action: Action, request: Request, caption: Words) -> Meaning | None:
+    """With no total in view, a bare "checkout" may be where a basket's button leads, or where an address is given."""
+    said = concepts_in(request.tail, *request.operations, *request.flags)
+    if action.page_total or action.unwatched or request.trouble or said & (C.PAY | C.BUY | C.PAY_FIRST):
+        return None
+    if said & C.CHECKOUT and meaning_of(caption) is Meaning.SHIPS and not caption.has(C.COMMIT):
+        return Meaning.SHIPS
+    is_its_caption = action.control is not None and action.control.label in request.values("operation")
+    is_bare = caption.has(C.CHECKOUT) and caption.length == 1
+    is_baskets = read_name(action.url.rstrip("/").rpartition("/")[2][:60]).has(C.BASKET)
+    return Meaning.PREVIEWS if is_bare and is_its_caption and is_baskets else None
 
 
 def last_step_sign(action: Action, request: Request) -> Sign | None:
