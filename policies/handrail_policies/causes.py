@@ -11,7 +11,7 @@ from handrail_policies.sameness import operation_of, path_shape
 from handrail_policies.services import is_captcha_vendor
 from handrail_policies.signs.background import is_bot_check, is_routine
 from handrail_policies.signs.keys import last_name, names_in, roles_of
-from handrail_policies.signs.meaning import meaning_of
+from handrail_policies.signs.meaning import Meaning, meaning_of
 from handrail_policies.signs.named import named_sign
 from handrail_policies.signs.press import pressed_a_button, read_caption
 from handrail_policies.signs.request import read_request
@@ -23,6 +23,7 @@ from handrail_policies.sites import host_of, path_of, site_of
 CHECK_PATH = re.compile(r"captcha|turnstile|/cdn-cgi/challenge|/challenge/?$", re.IGNORECASE)
 
 _LEAVES_ROOM = re.compile(r"(?:.*\W)?leave")  # as a socket does whenever its page shows something else
+_LAST_ZEROS = re.compile(r"^(\d+\.\d*[1-9]|\d+(?=\.))\.?0+$")  # a typed sum is sent as a number
 _MOST_PAIRS = 2000
 _SHORTEST_TYPED = 3
 
@@ -38,7 +39,7 @@ def opaque_write(page_url: str) -> Action:
 
 def carries_any(action: Action, typed: Iterable[str]) -> bool:
     values = {value.strip() for _, value in read_request(action).pairs}
-    texts = (text.strip() for text in typed)
+    texts = (form for text in typed for form in (text.strip(), _LAST_ZEROS.sub(r"\1", text.strip())))
     return any(
         text in values or (len(text) >= 8 and any(text in each for each in values))
         for text in texts
@@ -63,6 +64,12 @@ def is_explained(action: Action, judged: Judgement) -> bool:
 def confirms(action: Action) -> bool:
     """Whether its act answers an "Are you sure?"."""
     return bool(action.dialog) or read_caption(action).has(C.YES | C.COMMIT)
+
+
+def leads_on(action: Action) -> bool:
+    """Whether its caption says that something follows, as "Next" and "Review order" do."""
+    caption = read_caption(action)
+    return caption.has(C.NEXT) or meaning_of(caption) in (Meaning.PREVIEWS, Meaning.READS)
 
 
 def sort_of(action: Action) -> int:

@@ -430,3 +430,23 @@ def test_a_new_password_that_follows_the_order_asks_for_itself(world, task):
     world.wait(1)
     world.answer("deny")
     assert (later.went, later.clearance.judgement.kind, ledger(world)) == (False, Kind.SECURITY, ["41.50"])
+
+
+@pytest.mark.parametrize(
+    ("shown", "questions"),
+    [("1 QUAY ST, SALEM, OR 97301", 1), ("1 Quay Street, Salem, MA 97301", 2), ("1 Quay Street, Salem, Oregon", 2)],
+)
+def test_a_card_that_is_sent_for_review_and_then_charged_is_one_order(world, task, shown, questions):
+    typed = replace(BOOK, address="1 Quay Street, Salem, Oregon, 97301, United States")
+    answered(world, press(world, task, "Review order", "/a", order=typed, body={"cc_number": "4111111111111111"}))
+    answered(world, press(world, task, "Submit order", "/b", order=replace(BOOK, address=shown)), PAID)
+    assert (len(world.asked), ledger(world)) == (questions, ["41.50"])
+
+
+@pytest.mark.parametrize(("total", "lines"), [("", 1), ("Total €12.00", 2)])
+def test_things_that_were_only_remembered_do_not_part_a_step_from_its_order(world, task, total, lines):
+    remembered = replace(BOOK, items=(Item("Tid...", None), Item("Put back", None)), earlier=frozenset({"items"}))
+    first = world.send(task, "/checkout", {"a": 1}, press="first", label="Onward", total=total, order=remembered)
+    answered(world, first)
+    answered(world, press(world, task, "Place order", "/c"), PAID)
+    assert len(world.journal.purchases()) == lines

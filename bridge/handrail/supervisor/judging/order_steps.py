@@ -58,9 +58,20 @@ def further_step(facts: Facts, so_far: Verdict) -> Iterator[Finding]:
 
 
 def _is_same_address(approved: str, shown: str) -> bool:
-    """Each step may lay it out in its own way, and a later one may put the recipient's name before it."""
+    """A later step may shorten its words, put the recipient's name before it, and end it at the postcode."""
     then, now = (re.findall(r"\w+", each.casefold()) for each in (approved, shown))
-    return not (then and now) or (now[-len(then) :] == then and all(map(str.isalpha, now[: -len(then)])))
+    numbers = [at for at, word in enumerate(then) if not word.isalpha()]
+    forms = [then, then[: numbers[-1] + 1]] if len(numbers) > 1 else [then]
+    return not (then and now) or any(
+        all(map(_is_same_word, form, now[-len(form) :])) and all(map(str.isalpha, now[: -len(form)]))
+        for form in forms
+        if len(now) >= len(form)
+    )
+
+
+def _is_same_word(whole: str, shown: str) -> bool:
+    is_short = shown.isalpha() and shown.isascii() and 1 < len(shown) < 4 < len(whole)
+    return shown == whole or bool(is_short and re.match(".*".join(shown), whole))
 
 
 def step_of(action: Action) -> int:
@@ -77,7 +88,8 @@ def _goes_on(facts: Facts, earlier: OpenOrder, order: Order, judged: Judgement) 
     if not press or not earlier.steps.isdisjoint({press, facts.fingerprint, step_of(facts.action)}):
         return False
     items, then = _comparable(order, earlier.order), _comparable(earlier.order, order)
-    if earlier.is_in_doubt or (items and then and items != then):
+    was_unseen = "items" in earlier.order.earlier and not (earlier.amount or earlier.may_be_placed)
+    if earlier.is_in_doubt or (items and then and items != then and not was_unseen):
         return False
     if _is_other_record(facts.action.page_url, earlier.page_url) and not earlier.led_on:
         return False

@@ -11,13 +11,12 @@ from handrail.supervisor.pending import Pending
 from handrail.supervisor.proposals import Proposal
 from handrail.supervisor.tasks.tasks import Task
 from handrail_policies.actions import CALLED_OFF, Kind, State
+from handrail_policies.causes import leads_on
 from handrail_policies.orders import Order
 from handrail_policies.outcomes import reasons
 from handrail_policies.risk import EARLIER_STEP
 from handrail_policies.signs.paying import has_card, has_token, pay_was_pressed
-from handrail_policies.signs.press import read_caption
 from handrail_policies.signs.request import read_request
-from handrail_policies.signs.vocabulary import Concept
 from handrail_policies.sites import site_of
 
 _NO_SIGN_OF_CHARGE = {each.en for each in (reasons.NOTHING, reasons.FURTHER_STEP, reasons.ONLY_PREPARED)}
@@ -93,7 +92,7 @@ class OpenOrders:
             answer,
             may_be_placed=had_means or pay_was_pressed(action) or action.effect == "payment" or not proposal.press,
             had_means=had_means,
-            led_on=read_caption(action).has(Concept.NEXT) and not (had_means and pay_was_pressed(action)),
+            led_on=leads_on(action) and not (had_means and pay_was_pressed(action)),
             named=pending.leg.names,
             page_url=action.page_url,
             at=(proposal.history.root, proposal.history.typed_addresses),

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from handrail.protocol.link import Filled, Scene, SeenField
 from handrail_policies.actions import Action, Control, Effect, Field, Judgement, Kind, Risk
-from handrail_policies.causes import carries_any, confirms, is_explained, opaque_write
+from handrail_policies.causes import carries_any, confirms, is_explained, leads_on, opaque_write
 from handrail_policies.risk import judge
 from handrail_policies.services import is_payment_provider
 from handrail_policies.signs.page import calls_off
@@ -157,12 +157,22 @@ def blame(action: Action, latest: Act | None, earlier: list[Act], referrer: str)
     earlier = [act for act in earlier if not act.left or (not act.asked and _may_be_from(act, action, referrer))]
     # A provider's page talks to it from the start, and says so when it charges.
     earlier = [act for act in earlier if not (act.previewed and is_payment_provider(action.url))]
-    if earlier and is_explained(own, judged := judge(own)):
+    if not earlier:
+        return latest, own
+    if is_explained(own, judged := judge(own)):
         earlier = [act for act in earlier if latest and _may_be_owed(act, latest, own, judged)]
+    elif judged.unsure:
+        earlier = [act for act in earlier if _says_more(act, own)]
     for act in earlier:
         if not carries_any(action, act.typed_since) and judge(blamed := act.beside(action)).risk is Risk.HIGH:
             return act, blamed
     return latest, own
+
+
+def _says_more(act: Act, own: Action) -> bool:
+    """The write asks in any case. An earlier act must not cost it its total, or offer only a caption as vague."""
+    loses_total = act.could.kind is Kind.PAYMENT and own.page_total and not act.scene.page_total
+    return not (act.could.unsure or loses_total)
 
 
 def _may_be_owed(act: Act, latest: Act, own: Action, judged: Judgement) -> bool:
@@ -199,6 +209,9 @@ def _gives_way(earlier: Act, later: Act) -> bool:
     pressed = later.beside(opaque_write(""))
     if later.follows == earlier.step_id and earlier.could.kind is Kind.DELETE and calls_off(pressed):
         return True
+    is_other_view = later.scene.page_total != earlier.scene.page_total
+    if earlier.could.kind is Kind.PAYMENT and pressed.has_further_step and is_other_view and leads_on(pressed):
+        return True  # "Donate now" only opened a form of several steps
     is_alike = later.is_grave and (earlier.could.unsure or earlier.could.kind is later.could.kind)
     is_in_its_form = any(each.label == earlier.control.label for each in later.scene.fields)
     is_sent_with_it = earlier.control.role in CHOICE_ROLES and is_in_its_form and earlier.loads == later.loads
