@@ -4,11 +4,12 @@ import copy
 import itertools
 import json
 import random
+from dataclasses import replace
 
 import pytest
 
 from handrail.agents.gateway.calls import calls_of
-from handrail.protocol.link import Scene, SeenField
+from handrail.protocol.link import Scene, SeenField, SeenOrder
 from handrail.supervisor.judging.judges import reach_verdict
 from handrail.supervisor.pending import MOVES, Stage
 from handrail.supervisor.proposals import Proposal
@@ -293,3 +294,63 @@ def test_a_ticked_right_has_had_its_write_once_its_form_is_saved(tab):
 @pytest.mark.parametrize(("word", "has_shape"), [("doc:leave", True), ("doc:remove", False)])
 def test_a_socket_that_leaves_a_room_may_be_tidying_up(word, has_shape):
     assert (shape_of(act("SEND wss://shop.example/live", [word, {"id": 4}], page_url=PAGE)) is not None) is has_shape
+
+
+def blamed(*presses, body=("k7",), typed=""):
+    """The caption and the total that a write is weighed with, after these presses."""
+    acts = Acts()
+    for number, (label, scene) in enumerate(presses):
+        acts.note(Act(f"s{number}", Control("button", label), Scene(page_url=PAGE, **scene), 0, 1))
+        if typed and not number:
+            acts.note_typed(typed)
+    _, action = blame(act("POST /x", list(body), page_url=PAGE), acts.latest(1), acts.earlier(1), PAGE)
+    return action.control.label, action.page_total
+
+
+def test_an_earlier_press_takes_no_total_away_from_the_one_that_may_order():
+    assert blamed(("Checkout", {}), ("", {"page_total": TOTAL})) == ("", TOTAL)
+    assert blamed(("Staðfesta", {"page_total": TOTAL}), ("", {"page_total": TOTAL}))[0] == ""
+    assert blamed(("Pay now", {"page_total": TOTAL}), ("", {"page_total": TOTAL}))[0] == "Pay now"
+    assert blamed(("Delete", {}), ("", {"page_total": TOTAL}))[0] == "Delete"
+
+
+def test_a_typed_sum_is_known_again_without_its_last_zero():
+    assert blamed(("Donate now", {}), ("Next", {}), body=[37.5], typed="37.50")[0] == "Next"
+    assert blamed(("Donate now", {}), ("Next", {}), body=[375], typed="37.50")[0] == "Donate now"
+
+
+@pytest.mark.parametrize(("total", "cause"), [("", "Continue"), ("Goal €5,000", "Donate now")])
+def test_a_press_that_only_opened_a_checkout_gives_way_to_its_steps(total, cause):
+    step = {"page_total": total, "order": SeenOrder(has_further_step=True)}
+    assert blamed(("Donate now", {"page_total": "Goal €5,000"}), ("Continue", step))[0] == cause
+
+
+def sync(world, task, entries, since, press="", label="Delete", packed=False):
+    """As an app that works offline sends its queue."""
+    body = {"since": since, "changes": [{"k": each, "at": f"row-{each}-7f3a9c41d2"} for each in entries]}
+    sent = act("POST /x", body, label if press else None, page_url=PAGE)
+    if packed:
+        sent = replace(sent, body=b"\x01\x02budget-4c1f9e27ab" + sent.body)
+    history = TabHistory("tab", "", (), "tab", PAGE, (), PAGE if press else "", False)
+    result = Sent(world, task, Proposal(sent, click=press, history=history))
+    world.wait(1)
+    return result
+
+
+@pytest.mark.parametrize("packed", [False, True], ids=["JSON", "binary"])
+def test_a_refused_write_does_not_leave_later_in_the_pages_queue(world, task, packed):
+    sync(world, task, ["a"], 1, "p", packed=packed)
+    world.answer("deny")
+    later = [sync(world, task, entries, 2, packed=packed) for entries in (["a"], ["a", "b"], [])]
+    assert ([each.went for each in later], len(world.asked)) == ([False, False, True], 1)
+
+    pressed = sync(world, task, ["a", "b", "c"], 3, "q", "Add", packed)
+    assert "not been sent" in world.waiting[0].warnings[0].en
+    world.answer("approve")
+    world.wait(1)
+    assert (pressed.went, sync(world, task, ["a", "d"], 4, packed=packed).went) == (True, True)
+
+
+def test_a_write_that_still_waits_does_not_leave_in_the_next_batch(world, task):
+    sync(world, task, ["a"], 1, "p")
+    assert (sync(world, task, ["a", "b"], 2).went, sync(world, task, ["b"], 3).went) == (False, True)

@@ -191,6 +191,8 @@ class Supervisor:
         return first
 
     async def _decide(self, pending: Pending, hold: Hold) -> Clearance:
+        if pending.facts.along and pending.facts.along.repeats_a_no:
+            return await self._keep_back(pending, SAID_NO)
         if pending.proposal.repeats:
             self._repeats.check(pending)
         renewed = self._late.approved_as(pending)

@@ -42,6 +42,14 @@ class FirstHop:
 
 
 @dataclass(frozen=True, slots=True)
+class Along:
+    """The request seems to carry a high write that was held back."""
+
+    judgement: Judgement
+    repeats_a_no: bool  # the person refused that one, and nothing new has been pressed
+
+
+@dataclass(frozen=True, slots=True)
 class Scripting:
     """What the agent's own scripts have done in the tab."""
 
@@ -131,6 +139,7 @@ class Facts:
     recurs: bool = False  # its act has sent the like before
     first_hop: FirstHop | None = None
     was_high: Judgement | None = None  # the very same request was, within a day
+    along: Along | None = None
     approved_deletion: tuple[str, Action] | None = None  # the one that led to the present page or dialog, by its id
     follows_a_no: bool = False  # the person refused another sort of write of its press, which is still the latest
     lately: tuple[StepRecord, ...] = ()  # payments and refusals, newest first

@@ -34,6 +34,7 @@ Judge = Callable[[Facts, Verdict], Iterable[Finding]]
 
 _NEW_SITE = Wording("Let {agent} go to {host}?")
 _NOT_GRANTED = Wording("This site is not among those that you gave this agent.")
+_ALONG = Wording("It may also carry something that you were asked about before, and that has not been sent.")
 _ANSWER = Wording("Your answer to the check on {host}")
 _ANSWERED = Wording("The page sent it when you passed its check.")
 
@@ -84,6 +85,13 @@ def high_before(facts: Facts, so_far: Verdict) -> Iterator[Finding]:
         yield Is(facts.was_high)
 
 
+def carried_along(facts: Facts, so_far: Verdict) -> Iterator[Finding]:
+    if facts.along and not facts.proposal.undo_of:
+        yield Warn(_ALONG)
+        if so_far.judgement.risk is not Risk.HIGH:
+            yield Is(facts.along.judgement)
+
+
 def confirmation(facts: Facts, so_far: Verdict) -> Iterator[Finding]:
     """The yes to a deletion also answers the site's own "Are you sure?" about the same things."""
     if facts.approved_deletion and so_far.judgement.kind in (Kind.DELETE, Kind.BULK):
@@ -112,6 +120,7 @@ JUDGES: list[Judge] = [
     known_to_channel,
     own_answer,
     high_before,
+    carried_along,
     ends_order,
     confirmation,
     may_be_order,

@@ -12,6 +12,7 @@ from handrail.supervisor.asking.repeats import Repeats
 from handrail.supervisor.judging.disclosure import details_of_item
 from handrail.supervisor.judging.facts import Facts, FirstHop, Found, Scripting, Sender, Turn, WalletFacts
 from handrail.supervisor.judging.habits import Habits
+from handrail.supervisor.judging.held_back import HeldBack
 from handrail.supervisor.judging.own_words import find_own_words
 from handrail.supervisor.orders.addresses import Addresses
 from handrail.supervisor.orders.open_orders import OpenOrders
@@ -71,6 +72,7 @@ class Memory:
 
     def __post_init__(self) -> None:
         self._habits = Habits()
+        self._held_back = HeldBack()
         self._saved: list[Detail] = []
         self._keeps_cards: set[str] = set()
         self._tasks: WeakKeyDictionary[Task, _OfTask] = WeakKeyDictionary()
@@ -91,7 +93,8 @@ class Memory:
         fingerprint = self._fingerprint(secrets.token_bytes() if unseen else essence(action))
         ruled = judge(action)
         was_high = self._repeats.was_high(fingerprint, is_read=ruled.kind is Kind.READ)
-        may_pay = any(each and each.risk is Risk.HIGH for each in (ruled, was_high, proposal.known))
+        along = self._held_back.along_with(proposal, fingerprint, self._clock())
+        may_pay = bool(along) or any(each and each.risk is Risk.HIGH for each in (ruled, was_high, proposal.known))
         facts = Facts(
             proposal,
             ruled,
@@ -103,6 +106,7 @@ class Memory:
             recurs,
             FirstHop(first.judgement, first.approved, first.wallet_use) if first and first.judgement else None,
             was_high,
+            along,
             lately=self._journal.payments_and_refusals() if may_pay else (),
             is_first_write=action.writes and self._habits.is_first_write(proposal),
         )
@@ -130,6 +134,7 @@ class Memory:
 
     def after_verdict(self, pending: Pending) -> None:
         self._habits.learn(pending.facts, pending.judged)
+        self._held_back.note_judged(pending)
         notes, action = pending.task.disclosure_notes, pending.action
         notes.note_request(action.url)
         notes.saved = self._saved
@@ -158,6 +163,7 @@ class Memory:
     def before_sending(self, pending: Pending) -> None:
         action, history, kept = pending.action, pending.proposal.history, self._of(pending.task)
         self._habits.note_sent(pending.proposal)
+        self._held_back.note_sent(pending)
         self._receipts.before_sending(pending)
         self._addresses.before_sending(pending)
         pending.task.disclosure_notes.given.update(pending.verdict.discloses)
@@ -196,6 +202,7 @@ class Memory:
         """It holds for the site, even if the page has given this request up."""
         if ending is Ending.DENIED:
             self._of(pending.task).refused = (pending.proposal.click, sort_of(pending.action))
+            self._held_back.note_refused(pending)
         writes, words = pending.verdict.writes, pending.task.disclosure_notes.words
         if writes and ending is Ending.APPROVED:
             words.allowed.add(writes.party)
