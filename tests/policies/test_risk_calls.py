@@ -80,3 +80,20 @@ def test_a_priced_card_does_not_overrule_a_request_that_says_what_it_does():
     row = "Pro €12 / month Select"
     assert judge(act("POST /checkout/sessions/create", {"plan": "p"}, "Select", row=row)).risk is not Risk.HIGH
     assert not judge(act("POST /x", ["k7"], control=Control("link", "Select"), row=row)).unsure
+
+
+@pytest.mark.parametrize(
+    ("line", "body"),
+    [
+        ("POST /livewire/update", {"components": [{"memo": {"method": "GET"}, "calls": [{"method": "zap"}]}]}),
+        ("POST /Default.aspx", "__EVENTTARGET=b1&__VIEWSTATE=abc"),
+        ("SEND wss://shop.example/cable", {"command": "message", "data": {"target": "Card#zap"}}),
+        ("POST /?v-r=uidl", {"csrfToken": "ab-12", "rpc": [{"type": "event", "node": 12, "event": "click"}]}),
+        ("POST /query", {"id": "ab12cd", "variables": {"id": "k7"}}),
+        ("POST /search.data", "id=k7"),
+    ],
+)
+def test_the_words_of_a_frameworks_one_address_excuse_no_order(line, body):
+    page = "https://shop.example/search"
+    assert judge(act(line, body, "Confirm", page_url=page, page_total=TOTAL)).kind is Kind.PAYMENT
+    assert judge(act(line, body, "Load more", page_url=page, page_total=TOTAL)).risk is not Risk.HIGH

@@ -181,6 +181,8 @@ def _is_report(action: Action, request: Request) -> bool:
     pairs = request.body.pairs[:200]
     if (len(pairs) > 2 and all("ambient" in roles_of(key) for key, _ in pairs)) or _lists_reports(pairs):
         return True
+    if "proof" in request.by_role and not any("://" in value for _, value in pairs):
+        return False  # a page that its server draws sends each click there to be carried out
     # Each event of a list has an id of its own.
     ids = (
         value for key, value in pairs if "." not in key and roles_of(key) & {"identifier", "ambient"} == {"identifier"}

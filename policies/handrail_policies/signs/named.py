@@ -33,7 +33,8 @@ def named_sign(request: Request) -> Sign | None:
     flags = (words for words in request.flags if not (adds_item and words.has(C.BUY)))
     by_flag = [meaning_of(with_object(words, request.segments)) for words in flags]
     by_path = _meaning_of_path(request, named=any(by_operation))
-    if by_path is Meaning.READS and (request.mutates or request.values("means_to_pay") or request.values("password")):
+    may_mutate = request.mutates or (request.path.endswith("/query") and _is_stored_operation(request))
+    if by_path is Meaning.READS and (may_mutate or request.values("means_to_pay") or request.values("password")):
         by_path = None  # GraphQL takes mutations at /query too, and a search has no use for a card or a password
     for meaning in by_operation + [meaning for meaning in by_flag if meaning is not Meaning.CHANGES_CREDENTIAL]:
         if meaning and meaning.is_high:
@@ -57,6 +58,10 @@ def named_sign(request: Request) -> Sign | None:
     if not by_path and any(words.first & C.CREATE and words.has(C.BASKET) for words in request.flags):
         return Meaning.FILLS_BASKET.told_by(OPERATION)
     return by_path.told_by(ADDRESS) if by_path else None
+
+
+def _is_stored_operation(request: Request) -> bool:
+    return any(key.startswith("variables") for key, _ in request.pairs[:20]) and not request.values("statement")
 
 
 def within(request: Request, meaning: Meaning) -> Meaning:

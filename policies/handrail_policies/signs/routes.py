@@ -29,7 +29,8 @@ def route_of(url: str, *, only_paths: bool = False) -> str:
 
 
 def is_pages_own(action: Action) -> bool:
-    return host_of(action.url) == host_of(action.page_url) and route_of(action.url) == route_of(action.page_url)
+    is_same = route_of(action.url).removesuffix(".data") == route_of(action.page_url)  # React Router adds that
+    return is_same and host_of(action.url) == host_of(action.page_url)
 
 
 def without_path(action: Action) -> Action:

@@ -19,6 +19,7 @@ from handrail_policies.signs.vocabulary import Words, concepts_in, is_in_known_l
 
 _MONEY = C.PAY | C.BUY | C.PAY_THING | C.CHECKOUT | C.SUBSCRIPTION
 _TAKES = GENERIC & ~C.SAVE | C.OBTAIN | C.PLAN | C.TIER | C.SUBSCRIBE | C.SIGN_UP
+_OF_ANY_FRAMEWORK = C.CREATE | C.CHANGE | C.SAVE | C.OPENS | C.ACTS_AT_ONCE | C.MESSAGE  # `update`, `Default.aspx`
 _CHARGES = frozenset({"amount", "price", "handed_token", "means_to_pay"})
 _WORD = re.compile(r"[^\W\d]{4}")
 _ID_KEY = re.compile(r"(?:\b|_)id(?:[A-Z_]|$)|Id$")
@@ -62,8 +63,9 @@ def fits_an_order(action: Action, request: Request, placed: Sign, *, is_named: b
     if placed.kind is Kind.MESSAGE and not is_named:
         return not caption.has(C.MESSAGE)
     confirms = caption.has(C.COMMIT | C.CHECKOUT) and not caption.concepts & ~(C.COMMIT | C.CHECKOUT | C.YES)
-    has_no_object = not concepts_in(*request.segments[-2:], *request.operations) & ~(C.CREATE | C.CHANGE | C.SAVE)
+    has_no_object = not concepts_in(*request.segments[-2:], *request.operations) & ~_OF_ANY_FRAMEWORK
     is_weak = placed.kind is Kind.EDIT or (placed.kind is Kind.SHIPPING_ADDRESS and not is_named)
+    is_weak = is_weak or (placed.kind is Kind.MESSAGE and not request.values("message_text"))
     return confirms and not caption.unknown and is_weak and has_no_object
 
 
