@@ -16,14 +16,16 @@ from handrail_policies.signs.named import named_sign
 from handrail_policies.signs.press import pressed_a_button, read_caption
 from handrail_policies.signs.request import read_request
 from handrail_policies.signs.routes import route_of
+from handrail_policies.signs.surroundings import questions_in
 from handrail_policies.signs.vocabulary import Concept as C
-from handrail_policies.signs.vocabulary import read_name
+from handrail_policies.signs.vocabulary import read_name, read_words
 from handrail_policies.sites import host_of, path_of, site_of
 
 CHECK_PATH = re.compile(r"captcha|turnstile|/cdn-cgi/challenge|/challenge/?$", re.IGNORECASE)
 
 _LEAVES_ROOM = re.compile(r"(?:.*\W)?leave")  # as a socket does whenever its page shows something else
 _LAST_ZEROS = re.compile(r"^(\d+\.\d*[1-9]|\d+(?=\.))\.?0+$")  # a typed sum is sent as a number
+_CLOSERS = frozenset({"Escape", "×", "✕", "✖", "x", "X"})
 _MOST_PAIRS = 2000
 _SHORTEST_TYPED = 3
 
@@ -64,6 +66,21 @@ def is_explained(action: Action, judged: Judgement) -> bool:
 def confirms(action: Action) -> bool:
     """Whether its act answers an "Are you sure?"."""
     return bool(action.dialog) or read_caption(action).has(C.YES | C.COMMIT)
+
+
+def declines(action: Action) -> bool:
+    """Whether its press closes a dialog with nothing done. To a question about cancelling, "Cancel" may be the yes."""
+    control, caption = action.control, read_caption(action)
+    if control is None or not action.dialog or read_words(action.dialog[:1000]).has(C.SHELVE):
+        return False  # beside "Undo", closing lets the deed stand
+    if control.label.strip() in _CLOSERS:
+        return True
+    is_plain = not caption.concepts & ~(C.END | C.DISMISS | C.NOT) and not caption.unknown
+    is_no = caption.has(C.END | C.DISMISS) and is_plain
+    asked = read_words(next(iter(questions_in(action.dialog[:1000])), action.dialog[:300].partition("\n")[0]))
+    if asked.has(C.END | C.ENDING | C.DISMISS | C.JOIN):
+        return is_no and bool(asked.first & C.END) and not caption.has(C.END)
+    return is_no
 
 
 def leads_on(action: Action) -> bool:

@@ -354,3 +354,34 @@ def test_a_refused_write_does_not_leave_later_in_the_pages_queue(world, task, pa
 def test_a_write_that_still_waits_does_not_leave_in_the_next_batch(world, task):
     sync(world, task, ["a"], 1, "p")
     assert (sync(world, task, ["a", "b"], 2).went, sync(world, task, ["b"], 3).went) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("opener", "dialog", "answer", "is_closed"),
+    [
+        ("Delete account", "Delete your account?", "Cancel", True),
+        ("Delete", "Are you sure?\nThis cannot be undone.", "×", True),
+        ("Create API key", "New API key", "Close", True),
+        ("删除", "确定删除这条记录吗？", "取消", True),
+        ("Cancel subscription", "Cancel your subscription?", "Never mind", True),
+        ("Cancel subscription", "Cancel your subscription?", "Cancel", False),
+        ("Cancel subscription", "Keep your plan for half the price?", "No thanks", False),
+        ("Delete", "Note deleted\nUndo", "×", False),
+        ("Delete", "Delete this note?", "Yes", False),
+        ("Pay now", "Add gift wrap?", "No thanks", False),
+    ],
+)
+def test_a_declined_dialog_closes_the_act_that_opened_it(opener, dialog, answer, is_closed):
+    assert (blamed((opener, {}), (answer, {"dialog": dialog}), ("Pin", {}))[0] == "Pin") is is_closed
+
+
+def test_a_no_that_itself_sends_the_write_is_still_asked_about(tab):
+    tab.press(Control("button", "Delete account"))
+    tab.press(Control("button", "No"), dialog="Tell your friends too?")
+    assert not tab.write("/x", [1]).went
+
+
+def test_closing_the_dialog_that_a_deletion_was_pressed_in_calls_nothing_off():
+    files = {"dialog": "Files\nHoliday"}
+    assert blamed(("Delete", files), ("Close", {"dialog": "Files"}), ("Pin", {}))[0] == "Delete"
+    assert blamed(("Delete", {}), ("Escape", files), ("Pin", files))[0] == "Delete"

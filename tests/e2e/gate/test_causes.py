@@ -152,6 +152,27 @@ def test_a_press_whose_caption_says_little_is_known_by_what_surrounds_it(rig, si
     assert said in is_asked_and_unsent(rig, site, page, to).headline.en
 
 
+@pytest.mark.parametrize(
+    ("opens", "declines"),
+    [
+        ("d.showModal()", lambda page: page.click("#no")),
+        ("d.showModal()", lambda page: page.keyboard.press("Escape")),
+        ("confirm(`Delete your account?`)", lambda _: None),
+    ],
+    ids=["Cancel", "Escape", "the browser's own"],
+)
+def test_a_deletion_that_was_declined_is_not_blamed_for_the_next_write(rig, site, page, to, opens, declines):
+    html = f"""<button id=go onclick='{opens}'>Delete</button><button id=pin onclick=order()>Pin</button>
+      <dialog id=d><h2>Are you sure?</h2>This is for good.<button id=no onclick=d.close()>Cancel</button></dialog>"""
+    page.goto(site.url + serve(site, html, to))
+    page.on("dialog", lambda dialog: dialog.dismiss())
+    page.click("#go")
+    declines(page)
+    page.click("#pin")
+    page.wait_for_function("ended.length")
+    assert len(site.received(to)) == 1
+
+
 def test_a_deletion_that_the_page_sends_as_the_agent_leaves_is_not_sent(rig, site, page, to):
     html = f"<button onclick='onpagehide = () => navigator.sendBeacon(`{to}`, `7`)'>Delete</button>"
     page.goto(site.url + serve(site, html, to))

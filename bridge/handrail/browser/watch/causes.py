@@ -35,6 +35,7 @@ _UNSEEN = Wording("Pressed something that Handrail could not see")
 class _OfTab:
     acts: Acts = field(default_factory=Acts)
     dialog: tuple[float, str] | None = None  # a native one, not yet set beside its act
+    dismissed: bool = False  # and it was cancelled
     asked_for: str = ""  # the address that the page itself last went to
     submitted: str = ""  # the last form that was sent by GET
     posted_by: Act | None = None  # its form's reply is the page, so the address alone would not bring that back
@@ -73,6 +74,7 @@ class Causes:
         self._of_tabs: WeakKeyDictionary[Tab, _OfTab] = WeakKeyDictionary()
         tabs.on_guard(self._listen_for_tools)
         cdp.on("Page.javascriptDialogOpening", self._on_dialog)
+        cdp.on("Page.javascriptDialogClosed", self._on_dialog_closed)
         cdp.on("Page.frameRequestedNavigation", self._on_requested)
         cdp.on("WebMCP.toolsAdded", self._on_tools)
         cdp.on("WebMCP.toolInvoked", self._on_tool_called)
@@ -236,7 +238,8 @@ class Causes:
         kept, act = self._of(tab), self.latest(tab)
         if kept.dialog and act and act.at <= kept.dialog[0]:
             act.show(act.scene.model_copy(update={"dialog": f"{act.scene.dialog}\n{kept.dialog[1]}".strip()}))
-        kept.dialog = None
+            act.dismissed = kept.dismissed
+        kept.dialog, kept.dismissed = None, False
 
     def _supervised(self, session: str) -> Tab | None:
         tab = self._tabs.of_session(session)
@@ -245,6 +248,10 @@ class Causes:
     def _on_dialog(self, params: Json, session: str) -> None:
         if (tab := self._supervised(session)) and params["type"] not in ("alert", "beforeunload"):
             self._of(tab).dialog = (self._clock(), params["message"][:2000])
+
+    def _on_dialog_closed(self, params: Json, session: str) -> None:
+        if (tab := self._supervised(session)) and self._of(tab).dialog:
+            self._of(tab).dismissed = not params["result"]
 
     def _on_requested(self, params: Json, session: str) -> None:
         if params["reason"] == "formSubmissionGet" and (source := self._supervised(session)):

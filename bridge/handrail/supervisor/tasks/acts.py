@@ -4,11 +4,13 @@ from dataclasses import dataclass, field, replace
 
 from handrail.protocol.link import Filled, Scene, SeenField
 from handrail_policies.actions import Action, Control, Effect, Field, Judgement, Kind, Risk
-from handrail_policies.causes import carries_any, confirms, is_explained, leads_on, opaque_write
+from handrail_policies.causes import carries_any, confirms, declines, is_explained, leads_on, opaque_write
 from handrail_policies.risk import judge
 from handrail_policies.services import is_payment_provider
 from handrail_policies.signs.page import calls_off
 from handrail_policies.signs.paying import CHOICE_ROLES
+from handrail_policies.signs.press import read_caption
+from handrail_policies.signs.vocabulary import Concept
 
 MOST_OPEN = 20
 MOST_TYPED = 50
@@ -39,6 +41,7 @@ class Act:
     used: bool = False  # it has sent an action, so the page that opens next only shows the result
     asked: bool = False  # a high write has been blamed on it
     done: bool = False  # and has been sent
+    dismissed: bool = False  # the browser's own dialog asked about it, and was cancelled
     left: bool = False  # the agent has typed another address since
     typed_since: tuple[str, ...] = ()
     picture: bytes | None = None  # the page just before it
@@ -87,6 +90,10 @@ class Act:
         return is_press and bool(self.scene.handle) and role not in ("checkbox", "radio", "switch", "option")
 
     @property
+    def dialog_title(self) -> str:
+        return self.scene.dialog.partition("\n")[0]
+
+    @property
     def is_grave(self) -> bool:
         return self.could.risk is Risk.HIGH
 
@@ -116,6 +123,8 @@ class Acts:
         elif last and last.loads == act.loads and act.scene.is_in_dialog and last.can_be_repeated and not last.used:
             act.led_here = last
         earlier = [*self._open, *([last] if last and not continues else [])]
+        if last and not continues and (last.dismissed or act.dialog_title != last.dialog_title):
+            earlier = [each for each in earlier if not _is_called_off(each, last)]
         self._open = [each for each in earlier if _stays_open(each) and not _gives_way(each, act)]
         del self._open[:-MOST_OPEN]
 
@@ -199,6 +208,22 @@ def _stays_open(act: Act) -> bool:
         return False
     # A link or a field that is only suspected has done its part by leading on, or by being filled.
     return not (act.could.unsure and act.control.role == "link") and act.control.role != "typing"
+
+
+def _is_called_off(act: Act, last: Act) -> bool:
+    """Its dialog was declined. That counts once the agent has gone on, since "No" may itself send the write."""
+    if last.dismissed:
+        return act is last and not _may_order(act)
+    if not declines(last.beside(opaque_write(""))):
+        return False
+    is_new_dialog = act.dialog_title != last.dialog_title
+    return act is last or (last.follows == act.step_id and is_new_dialog and not _may_order(act))
+
+
+def _may_order(act: Act) -> bool:
+    """An order goes ahead without the extra that a dialog offered."""
+    says_so = read_caption(act.beside(opaque_write(""))).has(Concept.PAY | Concept.BUY)
+    return says_so or (bool(act.scene.page_total) and act.could.kind not in (Kind.DELETE, Kind.SECURITY))
 
 
 def _gives_way(earlier: Act, later: Act) -> bool:

@@ -52,6 +52,8 @@ class Recorder {
     else if (event.type === "submit") this.#submit(target, /** @type {SubmitEvent} */ (event).submitter);
     else if (event.type === "formdata") this.#collect(/** @type {HTMLFormElement} */ (target));
     else if (event.type.startsWith("pointer")) this.#point(/** @type {PointerEvent} */ (event), target);
+    else if (isEscapeFromDialog(event, target))
+      this.#use("clicked", target, !event.isTrusted, null, "key", describeKey("Escape"));
     else if (!field && event.type === "keydown") this.#shortcut(/** @type {KeyboardEvent} */ (event), target);
     else if (!field) return;
     else if (event.type === "keydown") this.#key(/** @type {KeyboardEvent} */ (event), field);
@@ -438,6 +440,15 @@ class Recorder {
     this.#roots.discover();
     this.#edits.fields = this.#roots.query(FIELDS);
   }
+}
+
+/**
+ * @param {Event} event
+ * @param {HTMLElement} target
+ */
+function isEscapeFromDialog(event, target) {
+  const { type, key, isComposing } = /** @type {KeyboardEvent} */ (event);
+  return type === "keydown" && key === "Escape" && !isComposing && !!dialogAround(target);
 }
 
 /**
