@@ -13,7 +13,7 @@ from handrail_policies.signs.background import is_bot_check, is_routine
 from handrail_policies.signs.keys import last_name, names_in, roles_of
 from handrail_policies.signs.meaning import Meaning, meaning_of
 from handrail_policies.signs.named import named_sign
-from handrail_policies.signs.press import pressed_a_button, read_caption
+from handrail_policies.signs.press import CROSSES, pressed_a_button, read_caption
 from handrail_policies.signs.request import read_request
 from handrail_policies.signs.routes import route_of
 from handrail_policies.signs.surroundings import questions_in
@@ -25,7 +25,6 @@ CHECK_PATH = re.compile(r"captcha|turnstile|/cdn-cgi/challenge|/challenge/?$", r
 
 _LEAVES_ROOM = re.compile(r"(?:.*\W)?leave")  # as a socket does whenever its page shows something else
 _LAST_ZEROS = re.compile(r"^(\d+\.\d*[1-9]|\d+(?=\.))\.?0+$")  # a typed sum is sent as a number
-_CLOSERS = frozenset({"Escape", "×", "✕", "✖", "x", "X"})
 _MOST_PAIRS = 2000
 _SHORTEST_TYPED = 3
 
@@ -73,7 +72,7 @@ def declines(action: Action) -> bool:
     control, caption = action.control, read_caption(action)
     if control is None or not action.dialog or read_words(action.dialog[:1000]).has(C.SHELVE):
         return False  # beside "Undo", closing lets the deed stand
-    if control.label.strip() in _CLOSERS:
+    if control.label.strip() in {"Escape", *CROSSES}:
         return True
     is_plain = not caption.concepts & ~(C.END | C.DISMISS | C.NOT) and not caption.unknown
     is_no = caption.has(C.END | C.DISMISS) and is_plain

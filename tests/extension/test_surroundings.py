@@ -23,6 +23,7 @@ def pressed(browser, html):
         ("<button id=go class='btn btn-outline-danger'>Retire</button>", "danger"),
         (f"<button id=go class='{STYLED} bg-destructive'>Retire</button>", "danger"),
         (f"<button id=go class='{STYLED}'>Retire</button>", ""),
+        ("<button id=go class=btn-danger><i class='bi bi-heart'></i></button>", ""),
         ("<button id=go class=delete></button>", ""),
         ("<button id=go><i class='fa fa-trash-restore'></i></button>", ""),
         ("<div id=go onclick=''>Row <button><i class='fa fa-trash'></i></button></div>", ""),

@@ -97,3 +97,20 @@ def test_the_words_of_a_frameworks_one_address_excuse_no_order(line, body):
     page = "https://shop.example/search"
     assert judge(act(line, body, "Confirm", page_url=page, page_total=TOTAL)).kind is Kind.PAYMENT
     assert judge(act(line, body, "Load more", page_url=page, page_total=TOTAL)).risk is not Risk.HIGH
+
+
+@pytest.mark.parametrize(
+    ("caption", "heading", "is_line"),
+    [
+        ("+", "Checkout", True),
+        ("×", "Your bag", True),
+        ("🗑", "Your bag", True),
+        ("Delete", "Shopping cart", True),
+        ("Delete", "Invoices", False),
+        ("Delete account", "Shopping cart", False),
+        ("→", "Shopping cart", False),
+    ],
+)
+def test_a_sign_beside_a_baskets_line_changes_that_line(caption, heading, is_line):
+    judged = called("app", caption, page_total=TOTAL, headings=(heading,))
+    assert judged.kind is Kind.BASKET if is_line else judged.risk is Risk.HIGH

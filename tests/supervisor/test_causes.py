@@ -13,7 +13,9 @@ from handrail.protocol.link import Scene, SeenField, SeenOrder
 from handrail.supervisor.judging.judges import reach_verdict
 from handrail.supervisor.pending import MOVES, Stage
 from handrail.supervisor.proposals import Proposal
-from handrail.supervisor.tasks.acts import Act, Acts, Declared, blame
+from handrail.supervisor.tasks.act import Act, Declared
+from handrail.supervisor.tasks.acts import Acts
+from handrail.supervisor.tasks.blame import blame
 from handrail.supervisor.tasks.tab_history import TabHistory
 from handrail_policies.actions import Action, Control, Risk
 from handrail_policies.causes import shape_of
@@ -385,3 +387,14 @@ def test_closing_the_dialog_that_a_deletion_was_pressed_in_calls_nothing_off():
     files = {"dialog": "Files\nHoliday"}
     assert blamed(("Delete", files), ("Close", {"dialog": "Files"}), ("Pin", {}))[0] == "Delete"
     assert blamed(("Delete", {}), ("Escape", files), ("Pin", files))[0] == "Delete"
+
+
+@pytest.mark.parametrize(("before", "is_closed"), [("Holiday Delete", True), ("Holiday Delete Upload Cancel", False)])
+def test_a_cancel_that_the_press_brought_up_in_place_closes_it(before, is_closed):
+    assert (blamed(("Delete", {"text": before}), ("Cancel", {}), ("Pin", {}))[0] == "Pin") is is_closed
+
+
+def test_a_tab_only_shows_what_it_names(tab):
+    tab.press(Control("tab", "Delete account"))
+    tab.press(Control("button", "Pin"))
+    assert tab.write("/x", [1]).went

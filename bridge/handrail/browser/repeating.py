@@ -10,7 +10,7 @@ from handrail.browser.devtools.cdp import Cdp, CdpError, Json
 from handrail.browser.watch.tabs import Tab, Tabs
 from handrail.jobs import Changes
 from handrail.protocol.link import Aim, SeenControl, Wanted
-from handrail.supervisor.tasks.acts import Act
+from handrail.supervisor.tasks.act import Act
 from handrail.supervisor.tasks.tasks import Task
 
 DRAW_SECONDS = 10.0  # for a page to load and draw a control

@@ -3,7 +3,15 @@
 from handrail_policies.actions import Action, Kind
 from handrail_policies.signs.meaning import Meaning, Sign, is_easily_replaced, meaning_of
 from handrail_policies.signs.paying import CHOICE_ROLES, switches_renewal_off
-from handrail_policies.signs.press import CONTROL, LOW_KINDS, follows_click, is_bare_bin, pressed_a_button, read_caption
+from handrail_policies.signs.press import (
+    CONTROL,
+    CROSSES,
+    LOW_KINDS,
+    follows_click,
+    is_bare_bin,
+    pressed_a_button,
+    read_caption,
+)
 from handrail_policies.signs.reading import ASKS_AFTER
 from handrail_policies.signs.request import Request
 from handrail_policies.signs.routes import route_of
@@ -48,6 +56,8 @@ def page_sign(action: Action, request: Request, placed: Sign | None) -> Sign | N
     kind = placed.kind if placed else None
     if kind not in LOW_KINDS and (plan := _chooses_a_plan(action)):
         return plan
+    if kind is None and _changes_line(action):
+        return Meaning.FILLS_BASKET.told_by(CONTROL)
     if kind is None and is_bare_bin(action):
         return Meaning.DELETES.told_by(CONTROL)
     caption = read_caption(action)
@@ -93,6 +103,17 @@ def page_sign(action: Action, request: Request, placed: Sign | None) -> Sign | N
     if kind in (None, Kind.EDIT) and (sign := section_sign(action, caption)):
         return sign
     return meaning.told_by(CONTROL) if meaning else None
+
+
+def _changes_line(action: Action) -> bool:
+    """Beside a total, a plus or a minus changes a quantity. A cross or a bin takes a line out, if this is a basket."""
+    label, caption = action.control.label.strip() if action.control else "", read_caption(action)
+    if not action.page_total or questions_in(action.dialog[:1000]):
+        return False
+    is_bare = caption.length == 1 and caption.has(C.DELETE | C.REMOVE)
+    title = action.section or action.dialog.partition("\n")[0] or next(iter(action.headings), "")
+    takes_out = (is_bare or label in CROSSES or is_bare_bin(action)) and read_words(title[:100]).has(C.BASKET)
+    return takes_out or label in ("+", "-", "−", "–")
 
 
 def _ticks_off(request: Request) -> bool:

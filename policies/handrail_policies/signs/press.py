@@ -19,6 +19,7 @@ _PLUS = re.compile(r" [A-Z]\w+\+")
 _OWNED_NAME = re.compile(r" (?:my|your) [A-Z]")
 QUOTED = re.compile(r"“[^”]*”|„[^“]*“|«[^»]*»|「[^」]*」|\"[^\"]*\"")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[_.-]")
+CROSSES = frozenset("×✕✖xX")
 LOW_KINDS = (Kind.BASKET, Kind.SIGN_IN, Kind.SHIPPING_ADDRESS, Kind.PREVIEW, Kind.READ)
 
 

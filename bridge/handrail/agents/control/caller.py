@@ -19,7 +19,7 @@ from handrail.jobs import Jobs
 from handrail.protocol import control as c
 from handrail.protocol.records import GrantRecord, TaskState
 from handrail.supervisor.core import Core
-from handrail.supervisor.tasks.acts import Declared
+from handrail.supervisor.tasks.act import Declared
 from handrail.supervisor.tasks.tasks import Task, new_id
 from handrail.undo import Undo
 from handrail_policies.amounts import parse_currency

@@ -15,7 +15,8 @@ from handrail.browser.watch.causes import Causes
 from handrail.browser.watch.evidence import Sending
 from handrail.browser.watch.tabs import Owner, Tab, Tabs, Worker
 from handrail.supervisor.proposals import Again, Clearance, Proposal, TakePicture, off_loop
-from handrail.supervisor.tasks.acts import Act, Acts
+from handrail.supervisor.tasks.act import Act
+from handrail.supervisor.tasks.acts import Acts
 from handrail.supervisor.tasks.pauses import Pauses
 from handrail.supervisor.tasks.tab_history import TabHistory
 from handrail.supervisor.tasks.tasks import Task

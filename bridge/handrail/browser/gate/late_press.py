@@ -9,7 +9,7 @@ from handrail.browser.devtools.cdp import CdpError
 from handrail.browser.repeating import LOOK_SECONDS, Repeating
 from handrail.browser.watch.tabs import Owner, Tab, Tabs
 from handrail.jobs import first_of
-from handrail.supervisor.tasks.acts import Act
+from handrail.supervisor.tasks.act import Act
 from handrail.supervisor.tasks.tasks import Task
 from handrail_policies.actions import Amount
 from handrail_policies.amounts import read_amount, same_amount

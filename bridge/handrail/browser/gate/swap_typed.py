@@ -17,7 +17,7 @@ from handrail.browser.watch.worlds import Unreached, Worlds
 from handrail.jobs import Jobs, first_of
 from handrail.protocol.link import SeenField
 from handrail.protocol.records import StepKind
-from handrail.supervisor.tasks.acts import as_field
+from handrail.supervisor.tasks.act import as_field
 from handrail.supervisor.tasks.pauses import Pauses
 from handrail.supervisor.tasks.tasks import Task
 from handrail.supervisor.timeline import Timeline

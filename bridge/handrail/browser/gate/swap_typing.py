@@ -19,7 +19,7 @@ from handrail.browser.watch.tabs import Tab, Tabs
 from handrail.browser.watch.worlds import Unreached, Worlds
 from handrail.protocol.records import StepKind
 from handrail.supervisor.judging.lending import TYPE_IT, TYPE_OVER
-from handrail.supervisor.tasks.acts import Act
+from handrail.supervisor.tasks.act import Act
 from handrail.supervisor.tasks.pauses import Pauses
 from handrail.supervisor.timeline import Timeline
 from handrail.wallet.sealing import is_same_but_for

@@ -16,7 +16,9 @@ from handrail.browser.watch.tabs import Tab, Tabs
 from handrail.jobs import Jobs, first_of
 from handrail.protocol.link import Filled, Scene, SeenOrder
 from handrail.protocol.records import StepKind
-from handrail.supervisor.tasks.acts import MOST_TYPED, Act, Acts, Declared, blame
+from handrail.supervisor.tasks.act import Act, Declared
+from handrail.supervisor.tasks.acts import MOST_TYPED, Acts
+from handrail.supervisor.tasks.blame import blame
 from handrail.supervisor.tasks.declarations import Declarations
 from handrail.supervisor.timeline import Timeline
 from handrail_policies.actions import Action, Control, Kind, Risk

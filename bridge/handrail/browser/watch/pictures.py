@@ -13,7 +13,7 @@ from PIL import Image, ImageDraw
 from handrail.browser.companion.link import Link
 from handrail.browser.devtools.cdp import Cdp, CdpError
 from handrail.protocol.link import Box, Layout
-from handrail.supervisor.tasks.acts import as_field
+from handrail.supervisor.tasks.act import as_field
 from handrail_policies.redaction import FieldClass, Redactor
 from handrail_policies.redaction.second_factors import speaks_of_second_factor
 

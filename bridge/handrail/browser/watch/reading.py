@@ -8,7 +8,7 @@ from handrail.browser.companion.link import Link
 from handrail.browser.watch.tabs import Tab, Tabs
 from handrail.jobs import Jobs
 from handrail.protocol.link import Filled, Opened, Report
-from handrail.supervisor.tasks.acts import as_field
+from handrail.supervisor.tasks.act import as_field
 from handrail.supervisor.tasks.disclosure_notes import DisclosureNotes
 from handrail_policies.redaction import FieldClass, classify_field
 

@@ -9,7 +9,7 @@ from handrail.browser.watch.evidence import EvidenceCollector
 from handrail.browser.watch.tabs import Tab
 from handrail.protocol.link import Chosen, Clicked, Filled, Noticed, Opened, Scene, SeenControl, SeenField, Submitted
 from handrail.protocol.records import StepKind
-from handrail.supervisor.tasks.acts import as_field
+from handrail.supervisor.tasks.act import as_field
 from handrail.supervisor.tasks.tab_history import MAX_GESTURES, Gesture
 from handrail.supervisor.timeline import Timeline
 from handrail_policies.actions import Control, Field, Risk

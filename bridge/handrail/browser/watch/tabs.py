@@ -12,7 +12,7 @@ from handrail.browser.devtools.cdp import Cdp, CdpError, Json
 from handrail.browser.devtools.connections import close_pages_in
 from handrail.jobs import Jobs
 from handrail.protocol.records import TaskState
-from handrail.supervisor.tasks.acts import Act
+from handrail.supervisor.tasks.act import Act
 from handrail.supervisor.tasks.tab_history import Gesture
 from handrail.supervisor.tasks.tasks import Task, Tasks
 from handrail_policies.actions import Judgement

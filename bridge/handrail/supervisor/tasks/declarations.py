@@ -3,7 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Callable
 
-from handrail.supervisor.tasks.acts import Declared
+from handrail.supervisor.tasks.act import Declared
 from handrail.supervisor.tasks.tasks import Task
 
 MOST_SPEAKERS = 500

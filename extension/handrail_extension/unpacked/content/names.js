@@ -66,6 +66,7 @@ function lookOf(control) {
   // By itself, a class of that name is the cross that closes a notice.
   const names = [...own.filter((name) => name !== "delete"), ...icons];
   if (names.some((name) => BIN.test(name) && !OUT_OF_BIN.test(name))) return "bin";
+  if (names.some((name) => name.includes("heart"))) return ""; // red, and harmless
   return own.some((name) => DANGER.test(name)) ? "danger" : "";
 }
 
