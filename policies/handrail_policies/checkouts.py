@@ -1,12 +1,15 @@
 """Tells a checkout's earlier steps from its last. All of them may go to one address, with the total in view."""
 
+from dataclasses import replace
+from urllib.parse import urljoin
+
 from handrail_policies.actions import Action
 from handrail_policies.amounts import has_sum
 from handrail_policies.signs.meaning import Meaning, meaning_of
 from handrail_policies.signs.paying import has_card, has_token
 from handrail_policies.signs.press import follows_click, pressed_a_button, read_caption
 from handrail_policies.signs.request import Request, read_request
-from handrail_policies.signs.routes import is_pages_own, without_path
+from handrail_policies.signs.routes import is_pages_own
 from handrail_policies.signs.surroundings import dialog_meaning
 from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.signs.vocabulary import Words
@@ -27,7 +30,8 @@ def at_plain_address(action: Action) -> Action | None:
         return None
     if request.names(_CHARGES) and not (has_further_step(action) and _only_submits(action, request)):
         return None
-    return without_path(action) if is_pages_own(action) or request.place & C.CHECKOUT else action
+    is_vague = is_pages_own(action) or request.place & C.CHECKOUT
+    return replace(action, url=urljoin(action.url, "/x"), readings={}) if is_vague else action
 
 
 def _confirms_step(flag: Words) -> bool:

@@ -21,7 +21,7 @@ _presses = itertools.count()
 
 
 def press(world, task, label, path="/x", total="41.50", order=BOOK, body=None, **more):
-    body = {path.strip("/"): "k"} if body is None else body
+    body = {path.partition("?")[0].strip("/"): "k"} if body is None else body
     how = {"press": f"p{next(_presses)}", "label": label, "total": f"Total €{total}", "order": order}
     return world.send(task, path, body, **how | more)
 
@@ -46,6 +46,7 @@ def ledger(world):
         ("Continue to payment", "/checkout", False),
         ("Continue to review", "/checkout/payment/", False),
         ("Continue", "/checkout", True),
+        ("Continue", "/index.php?route=checkout/checkout", True),
         ("Jatka", "/x", True),
     ],
 )
