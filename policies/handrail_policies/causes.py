@@ -7,7 +7,7 @@ from urllib.parse import urljoin
 
 from handrail_policies.actions import Action, Judgement, Kind, Risk
 from handrail_policies.risk import EARLIER_STEP, judge
-from handrail_policies.sameness import operation_of, path_shape
+from handrail_policies.sameness import lasting, operation_of, path_shape
 from handrail_policies.services import is_captcha_vendor
 from handrail_policies.signs.background import is_bot_check, is_routine
 from handrail_policies.signs.keys import last_name, names_in, roles_of
@@ -94,7 +94,10 @@ def sort_of(action: Action) -> int:
     def read(_: Action) -> int:
         request = read_request(action)
         deed = (action.call, operation_of(request.pairs[:_MOST_PAIRS]), any(w.has(C.DELETE) for w in request.flags))
-        return hash((action.method, host_of(action.url), *path_shape(action.url), *deed))
+        # Socket.IO puts the event's name first in a bare list.
+        first = request.body.pairs[:1] if action.method == "SEND" and len(request.body.pairs) > 1 else []
+        event = [name for key, name in first if not key and name.isidentifier()]
+        return hash((action.method, host_of(action.url), *path_shape(action.url), *deed, *event))
 
     return action.read_once("sort", read)
 
@@ -108,6 +111,13 @@ def records_of(action: Action) -> int:
         return hash((route_of(action.url), *named))
 
     return action.read_once("records", read)
+
+
+def numbered_in(action: Action) -> frozenset[int]:
+    """The things that it names by number. A page that its server draws sends every event alike, but for these."""
+    pairs = lasting(read_request(action).pairs[:_MOST_PAIRS])
+    named = (pair for pair in pairs if roles_of(pair[0]) & {"identifier", "since", "ambient"} == {"identifier"})
+    return frozenset(hash(pair) for pair in named if pair[1].isdecimal())
 
 
 def values_of(action: Action) -> frozenset[int]:

@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support.watched import until
+
 STYLED = "rounded aria-invalid:border-destructive"
 
 
@@ -47,3 +49,14 @@ def test_a_controls_look_is_read_from_its_code(browser, control, look):
 )
 def test_a_control_stands_under_its_own_heading_and_no_neighbours(browser, html, section):
     assert pressed(browser, f"<h1>Settings</h1>{html}").scene.section == section
+
+
+def test_a_drawn_drop_down_that_keeps_its_old_caption_still_shows_its_change(browser):
+    tab = browser.open("""<form onsubmit="return false">
+      <div><button type=button id=pick aria-haspopup=listbox>editor</button>
+      <input id=held name=role value=editor aria-hidden=true></div><button id=go>Save</button></form>
+      <div role=option onclick="held.value = 'admin'; this.remove()">Admin</div>""")
+    for control in ("#pick", "[role=option]", "#go"):
+        tab.click(control)
+    until(lambda: tab.steps("submitted"))
+    assert ("role", "editor", "admin") in [(f.name, f.initial, f.value) for f in tab.steps()[-1].scene.fields]

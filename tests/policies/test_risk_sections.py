@@ -142,3 +142,15 @@ def test_a_form_of_nothing_but_choices_changes_what_is_there():
     assert judge(act("POST /x", "status=public", "OK", fields=(public,))).kind is Kind.SECURITY
     new = act("POST /x", "status=public&name=Trip", "OK", fields=(public, Field("name", value="Trip", initial="")))
     assert judge(new).risk is not Risk.HIGH
+
+
+def test_a_new_password_makes_a_press_grave_though_no_value_can_be_seen_to_leave():
+    fields = (typed("New password", "pear-Tree-4", "password"),)
+    assert judge(act("POST /x", "", "Reset", fields=fields)).kind is Kind.SECURITY
+    assert judge(act("POST /x", "", "Log out", fields=fields)).kind is Kind.SIGN_IN
+    assert judge(act("POST /x", ["blue"], "Reset", fields=fields)).kind is Kind.EDIT
+
+
+@pytest.mark.parametrize(("body", "asks"), [("memberId=4", True), ("tagId=4", False), ("memberId=4&tagId=2", False)])
+def test_a_bare_remove_removes_the_one_thing_that_its_request_names(body, asks):
+    assert (judge(act("POST /x", body, "Remove")).kind is Kind.SECURITY) is asks

@@ -18,7 +18,7 @@ from handrail.supervisor.tasks.acts import Acts
 from handrail.supervisor.tasks.blame import blame
 from handrail.supervisor.tasks.tab_history import TabHistory
 from handrail_policies.actions import Action, Control, Risk
-from handrail_policies.causes import shape_of
+from handrail_policies.causes import shape_of, sort_of
 from handrail_policies.risk import judge
 from tests.support.actions import act
 from tests.support.simulated import SHOP, Sent
@@ -398,3 +398,17 @@ def test_a_tab_only_shows_what_it_names(tab):
     tab.press(Control("tab", "Delete account"))
     tab.press(Control("button", "Pin"))
     assert tab.write("/x", [1]).went
+
+
+@pytest.mark.parametrize(("elements", "is_chatter"), [((7, 8, 9, 44), False), ((7, 7, 7, 7), True)])
+def test_chatter_excuses_no_event_of_another_element(tab, elements, is_chatter):
+    for element in elements[:3]:
+        assert tab.write("/x", {"id": element, "args": []}).went
+    tab.press(Control("button", "Delete"))
+    assert tab.write("/x", {"id": elements[3], "args": []}).went is is_chatter
+
+
+def test_a_sockets_events_of_two_names_are_of_two_sorts():
+    sent = (["event", {"id": 5}], ["event", {"id": 6}], ["response", {"id": 5}])
+    one, like, other = (sort_of(act("SEND wss://shop.example/io", f"42{json.dumps(each)}")) for each in sent)
+    assert one == like != other

@@ -83,7 +83,8 @@ def grave_sign(action: Action, request: Request, named: Sign | None, *, describe
 def _roles_sent(action: Action, request: Request) -> set[str]:
     """A script may send what was typed in a bare list, or under any key. The field's label still says what it is."""
     values = {value for _, value in request.pairs if is_set(value)}
-    typed = (field for field in action.fields[:_MOST_FIELDS] if field.changed and field.value in values)
+    saves_unseen = not values and read_caption(action).has(C.CHANGE | C.COMMIT)  # as in a binary body
+    typed = (each for each in action.fields[:_MOST_FIELDS] if each.changed and (saves_unseen or each.value in values))
     return {role for role in request.by_role if request.values(role)}.union(*(roles_of_label(f.label) for f in typed))
 
 

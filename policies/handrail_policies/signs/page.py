@@ -73,6 +73,7 @@ def page_sign(action: Action, request: Request, placed: Sign | None) -> Sign | N
     elif caption.has(_SWITCHES) and not caption.concepts & ~_SWITCHES and kind not in (*LOW_KINDS, Kind.MESSAGE):
         near = concepts_in(*request.segments[-3:]) & (C.CREDENTIAL | C.ACCESS | C.LIGHT | C.SIGN_IN)
         caption = caption.about(near | _pressed_name(request) & C.CREDENTIAL)
+        caption = caption.about(_removed_by_id(request) & C.ACCESS) if caption.has(C.REMOVE) else caption
     meaning = meaning_of(caption)
     if meaning is Meaning.SUBSCRIBES and caption.has(C.RENEWAL) and kind not in LOW_KINDS:
         return None if switches_renewal_off(request) else meaning.told_by(CONTROL)  # it may be a box to tick
@@ -156,6 +157,12 @@ def _pressed_name(request: Request) -> C:
     """A form's button arrives as a key, which may say more than its caption: `disableTwoFactor`."""
     names = (read_name(key) for key, value in request.body.pairs[:50] if not value)
     return concepts_in(*(words for words in names if words.first & C.ACTS_AT_ONCE))
+
+
+def _removed_by_id(request: Request) -> C:
+    """The one thing that a request names may say what it is: `memberId`."""
+    ids = [key for key, _ in request.body.pairs[:50] if key.endswith(("Id", "_id"))]
+    return read_name(ids[0]).concepts if len(ids) == 1 else C.NOTHING
 
 
 def _chosen_deed(action: Action) -> Meaning | None:

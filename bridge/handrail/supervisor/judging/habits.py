@@ -6,7 +6,7 @@ from typing import TypeVar
 from handrail.supervisor.judging.facts import Facts, Turn
 from handrail.supervisor.proposals import Proposal
 from handrail_policies.actions import Action, Judgement, Kind, Risk
-from handrail_policies.causes import is_checks_own, records_of, shape_of, sort_of, values_of
+from handrail_policies.causes import is_checks_own, numbered_in, records_of, shape_of, sort_of, values_of
 from handrail_policies.risk import judge
 from handrail_policies.subjects import is_heartbeat
 
@@ -57,7 +57,7 @@ class Habits:
         known = self._shapes.get(shape, _Shape())
         if known.times < ENOUGH or known.was_grave or action.control is None:
             return action  # with no act there is nothing to inherit, and a script's message is still a message
-        is_as_ever = bool(known.steady) and known.steady <= values_of(action)
+        is_as_ever = bool(known.steady) and known.steady <= values_of(action) and numbered_in(action) <= known.steady
         return replace(action, chatter=True) if is_as_ever or not history.after_grave else action
 
     def is_first_write(self, proposal: Proposal) -> bool:

@@ -26,6 +26,8 @@ class Edits {
   #attempt;
   /** @type {WeakMap<Element, number>} when each was added to a page that had loaded */
   #addedAt = new WeakMap();
+  /** @type {Map<HTMLElement, {picker: HTMLElement, shown: string, value: string}>} by the input that holds the choice */
+  #opened = new Map();
   #hasLooked = false;
   #answeredAt = Number.NEGATIVE_INFINITY;
   #editedAt = 0;
@@ -53,6 +55,24 @@ class Edits {
       this.#seen.set(field, now);
     }
     this.#hasLooked = true;
+    for (const [input, { picker, shown, value }] of this.#opened) {
+      if (!input.isConnected) this.#opened.delete(input);
+      const isUnshown = valueOfField(input) !== value && valueOfField(picker) === shown;
+      if (isUnshown && !this.#initial.has(input)) this.#initial.set(input, value);
+    }
+  }
+
+  /**
+   * A drop-down that a script draws keeps its choice in an input beside it, and may go on showing the old one.
+   * @param {HTMLElement} picker
+   */
+  open(picker) {
+    const shown = valueOfField(picker);
+    this.begin(picker, shown);
+    for (const input of picker.parentElement?.querySelectorAll("input") ?? []) {
+      const holdsChoice = input.matches("[name]:is([type=hidden], [aria-hidden=true])");
+      if (holdsChoice && !this.#opened.has(input)) this.#opened.set(input, { picker, shown, value: input.value });
+    }
   }
 
   /**

@@ -221,7 +221,7 @@ class Recorder {
     const beside = parent ? this.#edits.fields.filter((field) => field !== parent && parent.contains(field)) : [];
     const field = closestTo(target, PICKERS) ?? (beside.length === 1 ? beside[0] : null);
     this.#picker = field?.matches(PICKERS) ? { field, before: valueOfField(field) } : undefined;
-    if (this.#picker) this.#edits.begin(this.#picker.field, this.#picker.before);
+    if (this.#picker) this.#edits.open(this.#picker.field);
   }
 
   /**
