@@ -61,6 +61,16 @@ def test_a_yes_after_the_agent_has_gone_places_exactly_one_order(rig, site, play
     assert (bodies(site, to), len(rig.of(QuestionAsked))) == ([b"note=ring&terms=on"], 1)
 
 
+def test_an_order_that_is_pressed_again_for_a_late_yes_is_no_batch_that_carries_the_first(rig, site, page, to):
+    sent = "JSON.stringify({lines: [{sku: 'lamp', n: 1}], k: crypto.randomUUID()})"
+    body = script(to).replace("'note=' + note.value + '&terms=on'", sent)
+    question = order(rig, page, site.url + site.page(checkout(body)))
+    page.evaluate("control.abort()")
+    assert rig.approve(question)
+    rig.outcome(question.id, State.CONFIRMED)
+    assert (len(bodies(site, to)), len(rig.of(QuestionAsked))) == (1, 1)
+
+
 def test_a_yes_that_comes_before_the_giving_up_is_noticed_places_the_order_too(rig, site, playwright, to, monkeypatch):
     monkeypatch.setattr("handrail.browser.gate.holding.LOOK_SECONDS", 600)
     with rig.agent(playwright=playwright) as page:

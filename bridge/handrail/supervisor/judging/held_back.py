@@ -36,17 +36,15 @@ class HeldBack:
         action = proposal.action
         recent = (each for each in tuple(self._writes) if action.writes and now - each.at < HIGH_SECONDS)
         found = [each for each in recent if each.fingerprint != fingerprint and each.is_in(action)]
-        if not found:
+        if not found or proposal.repeats or proposal.undo_of:  # those are Handrail's own presses
             return None
         is_new_press = proposal.click and all(proposal.click != each.press for each in found)
         return Along(found[0].judgement, repeats_a_no=not is_new_press and any(each.was_refused for each in found))
 
     def note_judged(self, pending: Pending) -> None:
-        facts = pending.facts
-        is_own = not (facts.along and facts.along.repeats_a_no)
-        if pending.judged.risk is Risk.HIGH and is_own and (queued := queued_in(pending.action)):
+        if pending.judged.risk is Risk.HIGH and (queued := queued_in(pending.action)):
             sort, press = sort_of(pending.action), pending.proposal.click
-            self._writes.append(_Write(sort, pending.fingerprint, queued, pending.judged, press, facts.now))
+            self._writes.append(_Write(sort, pending.fingerprint, queued, pending.judged, press, pending.facts.now))
 
     def note_refused(self, pending: Pending) -> None:
         for each in self._writes:

@@ -86,7 +86,7 @@ def high_before(facts: Facts, so_far: Verdict) -> Iterator[Finding]:
 
 
 def carried_along(facts: Facts, so_far: Verdict) -> Iterator[Finding]:
-    if facts.along and not facts.proposal.undo_of:
+    if facts.along:
         yield Warn(_ALONG)
         if so_far.judgement.risk is not Risk.HIGH:
             yield Is(facts.along.judgement)

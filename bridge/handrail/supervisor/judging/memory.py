@@ -134,7 +134,6 @@ class Memory:
 
     def after_verdict(self, pending: Pending) -> None:
         self._habits.learn(pending.facts, pending.judged)
-        self._held_back.note_judged(pending)
         notes, action = pending.task.disclosure_notes, pending.action
         notes.note_request(action.url)
         notes.saved = self._saved
@@ -159,6 +158,7 @@ class Memory:
     def note_own_action(self, pending: Pending) -> None:
         """It is no further request of a purchase, which would keep that purchase's line."""
         self._orders.note_judged(pending)
+        self._held_back.note_judged(pending)
 
     def before_sending(self, pending: Pending) -> None:
         action, history, kept = pending.action, pending.proposal.history, self._of(pending.task)
