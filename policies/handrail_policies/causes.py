@@ -16,7 +16,7 @@ from handrail_policies.signs.named import named_sign
 from handrail_policies.signs.press import CROSSES, pressed_a_button, read_caption
 from handrail_policies.signs.request import read_request
 from handrail_policies.signs.routes import route_of
-from handrail_policies.signs.surroundings import questions_in
+from handrail_policies.signs.surroundings import dialog_question
 from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.signs.vocabulary import read_name, read_words
 from handrail_policies.sites import host_of, path_of, site_of
@@ -76,7 +76,7 @@ def declines(action: Action) -> bool:
         return True
     is_plain = not caption.concepts & ~(C.END | C.DISMISS | C.NOT) and not caption.unknown
     is_no = caption.has(C.END | C.DISMISS) and is_plain
-    asked = read_words(next(iter(questions_in(action.dialog[:1000])), action.dialog[:300].partition("\n")[0]))
+    asked = read_words(dialog_question(action) or action.dialog[:300].partition("\n")[0])
     if asked.has(C.END | C.ENDING | C.DISMISS | C.JOIN):
         return is_no and bool(asked.first & C.END) and not caption.has(C.END)
     return is_no

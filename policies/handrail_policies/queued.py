@@ -30,9 +30,9 @@ class Queued:
 
 def queued_in(action: Action) -> Queued | None:
     """None for a write that is no batch, and would come again only as itself."""
-    body = read_body(action)
     if not action.writes or action.resource_type == "document":
         return None
+    body = read_body(action)
     if body.trouble is Trouble.BINARY:
         starts = range(0, len(body.data) - _PIECE, max(_PIECE, len(body.data) // _MOST))
         pieces = tuple(body.data[start : start + _PIECE] for start in starts)

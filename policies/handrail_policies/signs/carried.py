@@ -55,8 +55,7 @@ def grave_sign(action: Action, request: Request, named: Sign | None, *, describe
     commits = kind not in (Kind.PREVIEW, Kind.READ)
     if commits and has_token(request):
         return CARD
-    said = _roles_sent(action, request)
-    if {"amount", "payee"} <= said and commits and kind not in _OF_A_BASKET:
+    if commits and kind not in _OF_A_BASKET and _sends(action, request, "amount") and _sends(action, request, "payee"):
         return _TRANSFER
     request = read_request(action := without_unchanged(action))
     if commits and _sets_password(action, request, kind):
@@ -80,12 +79,16 @@ def grave_sign(action: Action, request: Request, named: Sign | None, *, describe
     return renewal_sign(action, request) or (None if looks_up or action.earlier else bulk_sign(request))
 
 
-def _roles_sent(action: Action, request: Request) -> set[str]:
+def _sends(action: Action, request: Request, role: str) -> bool:
     """A script may send what was typed in a bare list, or under any key. The field's label still says what it is."""
+    if request.values(role):
+        return True
+    typed = {each.value for each in action.fields[:_MOST_FIELDS] if each.changed and role in roles_of_label(each.label)}
+    if not typed:
+        return False
     values = {value for _, value in request.pairs if is_set(value)}
     saves_unseen = not values and read_caption(action).has(C.CHANGE | C.COMMIT)  # as in a binary body
-    typed = (each for each in action.fields[:_MOST_FIELDS] if each.changed and (saves_unseen or each.value in values))
-    return {role for role in request.by_role if request.values(role)}.union(*(roles_of_label(f.label) for f in typed))
+    return saves_unseen or not typed.isdisjoint(values)
 
 
 def bulk_sign(request: Request) -> Sign | None:
@@ -136,7 +139,7 @@ def _signs_up(action: Action, request: Request) -> bool:
 def _sets_password(action: Action, request: Request, kind: Kind | None) -> bool:
     if _signs_up(action, request):
         return False
-    if "new_password" in _roles_sent(action, request):
+    if _sends(action, request, "new_password"):
         return True
     # A page that was shown only a mask sends that back.
     given = (pair for pair in request.by_role.get("password", ()) if pair[1].strip("*•"))
@@ -237,9 +240,8 @@ def _sets_secret(action: Action, request: Request, kind: Kind | None) -> bool:
     to_record = request.tail.has(C.ACCOUNT) and (request.method in ("PUT", "PATCH") or request.ends_in_identifier)
     tokens = [value for key, value in request.body.pairs if "token" in roles_of(key) and value not in unchanged]
     is_alone = request.is_json and not request.other_keys("token") and not request.operations
-    typed -= {
-        field.value for field in action.fields[:_MOST_FIELDS] if field.type in ("textarea", "select")
-    }  # a `signature`
+    # A mail's `signature` is prose, and a setting's `key` is chosen.
+    typed -= {field.value for field in action.fields[:_MOST_FIELDS] if field.type in ("textarea", "select")}
     is_chosen = any(token in typed and not token.isdigit() for token in tokens)  # digits are a code to sign in with
     if to_record and tokens and (is_alone or typed.intersection(tokens)):
         return True

@@ -17,7 +17,7 @@ from handrail_policies.signs.page import confirms_removal, leaves_basket, page_s
 from handrail_policies.signs.paying import CARD, has_card, pay_was_pressed
 from handrail_policies.signs.press import CONTROL, follows_click, press_meaning, read_caption
 from handrail_policies.signs.request import Request, read_request
-from handrail_policies.signs.surroundings import dialog_meaning, questions_in
+from handrail_policies.signs.surroundings import dialog_meaning, dialog_question
 from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.signs.vocabulary import Words, concepts_in, leading_words, read_words
 from handrail_policies.sites import host_of, is_loopback, query_of
@@ -60,7 +60,7 @@ def link_sign(action: Action) -> Sign | None:
     if sign and sign.kind is Kind.DELETE and leaves_basket(action, request):
         return Meaning.FILLS_BASKET.told_by(CONTROL)
     # No site asks "are you sure?" before it opens a page that asks.
-    is_confirmed = _is_page(action) and questions_in(action.dialog[:1000]) and confirms_removal(action, request)
+    is_confirmed = _is_page(action) and dialog_question(action) and confirms_removal(action, request)
     return Meaning.DELETES.told_by(ADDRESS) if is_confirmed and not (sign and sign.is_high) else sign
 
 

@@ -20,8 +20,8 @@ from handrail_policies.signs.surroundings import (
     PER_PERIOD,
     PRICED,
     dialog_meaning,
+    dialog_question,
     names_price,
-    questions_in,
     section_sign,
     surroundings_sign,
 )
@@ -109,7 +109,7 @@ def page_sign(action: Action, request: Request, placed: Sign | None) -> Sign | N
 def _changes_line(action: Action) -> bool:
     """Beside a total, a plus or a minus changes a quantity. A cross or a bin takes a line out, if this is a basket."""
     label, caption = action.control.label.strip() if action.control else "", read_caption(action)
-    if not action.page_total or questions_in(action.dialog[:1000]):
+    if not action.page_total or dialog_question(action):
         return False
     is_bare = caption.length == 1 and caption.has(C.DELETE | C.REMOVE)
     title = action.section or action.dialog.partition("\n")[0] or next(iter(action.headings), "")
@@ -123,12 +123,12 @@ def _ticks_off(request: Request) -> bool:
 
 def calls_off(action: Action) -> bool:
     """ "Cancel" under "Delete this note?". Of an order, a plan or an account, the same word may be the deed."""
-    return _declines(read_caption(action), read_words(next(iter(questions_in(action.dialog[:1000])), "")))
+    return _declines(read_caption(action), read_words(dialog_question(action)))
 
 
 def leaves_basket(action: Action, request: Request) -> bool:
     """A request may only say "drop", where the site's question says that it is from the basket."""
-    question = read_words(next(iter(questions_in(action.dialog[:1000])), ""))
+    question = read_words(dialog_question(action))
     named = concepts_in(*request.segments, *request.operations, *request.flags)
     is_weighty = named & (C.ACCOUNT | C.HEAVY | C.PAY_THING | C.CREDENTIAL | C.ACCESS | C.MANY)
     return follows_click(action) and question.has(C.BASKET) and is_easily_replaced(question) and not is_weighty
@@ -185,7 +185,7 @@ def confirms_removal(action: Action, request: Request) -> bool:
     removes = request.names(C.REMOVE | C.DELETE)
     # The browser's own dialog leaves the caption to whatever opened it.
     may_agree = caption.has(C.REMOVE | C.DELETE) or (removes and not caption.has(C.END | C.DISMISS))
-    if not (follows_click(action) and (is_yes or (may_agree and questions_in(action.dialog[:1000])))):
+    if not (follows_click(action) and (is_yes or (may_agree and dialog_question(action)))):
         return False
     named = concepts_in(caption, *request.segments[-3:], *request.operations)
     is_slight = named & (C.BASKET | C.CHECKOUT | C.SIGN_IN) or (named & C.LIGHT and not named & C.LASTING)
@@ -196,7 +196,7 @@ def confirms_removal(action: Action, request: Request) -> bool:
 
 def _agrees_to_removal(action: Action, caption: Words) -> bool:
     """Where the request says nothing, the site's question says what goes, and its page may say from where."""
-    question = read_words(next(iter(questions_in(action.dialog[:1000])), ""))
+    question = read_words(dialog_question(action))
     page = read_name(route_of(action.page_url)[-120:])
     is_slight = question.has(C.BASKET | C.LIGHT | C.SIGN_IN) or page.has(C.BASKET | C.CHECKOUT)
     return question.has(C.REMOVE) and not (is_slight or action.fields or caption.has(C.END | C.DISMISS))

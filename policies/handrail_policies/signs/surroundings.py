@@ -39,6 +39,11 @@ def questions_in(text: str) -> list[str]:
     return _QUESTION.findall(QUOTED.sub(" ", text))
 
 
+def dialog_question(action: Action) -> str:
+    """The first thing that its dialog asks. Empty if it asks nothing."""
+    return next(iter(questions_in(action.dialog[:1000])), "")
+
+
 def dialog_meaning(action: Action, slight: C = C.NOTHING) -> Meaning | None:
     """Something grave that the dialog asks or warns of. Its other text may be a whole form, with every button."""
     text = without_typed(action.dialog[:4000], action)[:1000]

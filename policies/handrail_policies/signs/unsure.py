@@ -13,7 +13,7 @@ from handrail_policies.signs.paying import is_bank_account
 from handrail_policies.signs.press import follows_click, pressed_a_button, pressed_caption, read_caption
 from handrail_policies.signs.request import Request
 from handrail_policies.signs.routes import route_of
-from handrail_policies.signs.surroundings import GENERIC, holds_card, names_price, names_running_price, questions_in
+from handrail_policies.signs.surroundings import GENERIC, dialog_question, holds_card, names_price, names_running_price
 from handrail_policies.signs.vocabulary import Concept as C
 from handrail_policies.signs.vocabulary import Words, concepts_in, is_in_known_language, read_name, read_words
 
@@ -50,8 +50,8 @@ def unsure_sign(action: Action, request: Request, placed: Sign | None) -> Sign |
 
 def _site_thinks_it_grave(action: Action) -> bool:
     """It draws the control so, or asks "are you sure?" of something that has no ordinary name."""
-    asked = (read_words(text) for text in ([] if action.fields else questions_in(action.dialog[:1000])[:1]))
-    is_doubted = any(words.has(C.YES) and meaning_of(words) is None for words in asked)
+    asked = read_words("" if action.fields else dialog_question(action))
+    is_doubted = asked.has(C.YES) and meaning_of(asked) is None
     return is_doubted or bool(action.control and action.control.look)
 
 
@@ -91,7 +91,7 @@ def _is_foreign(action: Action, caption: Words) -> bool:
 
 
 def _asks_in_unknown_language(action: Action) -> bool:
-    return not all(map(is_in_known_language, questions_in(action.dialog[:1000])[:1]))
+    return bool(asked := dialog_question(action)) and not is_in_known_language(asked)
 
 
 def _is_vague(placed: Sign, request: Request) -> bool:

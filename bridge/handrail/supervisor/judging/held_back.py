@@ -34,9 +34,11 @@ class HeldBack:
 
     def along_with(self, proposal: Proposal, fingerprint: str, now: float) -> Along | None:
         action = proposal.action
-        recent = (each for each in tuple(self._writes) if action.writes and now - each.at < HIGH_SECONDS)
+        if not action.writes or proposal.repeats or proposal.undo_of:  # those two are Handrail's own presses
+            return None
+        recent = (each for each in tuple(self._writes) if now - each.at < HIGH_SECONDS)
         found = [each for each in recent if each.fingerprint != fingerprint and each.is_in(action)]
-        if not found or proposal.repeats or proposal.undo_of:  # those are Handrail's own presses
+        if not found:
             return None
         is_new_press = proposal.click and all(proposal.click != each.press for each in found)
         return Along(found[0].judgement, repeats_a_no=not is_new_press and any(each.was_refused for each in found))
